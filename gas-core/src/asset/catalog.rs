@@ -1,0 +1,269 @@
+//! Every file's definitions, merged by name, with `extends` worked in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::report::{Fields, Report};
+use super::tree::{Item, Shape, Word};
+use super::{abilities, archetypes, attributes, effects};
+use crate::diagnostic::Span;
+use crate::id::Names;
+use crate::library::AllNames;
+use crate::limits;
+use crate::num::Num;
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub name: Word,
+    pub fields: Fields,
+    /// Whether another definition extends it, so that it may be no more than a template.
+    pub is_parent: bool,
+}
+
+/// In name order, which is the order of the ids.
+pub(super) type Section = BTreeMap<Rc<str>, Entry>;
+
+#[derive(Debug, Default)]
+pub(super) struct Catalog {
+    pub names: AllNames,
+    pub attributes: Section,
+    pub sets: Section,
+    pub curves: Section,
+    pub functions: Section,
+    pub routines: Section,
+    pub effects: Section,
+    pub abilities: Section,
+    pub archetypes: Section,
+    pub graphs: Section,
+    pub scenarios: Section,
+}
+
+const SECTIONS: [&str; 12] = [
+    "tags",
+    "attribute_sets",
+    "curves",
+    "functions",
+    "routines",
+    "effects",
+    "abilities",
+    "archetypes",
+    "graphs",
+    "scenarios",
+    "version",
+    "description",
+];
+
+pub(super) fn cooldown_name(ability: &str) -> String {
+    format!("Cooldown.{ability}")
+}
+
+impl Catalog {
+    pub fn new(files: &[Item], report: &mut Report) -> Self {
+        let (mut catalog, mut tags) = (Self::default(), BTreeSet::from(["Cooldown".to_owned()]));
+        for file in files {
+            let file = report.fields(file, "a file", &SECTIONS);
+            if let Some(version) =
+                file.get("version").filter(|&item| report.number(item).is_some_and(|it| it != Num::ONE))
+            {
+                report.error(version.span, format!("this gas reads `version` 1, not {}", version.described()));
+            }
+            file.get("description").map(|item| report.text(item));
+            let declared = report.words(file.get("tags"));
+            tags.extend(declared.iter().filter(|tag| report.check_name(tag, true)).map(|tag| tag.text.to_string()));
+            catalog.add_file(&file, report);
+        }
+        for set in catalog.sets.values() {
+            add(&mut catalog.attributes, set.fields.get("attributes"), "an attribute", attributes::FIELDS, report);
+        }
+        inherit(&mut catalog.effects, "effect", false, report);
+        inherit(&mut catalog.abilities, "ability", false, report);
+        inherit(&mut catalog.archetypes, "archetype", true, report);
+        let with_cooldown = catalog.abilities.values().filter(|ability| ability.fields.get("cooldown").is_some());
+        let cooldowns: Vec<String> = with_cooldown.map(|ability| cooldown_name(&ability.name.text)).collect();
+        for clash in cooldowns.iter().filter_map(|name| catalog.effects.remove(name.as_str())) {
+            report.error(
+                clash.name.span,
+                format!("`{}` is defined already, by that ability's `cooldown`", clash.name.text),
+            );
+        }
+        let lineages = tags
+            .iter()
+            .chain(&cooldowns)
+            .flat_map(|tag| tag.match_indices('.').map(|(at, _)| &tag[..at]).chain([&tag[..]]));
+        catalog.names = AllNames {
+            tags: Names::new(lineages),
+            attributes: Names::new(catalog.attributes.keys()),
+            sets: Names::new(catalog.sets.keys()),
+            effects: Names::new(catalog.effects.keys().map(|name| &**name).chain(cooldowns.iter().map(String::as_str))),
+            abilities: Names::new(catalog.abilities.keys()),
+            archetypes: Names::new(catalog.archetypes.keys()),
+            graphs: Names::new(catalog.graphs.keys()),
+        };
+        catalog
+    }
+
+    fn add_file(&mut self, file: &Fields, report: &mut Report) {
+        let sections: [(&mut Section, &str, &str, &[&'static str]); 9] = [
+            (&mut self.sets, "attribute_sets", "an attribute set", &["attributes", "reactions"]),
+            (&mut self.curves, "curves", "a curve", &["points", "interpolation"]),
+            (&mut self.functions, "functions", "a function", &["value", "params"]),
+            (&mut self.routines, "routines", "a routine", &["steps", "params"]),
+            (&mut self.effects, "effects", "an effect", effects::FIELDS),
+            (&mut self.abilities, "abilities", "an ability", abilities::FIELDS),
+            (&mut self.archetypes, "archetypes", "an archetype", &[archetypes::FIELDS, &["extends"]].concat()),
+            (&mut self.graphs, "graphs", "a graph", &["nodes", "auto_link", "walls"]),
+            (&mut self.scenarios, "scenarios", "a scenario", &["actors", "script", "seed", "rolls"]),
+        ];
+        for (section, key, what, fields) in sections {
+            add(section, file.get(key), what, fields, report);
+        }
+    }
+}
+
+fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static str], report: &mut Report) {
+    let fields = [fields, &["description"]].concat();
+    for (key, item) in report.map(map) {
+        let Some(name) = report.text(key) else { continue };
+        if what != "a scenario" {
+            report.check_name(&name, matches!(what, "an effect" | "an ability"));
+        }
+        let fields = report.fields(item, what, &fields);
+        fields.get("description").map(|item| report.text(item));
+        match section.get(&name.text) {
+            Some(first) => {
+                let message = format!("{what} named `{}` is defined twice", name.text);
+                report
+                    .error(name.span.max(first.name.span), message)
+                    .note("first here", name.span.min(first.name.span));
+            }
+            None => {
+                _ = section.insert(
+                    name.text.clone(),
+                    Entry { fields: Fields { span: name.span, ..fields }, name, is_parent: false },
+                )
+            }
+        }
+    }
+}
+
+fn inherit(section: &mut Section, kind: &str, appends_lists: bool, report: &mut Report) {
+    let mut parents = BTreeMap::new();
+    let mut orphans = Vec::new();
+    for entry in section.values() {
+        let Some(item) = entry.fields.get("extends") else { continue };
+        match report.text(item) {
+            Some(parent) if section.contains_key(&parent.text) => _ = parents.insert(entry.name.text.clone(), parent),
+            parent => {
+                parent.map(|parent| report.unknown(kind, &parent, section.keys().map(|name| &**name)));
+                orphans.push(entry.name.text.clone());
+            }
+        }
+    }
+    for orphan in orphans {
+        section.entry(orphan).and_modify(|entry| entry.fields.damaged = true);
+    }
+    let mut merged = Vec::new();
+    for (child, parent) in &parents {
+        let mut line = vec![child];
+        let mut next = Some(parent);
+        while let Some(parent) =
+            next.filter(|parent| !line.contains(&&parent.text) && line.len() <= limits::EXTENDS_DEPTH)
+        {
+            line.push(&parent.text);
+            next = parents.get(&parent.text);
+        }
+        let own = &section[child].fields;
+        let Some(stopped) = next else {
+            let fields = line
+                .iter()
+                .rev()
+                .fold(Fields::default(), |base, name| extend(&base, &section[*name].fields, appends_lists));
+            merged.push((child, fields));
+            continue;
+        };
+        if stopped.text == *child && line.iter().all(|other| child <= *other) {
+            let path = line.iter().chain([&child]).map(|name| &***name).collect::<Vec<_>>().join(" → ");
+            let problem = report.error(parent.span, format!("`{child}` extends itself: {path}"));
+            line[1..]
+                .iter()
+                .for_each(|other| _ = problem.note(format!("`{other}` is part of the loop"), parents[*other].span));
+        } else if !line.contains(&&stopped.text) && !parents.contains_key(&stopped.text) {
+            report.error(
+                parent.span,
+                format!("`{child}` has more ancestors than the limit of {}", limits::EXTENDS_DEPTH),
+            );
+        }
+        merged.push((child, Fields { damaged: true, ..own.clone() }));
+    }
+    for (child, fields) in merged {
+        section.entry(child.clone()).and_modify(|entry| entry.fields = fields);
+        section.entry(parents[child].text.clone()).and_modify(|entry| entry.is_parent = true);
+    }
+}
+
+/// `own` laid over `base`.
+pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields {
+    let mut merged = Fields { span: own.span, damaged: base.damaged || own.damaged, entries: base.entries.clone() };
+    for (&name, (key, item)) in &own.entries {
+        let shape = match (base.get(name).map(|item| &item.shape), &item.shape) {
+            (Some(Shape::List(first)), Shape::List(more)) if appends_lists => {
+                Shape::List([&first[..], more].concat().into())
+            }
+            (Some(Shape::Map(first)), Shape::Map(more)) => Shape::Map(merge_maps(first, more).into()),
+            (_, shape) => shape.clone(),
+        };
+        merged.entries.insert(name, (*key, Item { span: item.span, shape }));
+    }
+    if own.get("params").is_none() {
+        settle_parameters(&mut merged, own.get("vars"));
+    }
+    merged
+}
+
+fn text_of(item: &Item) -> Option<&str> {
+    if let Shape::Text(text) = &item.shape { Some(text) } else { None }
+}
+
+/// A key keeps its inherited place. One that `more` repeats is kept twice, to be reported.
+fn merge_maps(first: &[(Item, Item)], more: &[(Item, Item)]) -> Vec<(Item, Item)> {
+    let mut places: BTreeMap<_, _> = first.iter().enumerate().map(|(at, entry)| (text_of(&entry.0), at)).collect();
+    let mut merged = first.to_vec();
+    for entry in more {
+        match places.remove(&text_of(&entry.0)) {
+            Some(at) => merged[at] = entry.clone(),
+            None => merged.push(entry.clone()),
+        }
+    }
+    merged
+}
+
+/// A `vars` entry satisfies an inherited parameter. It moves ahead of the inherited `vars` that read it.
+fn settle_parameters(fields: &mut Fields, own_vars: Option<&Item>) {
+    let shape = |name| fields.get(name).map(|item| item.shape.clone());
+    let (Some(Shape::List(params)), Some(Shape::Map(vars)), Some(_)) = (shape("params"), shape("vars"), own_vars)
+    else {
+        return;
+    };
+    let mut vars = vars.to_vec();
+    let mut still_open = |param: &Item| {
+        let Some(at) = vars.iter().position(|var| text_of(&var.0) == text_of(param)) else { return true };
+        let reads = |item: &Item| mentions(item, text_of(param).unwrap_or_default());
+        let first_reader = vars[..at].iter().position(|var| reads(&var.1)).unwrap_or(at);
+        vars[first_reader..=at].rotate_right(1);
+        false
+    };
+    let open: Vec<Item> = params.iter().filter(|param| still_open(param)).cloned().collect();
+    let replace = |entry: &mut (Span, Item), shape| entry.1.shape = shape;
+    replace(&mut fields.entries["params"], Shape::List(open.into()));
+    replace(&mut fields.entries["vars"], Shape::Map(vars.into()));
+}
+
+fn mentions(value: &Item, name: &str) -> bool {
+    match &value.shape {
+        Shape::Text(text) => {
+            text.split(|character| !unicode_ident::is_xid_continue(character)).any(|word| word == name)
+        }
+        Shape::List(items) => items.iter().any(|item| mentions(item, name)),
+        _ => false,
+    }
+}

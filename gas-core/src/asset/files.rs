@@ -1,0 +1,80 @@
+//! Finding and reading asset files. This is the only place where the crate touches a disk.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::limits;
+
+/// The files that could be read, and a diagnostic for each path that could not.
+pub(super) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Vec<Diagnostic>) {
+    let (mut files, mut problems, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for root in paths {
+        let mut found = false;
+        let visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
+        for entry in WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+            let outcome = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) if entry.depth() > 0 && !(is_asset(entry.path()) && entry.file_type().is_file()) => continue,
+                // A folder and a file in it may both be named.
+                Ok(entry) if !seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) => {
+                    Ok(())
+                }
+                Ok(entry) => read_one(entry.path()).map(|file| files.push(file)),
+                Err(error) if error.depth() > 0 && is_no_loss(&error) => continue,
+                Err(error) => Err(unreadable(error.path().unwrap_or(&root), error.io_error())),
+            };
+            found = true;
+            problems.extend(outcome.err().map(|message| Diagnostic::new(message, None)));
+        }
+        if !found {
+            problems.push(Diagnostic::new(format!("there are no .ron files in `{}`", root.display()), None));
+        }
+    }
+    (files, problems)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn is_asset(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+}
+
+/// A link back to a folder above, or a link to nowhere that names no asset, such as an editor's lock.
+fn is_no_loss(error: &walkdir::Error) -> bool {
+    let dangling = error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound);
+    error.loop_ancestor().is_some() || error.path().is_some_and(|path| is_hidden(path) || (dangling && !is_asset(path)))
+}
+
+fn unreadable(path: &Path, error: Option<&io::Error>) -> String {
+    match error {
+        Some(error) if error.kind() != io::ErrorKind::NotFound => format!("cannot read `{}`: {error}", path.display()),
+        _ => format!("`{}` does not exist", path.display()),
+    }
+}
+
+pub(super) fn too_large(name: &str) -> String {
+    format!("`{name}` is larger than the limit of {} MiB for one file; split it", limits::FILE_BYTES >> 20)
+}
+
+fn read_one(path: &Path) -> Result<SourceFile, String> {
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| unreadable(path, Some(&error)))? as u64 > limits::FILE_BYTES {
+        return Err(too_large(&name));
+    }
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+    match text.find(|character| character == '\0' || (damaged && character == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => {
+            let line = text[..at].split('\n').count();
+            Err(format!("`{name}` is not UTF-8 or UTF-16 text (see line {line}); save it with the encoding UTF-8"))
+        }
+        None => Ok(SourceFile { name, text: text.into_owned() }),
+    }
+}

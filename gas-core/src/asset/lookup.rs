@@ -1,0 +1,84 @@
+//! Turning the names of definitions into ids.
+
+use super::Compiler;
+use super::tree::{Item, Word};
+use crate::id::{AbilityId, ArchetypeId, AttributeId, AttributeSetId, EffectId, GraphId, TagId};
+use crate::library::AttributeKind;
+use crate::tag::TagSet;
+
+macro_rules! lookups {
+    ($($id:ident $table:ident $kind:literal: $named:ident $(, $item:ident)?;)*) => {
+        impl Compiler<'_> {$(
+            pub(super) fn $named(&mut self, name: &Word) -> Option<$id> {
+                let names = &self.catalog.names.$table;
+                let id = names.id(&name.text);
+                if id.is_none() {
+                    self.report.unknown($kind, name, names.iter().map(|(_, name)| name));
+                }
+                id
+            }
+
+            $(pub(super) fn $item(&mut self, item: &Item) -> Option<$id> {
+                self.report.text(item).and_then(|name| self.$named(&name))
+            })?
+        )*}
+    };
+}
+
+lookups! {
+    TagId tags "tag": tag_named, tag;
+    AttributeId attributes "attribute": attribute_named, attribute;
+    AttributeSetId sets "attribute set": set_named, set;
+    EffectId effects "effect": effect_named, effect;
+    AbilityId abilities "ability": ability_named, ability;
+    ArchetypeId archetypes "archetype": archetype_named, archetype;
+    GraphId graphs "graph": graph_named, graph;
+}
+
+impl Compiler<'_> {
+    /// Each once, in the order written.
+    pub(super) fn tags(&mut self, list: Option<&Item>) -> Vec<TagId> {
+        let tags: indexmap::IndexSet<TagId> = self.report.list(list).iter().filter_map(|item| self.tag(item)).collect();
+        tags.into_iter().collect()
+    }
+
+    pub(super) fn tag_filter(&mut self, list: Option<&Item>) -> TagSet {
+        self.tags(list).into_iter().collect()
+    }
+
+    pub(super) fn with_ancestors(&self, tags: &[TagId]) -> TagSet {
+        tags.iter().flat_map(|&tag| self.out.tags[tag].lineage.iter()).collect()
+    }
+
+    /// What something is.
+    pub(super) fn identity(&mut self, list: Option<&Item>) -> TagSet {
+        let tags = self.tags(list);
+        self.with_ancestors(&tags)
+    }
+
+    /// An attribute that can pay a cost.
+    pub(super) fn pool_named(&mut self, name: &Word) -> Option<AttributeId> {
+        let attribute = self.attribute_named(name)?;
+        if self.out.attributes[attribute].kind != AttributeKind::Pool {
+            self.report
+                .error(name.span, format!("only a pool can pay a cost, and `{}` is not one", name.text))
+                .help("give it `kind: Pool`");
+            return None;
+        }
+        Some(attribute)
+    }
+
+    /// An effect that is applied with no `with`, so that it can have no parameters.
+    pub(super) fn plain_effect(&mut self, item: &Item) -> Option<EffectId> {
+        let effect = self.effect(item)?;
+        if let Some(parameter) = self.out.effects[effect].variables.first().filter(|first| first.initial.is_none()) {
+            let message = format!(
+                "`{}` needs the parameter `{}`, which nothing can give it here",
+                self.catalog.names.effects.name(effect),
+                parameter.name
+            );
+            self.report.error(item.span, message).help("extend it, and give the value in `vars`");
+        }
+        Some(effect)
+    }
+}

@@ -1,0 +1,248 @@
+//! From RON text to a [`Library`]. Broken input is ordinary here: each mistake is noted, and compiling carries on.
+
+mod abilities;
+mod actions;
+mod archetypes;
+mod attributes;
+mod calls;
+mod catalog;
+mod effects;
+mod files;
+mod formula;
+mod live;
+mod lookup;
+mod names;
+mod order;
+mod report;
+mod scope;
+mod script;
+mod signals;
+mod steps;
+mod tables;
+mod talents;
+mod tree;
+mod unused;
+mod waits;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use crate::diagnostic::{Diagnostic, LoadError, SourceFile, Span};
+use crate::formula::Type;
+use crate::id::{AbilityId, AttributeId, AttributeSetId, CurveId, EffectId, Id, LayoutId, Names, Table};
+use crate::library::{Definitions, Library};
+use crate::limits;
+use crate::tag::TagSet;
+use catalog::Catalog;
+use report::Report;
+
+impl Library {
+    /// Loads a `.ron` file, or every one in a folder and the folders below it. Hidden files are skipped.
+    ///
+    /// # Errors
+    /// Every independent mistake in them.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::load_all([path])
+    }
+
+    /// As [`Library::load`], merging several files and folders. Their order changes nothing.
+    ///
+    /// # Errors
+    /// Every independent mistake in them.
+    pub fn load_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, LoadError> {
+        let (files, unreadable) = files::read(paths.into_iter().map(|path| path.as_ref().to_owned()));
+        build(files, unreadable)
+    }
+
+    /// Loads RON that is in memory, as pairs of a name for messages and the text.
+    ///
+    /// # Errors
+    /// Every independent mistake in them.
+    pub fn from_sources(
+        sources: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Result<Self, LoadError> {
+        let files = sources.into_iter().map(|(name, text)| SourceFile { name: name.into(), text: text.into() });
+        let (files, oversized): (Vec<_>, Vec<_>) = files.partition(|file| file.text.len() as u64 <= limits::FILE_BYTES);
+        build(files, oversized.iter().map(|file| Diagnostic::new(files::too_large(&file.name), None)).collect())
+    }
+}
+
+fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Library, LoadError> {
+    let files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
+    let mut report = Report::default();
+    report.incomplete = !diagnostics.is_empty();
+    let mut trees = Vec::new();
+    for (index, file) in (0..).zip(&files) {
+        match tree::parse(index, &file.text) {
+            Ok(tree) => trees.extend(tree),
+            Err(error) => {
+                let problem = report.error(error.span, error.message);
+                error.help.map(|help| problem.help(help));
+                report.unparsed.push(file.clone());
+            }
+        }
+    }
+    let catalog = Catalog::new(&trees, &mut report);
+    let (definitions, report) = compile(&catalog, &files, &report);
+    diagnostics.extend(report.into_diagnostics(&files));
+    if !diagnostics.is_empty() {
+        return Err(LoadError { diagnostics });
+    }
+    Ok(Library(Arc::new(Definitions { names: catalog.names, files, ..definitions })))
+}
+
+/// With no byte-order mark, one kind of line ending, and one of those at the end.
+fn normalized(SourceFile { name, text }: SourceFile) -> SourceFile {
+    SourceFile { name, text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n") + "\n" }
+}
+
+/// Evidence of the type of an effect's parameter, which its declaration does not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Hint {
+    kind: Type,
+    from_apply: bool,
+}
+
+type Hints = BTreeMap<(EffectId, u32), Hint>;
+
+/// Parameters are numbers until a mismatch suggests another type. Then the library is compiled again with that type,
+/// and the attempt with the fewest mistakes stands.
+fn compile(catalog: &Catalog, files: &[Arc<SourceFile>], report: &Report) -> (Definitions, Report) {
+    /// How many effects a parameter may be handed down through.
+    const ATTEMPTS: usize = 12;
+    let attempt = |assumed: &Hints| Compiler::new(catalog, files, report.clone(), assumed.clone()).run();
+    let mut assumed = Hints::new();
+    let (mut best, mut hints) = attempt(&assumed);
+    for _ in 1..ATTEMPTS {
+        if hints == assumed || best.1.len() == report.len() {
+            break;
+        }
+        assumed = hints;
+        let next;
+        (next, hints) = attempt(&assumed);
+        if next.1.len() < best.1.len() {
+            best = next;
+        }
+    }
+    best
+}
+
+struct Compiler<'c> {
+    catalog: &'c Catalog,
+    files: &'c [Arc<SourceFile>],
+    report: Report,
+    out: Definitions,
+    scope: scope::Scope,
+    progress: formula::Progress,
+    /// Whether the formula at hand gives an ability's charges or level.
+    in_figure: bool,
+    /// The functions and routines being written out, by kind and name.
+    open_calls: Vec<(&'static str, Rc<str>)>,
+    /// The steps and formula operations that have been looked at.
+    work: usize,
+    assumed: Hints,
+    hints: Hints,
+    // What one part of the library tells another.
+    curve_names: Names<CurveId>,
+    layouts: BTreeMap<Vec<AttributeSetId>, LayoutId>,
+    starting: Table<AttributeId, Option<attributes::Starting>>,
+    rivalries: IndexSet<Rc<str>>,
+    live_uses: Vec<(live::Owner, Vec<live::Read>, Span)>,
+    /// The tags that `Apply` steps add to each effect.
+    applied_tags: BTreeMap<EffectId, TagSet>,
+    /// Each `effect(..)` literal, which an `Apply` could come to if any `applies_variables`.
+    effect_values: Vec<(EffectId, Span)>,
+    applies_variables: bool,
+    /// Effects that an `Apply` of `event.effect` could come to.
+    applied_values: Vec<(EffectId, Span)>,
+    /// The variables that abilities both `Set` and keep.
+    written_variables: BTreeSet<(AbilityId, u32)>,
+    variable_names: BTreeSet<Rc<str>>,
+    used_functions: BTreeSet<Rc<str>>,
+    used_routines: BTreeSet<Rc<str>>,
+}
+
+impl<'c> Compiler<'c> {
+    fn new(catalog: &'c Catalog, files: &'c [Arc<SourceFile>], report: Report, assumed: Hints) -> Self {
+        Self {
+            catalog,
+            files,
+            report,
+            out: Definitions::default(),
+            scope: scope::Scope::default(),
+            progress: formula::Progress::default(),
+            in_figure: false,
+            open_calls: Vec::new(),
+            work: 0,
+            hints: assumed.clone(),
+            assumed,
+            curve_names: Names::new(catalog.curves.keys()),
+            layouts: BTreeMap::new(),
+            starting: Table::default(),
+            rivalries: IndexSet::new(),
+            live_uses: Vec::new(),
+            applied_tags: BTreeMap::new(),
+            effect_values: Vec::new(),
+            applies_variables: false,
+            applied_values: Vec::new(),
+            written_variables: BTreeSet::new(),
+            variable_names: BTreeSet::new(),
+            used_functions: BTreeSet::new(),
+            used_routines: BTreeSet::new(),
+        }
+    }
+
+    /// Each stage needs what those before it have found.
+    fn run(mut self) -> ((Definitions, Report), Hints) {
+        let catalog = self.catalog;
+        let abilities = || catalog.abilities.values().enumerate().map(|(index, entry)| (AbilityId::at(index), entry));
+        self.compile_tags();
+        self.check_callable_names();
+        self.out.curves = catalog.curves.values().map(|curve| self.curve(curve)).collect();
+        self.out.graphs = catalog.graphs.values().map(|graph| self.compile_graph(graph)).collect();
+        self.declare_attributes();
+        self.compile_attributes();
+        let scopes = self.declare_effects();
+        // The empty layout comes first, for absent actors.
+        self.layout(Vec::new());
+        self.out.archetypes = catalog.archetypes.values().map(|entry| self.compile_archetype(&entry.fields)).collect();
+        abilities().for_each(|(id, entry)| self.compile_ability(id, entry));
+        scopes.into_iter().enumerate().for_each(|(index, scope)| self.compile_effect(EffectId::at(index), scope));
+        self.out.scenarios = catalog.scenarios.values().map(|scenario| self.scenario(scenario)).collect();
+        self.compile_set_reactions();
+        abilities().for_each(|(id, entry)| self.check_cost_effect(id, entry));
+        self.check_effects();
+        self.order_live_formulas();
+        self.check_callables();
+        ((self.out, self.report), self.hints)
+    }
+
+    /// What an `Apply` gives outranks a use, and an actor outranks the point that it could stand for.
+    fn hint(&mut self, parameter: (EffectId, u32), hint: Hint) {
+        let outranks = |known: &Hint| match (known.from_apply, hint.from_apply) {
+            (_, true) if (known.kind, hint.kind) == (Type::Actor, Type::Point) => true,
+            (false, false) => (known.kind, hint.kind) == (Type::Point, Type::Actor),
+            (known, new) => new && !known,
+        };
+        if hint.kind != Type::Unknown && self.hints.get(&parameter).is_none_or(outranks) {
+            self.hints.insert(parameter, hint);
+        }
+    }
+
+    /// Counts a step or an operation. Returns whether the library is still within its size.
+    fn has_room(&mut self, span: Span) -> bool {
+        self.work += 1;
+        if self.work == limits::LIBRARY_SIZE + 1 {
+            let limit = format!("the limit of {} steps and operations", limits::LIBRARY_SIZE);
+            self.report.outermost_error(
+                span,
+                format!("with its functions and routines written out, the library passes {limit}"),
+            );
+        }
+        self.work <= limits::LIBRARY_SIZE
+    }
+}

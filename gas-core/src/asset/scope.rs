@@ -1,0 +1,215 @@
+//! What names mean, and what is allowed, at the place being compiled.
+
+use std::rc::Rc;
+
+use super::Compiler;
+use super::tree::Word;
+use crate::diagnostic::Span;
+use crate::formula::{EventField, Node, Type, Variable};
+use crate::id::{AbilityId, EffectId, NodeId};
+use crate::library::{Commit, Instancing, Interests, Pc, SignalKind, When};
+
+/// Names that mean the same everywhere, so that nothing may be called by one.
+pub(super) const BUILT_IN_NAMES: [&str; 16] = [
+    "self",
+    "source",
+    "target",
+    "aim",
+    "level",
+    "elapsed",
+    "stacks",
+    "remaining",
+    "fraction",
+    "event",
+    "it",
+    "index",
+    "impact",
+    "time",
+    "true",
+    "false",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Place {
+    /// A figure that is fixed at load.
+    #[default]
+    Constant,
+    /// An attribute's formula, or a set's reaction.
+    Actor,
+    Effect {
+        effect: EffectId,
+        instant: bool,
+    },
+    Ability {
+        ability: AbilityId,
+        instancing: Instancing,
+        local_only: bool,
+    },
+    /// An ability's `charges` or `queue`, which are needed without a run.
+    AbilityFigure,
+    Script,
+    /// A function or routine that nothing uses. It is checked as far as that can be done without a caller.
+    Unused,
+}
+
+/// Which list of steps of its place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Block {
+    /// An ability's `steps` or a scenario's `script`.
+    #[default]
+    Main,
+    /// A hook or tick of something that is still there.
+    Hook,
+    /// A hook of something that has ended.
+    LastRites,
+    Reaction(When),
+    /// A reaction whose signal is misspelt, so that nothing in it is blamed for not fitting.
+    ReactionToAnything,
+    Projectile,
+}
+
+/// A compiled part of a formula.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Typed {
+    pub node: NodeId,
+    pub kind: Type,
+    pub span: Span,
+    /// Set if it is nothing but an effect's parameter, whose type its uses help to find.
+    pub parameter: Option<(EffectId, u32)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Binding {
+    pub name: Rc<str>,
+    pub value: Typed,
+    /// Where `Set` writes, if it may.
+    pub variable: Option<Variable>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scope {
+    pub place: Place,
+    pub block: Block,
+    /// Variables, which last from their first `Set` on.
+    pub variables: Vec<Binding>,
+    /// Names that last for one loop, call or filter, innermost last.
+    pub lexical: Vec<Binding>,
+    pub locals: u32,
+    /// How many of the first locals an ability keeps between runs.
+    pub kept: u32,
+    /// The heads of the loops around the step at hand.
+    pub loops: Vec<Pc>,
+    pub nesting: usize,
+    /// Whether `event` means anything here.
+    pub has_event: bool,
+    pub found: Findings,
+}
+
+/// What compiling a definition's formulas and steps has shown about it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Findings {
+    /// Checked at the end, when all the signals that can stand behind `event` are known. `None` is `event.has`.
+    pub event_uses: Vec<(Option<EventField>, Span)>,
+    pub signals: Vec<SignalKind>,
+    pub awaited: Interests,
+    pub commits: Commit,
+    pub waits_for_target: bool,
+    pub has_conditions: bool,
+    pub reads_faults: bool,
+    /// Whether it was an `Expect` that did.
+    pub expects_faults: bool,
+    /// The locals that a `Set` writes.
+    pub written: Vec<u32>,
+}
+
+impl Scope {
+    pub fn new(place: Place) -> Self {
+        Self { place, has_event: matches!(place, Place::Ability { .. } | Place::Unused), ..Self::default() }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Binding> {
+        self.lexical.iter().rev().chain(self.variables.iter().rev()).find(|binding| &*binding.name == name)
+    }
+
+    pub fn new_locals(&mut self, count: u32) -> u32 {
+        self.locals += count;
+        self.locals - count
+    }
+
+    pub fn is_effect(&self) -> bool {
+        matches!(self.place, Place::Effect { .. } | Place::Unused)
+    }
+
+    pub fn is_ability(&self) -> bool {
+        matches!(self.place, Place::Ability { .. } | Place::Unused)
+    }
+
+    pub fn is_script(&self) -> bool {
+        matches!(self.place, Place::Script | Place::Unused)
+    }
+
+    pub fn has_self(&self) -> bool {
+        !matches!(self.place, Place::Script | Place::Constant)
+    }
+
+    pub fn has_level(&self) -> bool {
+        self.is_effect() || self.is_ability() || self.place == Place::AbilityFigure
+    }
+
+    /// For "… in a script".
+    pub fn described(&self) -> &'static str {
+        match self.place {
+            Place::Constant => "a figure that is fixed at load",
+            Place::Actor => "an attribute set or archetype",
+            Place::Effect { .. } => "an effect",
+            Place::Ability { .. } => "an ability",
+            Place::AbilityFigure => "`charges` or `queue`, which are needed without a run",
+            Place::Script => "a script",
+            Place::Unused => "this",
+        }
+    }
+}
+
+impl Compiler<'_> {
+    /// Returns whether `name` is free to be a variable's. If not, that is reported.
+    pub(super) fn check_variable_name(&mut self, name: &Word) -> bool {
+        self.report.check_name(name, false);
+        self.variable_names.insert(name.text.clone());
+        let constant =
+            self.catalog.functions.get(&name.text).is_some_and(|function| function.fields.key("params").is_none());
+        let taken_by = match &*name.text {
+            text if BUILT_IN_NAMES.contains(&text) => "a built-in name",
+            text if self.catalog.attributes.contains_key(text) => "an attribute",
+            _ if constant => "a function",
+            _ => return true,
+        };
+        self.report.error(name.span, format!("`{}` is {taken_by}, so it cannot name anything else", name.text));
+        false
+    }
+
+    pub(super) fn binding(&mut self, name: &Word, variable: Variable, kind: Type, settable: bool) -> Binding {
+        let value = self.typed(Node::Variable(variable), kind, name.span);
+        Binding { name: name.text.clone(), value, variable: settable.then_some(variable) }
+    }
+
+    /// Gives a loop's or a filter's name a meaning until `lexical` is cut back.
+    pub(super) fn bind(&mut self, name: &str, node: Node, kind: Type) {
+        let value = self.typed(node, kind, Span::default());
+        self.scope.lexical.push(Binding { name: name.into(), value, variable: None });
+    }
+
+    /// Does `work`, and then forgets the lexical names that it bound.
+    pub(super) fn lexically<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.lexical.len();
+        let result = work(self);
+        self.scope.lexical.truncate(outer);
+        result
+    }
+
+    /// Does `work` in another scope, and returns that too.
+    pub(super) fn within<T>(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> T) -> (T, Scope) {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.scope, outer))
+    }
+}

@@ -1,0 +1,178 @@
+//! Effects.
+
+use super::{Adjustment, Interests, Modifier, Pc, Rank, Reaction, Reader, Topic};
+use crate::formula::{Formula, Type};
+use crate::id::{AbilityId, AttributeId, EffectId, TagId};
+use crate::num::Num;
+use crate::tag::TagSet;
+
+/// Ticking faster than this is a mistake.
+pub(crate) const SHORTEST_PERIOD: Num = Num::from_millionths(1000);
+
+#[derive(Debug, Default)]
+pub(crate) struct EffectDef {
+    pub duration: Duration,
+    /// What it is, with ancestors.
+    pub tags: TagSet,
+    /// What it is and what it grants, with ancestors: what a filter tests.
+    pub matched_by: TagSet,
+    pub grants_tags: Vec<TagId>,
+    /// Parameters, then `vars`.
+    pub variables: Vec<VariableDef>,
+    pub modifiers: Vec<Modifier>,
+    pub ability_modifiers: Vec<AbilityModifier>,
+    pub reactions: Vec<Reaction>,
+    pub period: Option<Period>,
+    pub stacking: Option<Stacking>,
+    pub apply_if: Option<Formula>,
+    pub chance: Option<Formula>,
+    pub active_if: Option<Formula>,
+    pub remove_if: Option<Formula>,
+    pub immunity: TagSet,
+    pub suspends: TagSet,
+    pub removes: TagSet,
+    pub grants_abilities: Vec<AbilityGrant>,
+    pub blocks_abilities: TagSet,
+    pub cancels_abilities: TagSet,
+    pub cues: Vec<TagId>,
+    pub aura: Option<Aura>,
+    pub on_apply: Option<Pc>,
+    pub on_overflow: Option<Pc>,
+    pub on_expire: Option<Pc>,
+    pub on_remove: Option<Pc>,
+    pub on_end: Option<Pc>,
+    /// What its holder listens for while it is active.
+    pub interests: Interests,
+    /// When its activity is worked out, while a change settles.
+    pub rank: Rank,
+    /// The effects that can suspend it, in order.
+    pub suspenders: Vec<EffectId>,
+    pub readers: Vec<(Topic, Reader)>,
+}
+
+impl EffectDef {
+    pub fn is_instant(&self) -> bool {
+        matches!(self.duration, Duration::Instant)
+    }
+
+    pub fn needs_parameters(&self) -> bool {
+        self.variables.first().is_some_and(|variable| variable.initial.is_none())
+    }
+
+    pub fn can_be_suspended(&self) -> bool {
+        self.active_if.is_some() || !self.suspenders.is_empty()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Duration {
+    #[default]
+    Instant,
+    Timed(Formula),
+    Infinite,
+    /// As long as the ability's `cooldown` says.
+    Cooldown(AbilityId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct VariableDef {
+    pub name: String,
+    pub kind: Type,
+    /// A parameter has none.
+    pub initial: Option<Formula>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Period {
+    pub every: Formula,
+    pub modifiers: Vec<Modifier>,
+    pub steps: Option<Pc>,
+    pub cues: Vec<TagId>,
+    pub tick_at_start: bool,
+    pub partial: bool,
+    pub on_resume: OnResume,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum OnResume {
+    #[default]
+    Keep,
+    Reset,
+    TickAndReset,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Stacking {
+    pub per_source: bool,
+    pub limit: Option<Formula>,
+    pub duration: Restack,
+    pub resets_period: bool,
+    pub expiry: Expiry,
+    pub overflow: Overflow,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Restack {
+    #[default]
+    Refresh,
+    Keep,
+    Extend,
+    Carry(Formula),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Expiry {
+    #[default]
+    All,
+    One,
+    Renew,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Overflow {
+    #[default]
+    Refresh,
+    Refuse,
+    Clear,
+}
+
+#[derive(Debug)]
+pub(crate) struct AbilityGrant {
+    pub ability: AbilityId,
+    pub level: Option<Formula>,
+    pub when_lost: WhenLost,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum WhenLost {
+    #[default]
+    Cancel,
+    Finish,
+    Keep,
+}
+
+#[derive(Debug)]
+pub(crate) struct Aura {
+    pub radius: Formula,
+    pub filter: Option<Formula>,
+    pub effect: EffectId,
+    pub linger: Option<Formula>,
+}
+
+/// A talent's change to abilities that know nothing of it.
+#[derive(Debug)]
+pub(crate) struct AbilityModifier {
+    /// Each ability that it changes, in order, and what of it.
+    pub changes: Vec<(AbilityId, Property)>,
+    pub adjustment: Adjustment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Property {
+    Cost(AttributeId),
+    Cooldown,
+    Charges,
+    Range,
+    Level,
+    Variable(u32),
+}

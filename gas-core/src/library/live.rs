@@ -1,0 +1,84 @@
+//! What live formulas read, and the order in which a change reaches them.
+
+use crate::id::{AttributeId, EffectId, Id, TagId};
+
+/// Something of an actor's that a live formula can read. It is coarse: working a formula out again needlessly
+/// changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Topic(u32);
+
+impl Topic {
+    /// Which effects it has, and their stacks and sources.
+    pub const EFFECTS: Self = Self(0);
+    /// Which abilities it knows and runs, and what modifies them.
+    pub const ABILITIES: Self = Self(1);
+    /// Whether it exists and whether it moves.
+    pub const BODY: Self = Self(2);
+
+    #[inline]
+    pub fn attribute(attribute: AttributeId) -> Self {
+        Self(3 + 2 * attribute.index() as u32)
+    }
+
+    #[inline]
+    pub fn tag(tag: TagId) -> Self {
+        Self(4 + 2 * tag.index() as u32)
+    }
+}
+
+/// A place in the order of settling. Everything that a value reads has a lower rank.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Rank(pub u32);
+
+/// Something that is worked out while a change settles.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Settled {
+    Base(AttributeId),
+    Current(AttributeId),
+    Activity(EffectId),
+}
+
+/// Which part of an effect reads a topic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reader {
+    /// A held modifier, or `active_if`.
+    Settled(Rank),
+    RemoveIf,
+}
+
+/// What in the library reads one topic.
+#[derive(Debug, Default)]
+pub(crate) struct Readers {
+    pub attributes: Vec<(AttributeId, Rank)>,
+    pub effects: bool,
+    pub runs: bool,
+    pub moves: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct LiveGraph {
+    order: Vec<Settled>,
+    readers: Vec<Option<Box<Readers>>>,
+}
+
+impl LiveGraph {
+    pub fn push(&mut self, settled: Settled) -> Rank {
+        self.order.push(settled);
+        Rank(self.order.len() as u32 - 1)
+    }
+
+    pub fn at(&self, rank: Rank) -> Settled {
+        self.order[rank.0 as usize]
+    }
+
+    #[inline]
+    pub fn readers(&self, topic: Topic) -> Option<&Readers> {
+        self.readers.get(topic.0 as usize)?.as_deref()
+    }
+
+    pub fn readers_mut(&mut self, topic: Topic) -> &mut Readers {
+        let index = topic.0 as usize;
+        self.readers.resize_with(self.readers.len().max(index + 1), || None);
+        self.readers[index].get_or_insert_default()
+    }
+}

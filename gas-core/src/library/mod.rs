@@ -1,0 +1,217 @@
+//! Compiled definitions: what a world plays by.
+
+mod ability;
+mod archetype;
+mod attribute;
+mod effect;
+mod graph;
+mod live;
+mod signal;
+mod step;
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{SourceFile, Span, closest};
+use crate::formula::{Curve, Formula, Node, Scalar, Site};
+use crate::geometry::Point;
+use crate::id::{
+    AbilityId, ArchetypeId, AttributeId, AttributeSetId, CurveId, EffectId, GraphId, Id, LayoutId, Names, NodeId,
+    Table, TagId,
+};
+use crate::tag::TagSet;
+pub(crate) use ability::*;
+pub use ability::{NetExecution, NetPolicy, NetSecurity};
+pub use archetype::Replication;
+pub(crate) use archetype::*;
+pub(crate) use attribute::*;
+pub use attribute::{Op, Visibility};
+pub(crate) use effect::*;
+pub use graph::Path;
+pub(crate) use graph::*;
+pub(crate) use live::*;
+pub(crate) use signal::*;
+pub(crate) use step::*;
+
+/// A game's tags, attributes, effects, abilities and archetypes, checked and compiled. Clones share one copy.
+#[derive(Clone)]
+pub struct Library(pub(crate) Arc<Definitions>);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AllNames {
+    pub tags: Names<TagId>,
+    pub attributes: Names<AttributeId>,
+    pub sets: Names<AttributeSetId>,
+    pub effects: Names<EffectId>,
+    pub abilities: Names<AbilityId>,
+    pub archetypes: Names<ArchetypeId>,
+    pub graphs: Names<GraphId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct TagDef {
+    pub parent: Option<TagId>,
+    /// The tag and its ancestors.
+    pub lineage: TagSet,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Definitions {
+    pub names: AllNames,
+    pub tags: Table<TagId, TagDef>,
+    pub attributes: Table<AttributeId, AttributeDef>,
+    pub sets: Table<AttributeSetId, SetDef>,
+    pub effects: Table<EffectId, EffectDef>,
+    pub abilities: Table<AbilityId, AbilityDef>,
+    pub archetypes: Table<ArchetypeId, ArchetypeDef>,
+    pub layouts: Table<LayoutId, Layout>,
+    pub graphs: Table<GraphId, Graph>,
+    pub curves: Table<CurveId, Curve>,
+    /// In name order.
+    pub scenarios: Vec<ScenarioDef>,
+    pub nodes: Table<NodeId, Node>,
+    pub level_lists: Vec<NodeId>,
+    pub steps: Vec<Step>,
+    pub live: LiveGraph,
+    pub sites: Vec<Span>,
+    pub files: Vec<Arc<SourceFile>>,
+}
+
+impl Definitions {
+    #[inline]
+    pub fn constant(&self, formula: Formula) -> Option<Scalar> {
+        if let Node::Constant(value) = self.nodes[formula.root] { Some(value) } else { None }
+    }
+
+    /// What the designer wrote at a site, on one line and without quotes.
+    pub fn text(&self, site: Site) -> String {
+        let Some(span) = self.sites.get(site.0 as usize) else { return String::new() };
+        let text = &self.files[span.file as usize].text[span.range()];
+        text.trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// A name that the library does not define.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no {kind} named `{name}`{}", closest.as_ref().map_or(String::new(), |other| format!("; did you mean `{other}`?")))]
+pub struct UnknownName {
+    kind: &'static str,
+    name: String,
+    closest: Option<String>,
+}
+
+impl UnknownName {
+    pub(crate) fn new<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { kind, name: name.to_owned(), closest: closest(name, known).map(str::to_owned) }
+    }
+}
+
+/// One of an effect's `params` or `vars`, which [`Apply::with`](crate::Apply::with) can give a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub(crate) effect: EffectId,
+    pub(crate) slot: u32,
+}
+
+mod sealed {
+    pub trait Sealed: Sized {
+        fn name_in(self, library: &super::Library) -> &str;
+        fn all_in(library: &super::Library) -> impl Iterator<Item = Self>;
+    }
+}
+
+/// The id of something that a library names: a tag, attribute, attribute set, effect, ability, archetype or graph.
+pub trait Definition: sealed::Sealed + Copy {}
+
+macro_rules! definitions {
+    ($($id:ident $table:ident $method:ident $kind:literal;)*) => {$(
+        impl Definition for $id {}
+
+        impl sealed::Sealed for $id {
+            fn name_in(self, library: &Library) -> &str {
+                library.0.names.$table.name(self)
+            }
+
+            fn all_in(library: &Library) -> impl Iterator<Item = Self> {
+                (0..library.0.names.$table.len()).map(Self::at)
+            }
+        }
+
+        impl Library {
+            #[doc = concat!("The ", $kind, " with this name. Look it up once and keep the id.")]
+            ///
+            /// # Errors
+            /// If there is none.
+            pub fn $method(&self, name: &str) -> Result<$id, UnknownName> {
+                let names = &self.0.names.$table;
+                names.id(name).ok_or_else(|| UnknownName::new($kind, name, names.iter().map(|(_, name)| name)))
+            }
+        }
+    )*};
+}
+
+definitions! {
+    TagId tags tag "tag";
+    AttributeId attributes attribute "attribute";
+    AttributeSetId sets attribute_set "attribute set";
+    EffectId effects effect "effect";
+    AbilityId abilities ability "ability";
+    ArchetypeId archetypes archetype "archetype";
+    GraphId graphs graph "graph";
+}
+
+impl Library {
+    /// A definition's name. It is empty if this library has no such id.
+    pub fn name(&self, id: impl Definition) -> &str {
+        id.name_in(self)
+    }
+
+    /// Every definition of one kind, in name order: `library.all::<AbilityId>()`.
+    pub fn all<I: Definition>(&self) -> impl Iterator<Item = I> {
+        I::all_in(self)
+    }
+
+    /// The parameter or variable of `effect` with this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn parameter(&self, effect: EffectId, name: &str) -> Result<Parameter, UnknownName> {
+        let variables = self.0.effects.get(effect).map_or(&[][..], |effect| &effect.variables);
+        match variables.iter().position(|variable| variable.name == name) {
+            Some(slot) => Ok(Parameter { effect, slot: slot as u32 }),
+            None => Err(UnknownName::new("parameter", name, variables.iter().map(|variable| variable.name.as_str()))),
+        }
+    }
+
+    /// Where an ability runs and what its player may ask for.
+    pub fn net_policy(&self, ability: AbilityId) -> Option<NetPolicy> {
+        self.0.abilities.get(ability).map(|ability| ability.net)
+    }
+
+    /// Who may receive an attribute over a network.
+    pub fn visibility(&self, attribute: AttributeId) -> Option<Visibility> {
+        self.0.attributes.get(attribute).map(|attribute| attribute.visibility)
+    }
+
+    /// Who may receive the effects of an archetype's actors over a network.
+    pub fn replication(&self, archetype: ArchetypeId) -> Option<Replication> {
+        self.0.archetypes.get(archetype).map(|archetype| archetype.replication)
+    }
+
+    /// The shortest way along a graph, with the legs to and from its nearest nodes. `None` if there is no way.
+    pub fn path(&self, graph: GraphId, from: Point, to: Point) -> Option<Path> {
+        self.0.graphs.get(graph)?.path(from.clamped(), to.clamped())
+    }
+
+    /// Where the node with `tag` nearest to `from` is. `None` if no node has the tag.
+    pub fn node(&self, graph: GraphId, tag: TagId, from: Point) -> Option<Point> {
+        self.0.graphs.get(graph)?.nearest_tagged(tag, from.clamped())
+    }
+}
+
+impl std::fmt::Debug for Library {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Library").field(&self.0.files.iter().map(|file| &file.name).collect::<Vec<_>>()).finish()
+    }
+}

@@ -1,0 +1,105 @@
+//! Playing scenarios: a designer's tests, and the timelines that snapshot tests pin.
+
+mod entry;
+mod player;
+mod timeline;
+
+use std::num::NonZeroU32;
+
+use crate::diagnostic::Diagnostic;
+use crate::library::{Library, ScenarioDef, UnknownName};
+use crate::limits::Limits;
+use crate::num::Num;
+pub use entry::{Detail, Entry};
+pub use timeline::Timeline;
+
+/// One of a library's `scenarios`.
+#[derive(Clone, Copy)]
+pub struct Scenario<'l> {
+    library: &'l Library,
+    definition: &'l ScenarioDef,
+}
+
+/// How to play a scenario.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PlayOptions {
+    /// Advance in this many steps a second, and not from one script step straight to the next. It changes no result.
+    pub rate: Option<NonZeroU32>,
+    /// Replaces the scenario's seed.
+    pub seed: Option<u64>,
+    /// Keep no timeline, so that a long scenario needs little memory.
+    pub verdict_only: bool,
+    /// The world's limits.
+    pub limits: Limits,
+}
+
+/// How a scenario went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What happened.
+    pub timeline: Timeline,
+    /// Why it failed: each `Expect` that did not hold, and each fault that none expected. Empty if it passed.
+    pub failures: Vec<Diagnostic>,
+    /// The figure of each `Measure` step, in order.
+    pub measures: Vec<(String, Num)>,
+}
+
+impl Outcome {
+    /// Whether there were no failures.
+    pub fn passed(&self) -> bool {
+        self.failures.is_empty()
+    }
+}
+
+impl<'l> Scenario<'l> {
+    /// Its name.
+    pub fn name(self) -> &'l str {
+        &self.definition.name
+    }
+
+    /// Plays it in a world of its own.
+    pub fn play(self, options: PlayOptions) -> Outcome {
+        player::play(self.library, self.definition, options)
+    }
+
+    /// Plays it and returns its timeline as `gas run` prints it, for `insta::assert_snapshot!`.
+    ///
+    /// ```
+    /// let library = gas_core::Library::from_sources([("game.ron", r#"(
+    ///     attribute_sets: {"Vitals": (attributes: {"Health": (kind: Pool, base: 100)})},
+    ///     scenarios: {"a scratch": (
+    ///         actors: {"bo": (attribute_sets: ["Vitals"])},
+    ///         script: [Modify(attribute: "Health", value: -20, on: "bo")],
+    ///     )},
+    /// )"#)])?;
+    /// assert!(library.scenario("a scratch")?.snapshot().contains("100 → 80"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot(self) -> String {
+        self.play(PlayOptions::default()).timeline.to_string()
+    }
+}
+
+impl std::fmt::Debug for Scenario<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Scenario").field(&self.name()).finish()
+    }
+}
+
+impl Library {
+    /// Its scenarios, in name order.
+    pub fn scenarios(&self) -> impl Iterator<Item = Scenario<'_>> {
+        self.0.scenarios.iter().map(|definition| Scenario { library: self, definition })
+    }
+
+    /// The scenario with this name.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn scenario(&self, name: &str) -> Result<Scenario<'_>, UnknownName> {
+        let found = self.scenarios().find(|scenario| scenario.name() == name);
+        found.ok_or_else(|| UnknownName::new("scenario", name, self.scenarios().map(Scenario::name)))
+    }
+}

@@ -1,0 +1,77 @@
+//! Sets of tags.
+
+use smallvec::SmallVec;
+
+use crate::id::{Id, TagId};
+
+/// A bit set that stores only its non-empty words, so its size does not follow the library's.
+///
+/// What something *is* includes each tag's ancestors; a filter holds only the tags written. A filter then matches
+/// when the two intersect.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct TagSet {
+    words: SmallVec<[(u32, u64); 2]>,
+}
+
+pub(crate) static NO_TAGS: TagSet = TagSet { words: SmallVec::new_const() };
+
+impl TagSet {
+    fn place(tag: TagId) -> (u32, u64) {
+        ((tag.index() / 64) as u32, 1 << (tag.index() % 64))
+    }
+
+    fn overlaps(&self, (word, bits): (u32, u64)) -> bool {
+        self.words.iter().any(|&(own_word, own_bits)| own_word == word && own_bits & bits != 0)
+    }
+
+    fn merge(&mut self, (word, bits): (u32, u64)) {
+        match self.words.binary_search_by_key(&word, |entry| entry.0) {
+            Ok(at) => self.words[at].1 |= bits,
+            Err(at) => self.words.insert(at, (word, bits)),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    pub fn contains(&self, tag: TagId) -> bool {
+        self.overlaps(Self::place(tag))
+    }
+
+    pub fn intersects(&self, other: &Self) -> bool {
+        other.words.iter().any(|&word| self.overlaps(word))
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        other.words.iter().for_each(|&word| self.merge(word));
+    }
+
+    pub fn with(&self, other: &Self) -> Self {
+        let mut union = self.clone();
+        union.add(other);
+        union
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = TagId> {
+        self.words.iter().flat_map(|&(word, bits)| {
+            std::iter::successors(Some(bits), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0))
+                .map(move |rest| TagId::at(word as usize * 64 + rest.trailing_zeros() as usize))
+        })
+    }
+}
+
+impl Clone for TagSet {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { words: SmallVec::from_slice(&self.words) }
+    }
+}
+
+impl FromIterator<TagId> for TagSet {
+    fn from_iter<Tags: IntoIterator<Item = TagId>>(tags: Tags) -> Self {
+        let mut set = Self::default();
+        tags.into_iter().for_each(|tag| set.merge(Self::place(tag)));
+        set
+    }
+}

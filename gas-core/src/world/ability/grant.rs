@@ -1,0 +1,182 @@
+//! Gaining and losing abilities, and the triggers that start them.
+
+use smallvec::SmallVec;
+
+use super::{Aimed, Grantor, Known, Start, cause_of};
+use crate::id::{AbilityId, ActorId};
+use crate::library::{Instancing, SignalKind, Topic, Trigger, TriggerWhen, When, WhenLost};
+use crate::num::Num;
+use crate::world::Sim;
+use crate::world::actor::{Presence, Serial};
+use crate::world::event::{Cause, EventKind, Via};
+use crate::world::settle::Task;
+use crate::world::signal::Signal;
+
+impl Sim<'_> {
+    /// Adds a grant, or changes the level of one. The caller settles the change.
+    pub fn give(&mut self, actor: ActorId, ability: AbilityId, grantor: Grantor, level: Num, by: Cause) {
+        let holder = self.w.actors.edit(actor);
+        let before = holder.known(ability).map(Known::level);
+        if let Some(known) = holder.known_mut(ability) {
+            match known.grants.iter().position(|grant| grant.0 == grantor) {
+                // An effect that restacks is no newer a grant than it was.
+                Some(at) if grantor != Grantor::Direct => known.grants[at].1 = level,
+                _ => {
+                    known.grants.retain(|grant| grant.0 != grantor);
+                    known.grants.push((grantor, level));
+                }
+            }
+        } else {
+            let (serial, started) = (holder.next_serial(), holder.presence >= Presence::Started);
+            let (grants, greeted) = (SmallVec::from_buf([(grantor, level)]), matches!(grantor, Grantor::Once(_)));
+            holder.more_mut().known.push(Known { serial, ability, grants, variables: None, greeted });
+            holder.interests |= self.lib.abilities[ability].trigger_interests;
+            if started {
+                self.plan(Task::PrepareVariables(actor, ability));
+                self.plan(Task::Greet(actor, serial));
+            }
+        }
+        if self.w.actors[actor].known(ability).map(Known::level) != before {
+            self.emit(actor, by, EventKind::AbilityGranted { ability, level });
+            self.touch(actor, Topic::ABILITIES);
+        }
+    }
+
+    /// Takes a grant away. The caller settles the change.
+    pub fn withdraw(&mut self, actor: ActorId, ability: AbilityId, grantor: Grantor, when_lost: WhenLost) {
+        let holder = self.w.actors.edit(actor);
+        let Some(known) = holder.known_mut(ability) else { return };
+        let Some(at) = known.grants.iter().position(|grant| grant.0 == grantor) else { return };
+        if when_lost == WhenLost::Keep {
+            known.grants[at].0 = Grantor::Direct;
+            let mut direct = (0..known.grants.len()).filter(|&at| known.grants[at].0 == Grantor::Direct);
+            if let (Some(older), Some(_)) = (direct.next(), direct.next()) {
+                known.grants.remove(older);
+            }
+            return;
+        }
+        known.grants.remove(at);
+        if known.grants.is_empty() {
+            holder.more_mut().known.retain(|known| known.ability != ability);
+            holder.review_interests(self.lib);
+            self.emit(actor, cause_of(actor, ability, Via::Ending), EventKind::AbilityLost { ability });
+            if when_lost == WhenLost::Cancel {
+                self.plan(Task::CancelUngranted(actor, ability));
+            }
+        }
+        self.touch(actor, Topic::ABILITIES);
+    }
+
+    pub fn grant(&mut self, actor: ActorId, ability: AbilityId, level: Num, by: Cause) {
+        self.give(actor, ability, Grantor::Direct, level, by);
+        self.settle(by.into());
+    }
+
+    pub fn revoke(&mut self, actor: ActorId, ability: AbilityId, by: Cause) {
+        self.withdraw(actor, ability, Grantor::Direct, WhenLost::Cancel);
+        self.plan(Task::CancelUngranted(actor, ability));
+        self.settle(by.into());
+    }
+
+    /// Grants an ability for one run, which starts now.
+    pub fn grant_once(&mut self, actor: ActorId, start: Start<'_>, level: Num) {
+        let grantor = Grantor::Once(self.w.actors.edit(actor).next_serial());
+        self.give(actor, start.ability, grantor, level, start.cause);
+        self.settle(start.cause.into());
+        if self.start_or_report(actor, &Start { once: Some(grantor), ..start }).is_err() {
+            self.withdraw(actor, start.ability, grantor, WhenLost::Finish);
+            self.settle(start.cause.into());
+        }
+    }
+
+    pub fn cancel_ungranted(&mut self, actor: ActorId, ability: AbilityId, by: Cause) {
+        if self.w.actors[actor].known(ability).is_none() {
+            self.cancel_runs(actor, by, |run| run.ability == ability);
+        }
+    }
+
+    /// Sets the variables that a `PerActor` ability keeps, if that has not been done.
+    pub fn prepare_variables(&mut self, actor: ActorId, ability: AbilityId) {
+        let definition = &self.lib.abilities[ability];
+        let keeps = definition.instancing == Instancing::PerActor && !definition.variables.is_empty();
+        if keeps && self.w.actors[actor].known(ability).is_some_and(|known| known.variables.is_none()) {
+            let mut run = self.blank_run(actor, &Start::new(ability, Aimed::nowhere(), Cause::default()));
+            self.set_fresh_variables(actor, &mut run, false);
+            if let Some(known) = self.w.actors.edit(actor).known_mut(ability) {
+                known.variables = Some(run.context.locals.values.clone());
+            }
+            self.w.scratch.runs.give(run);
+        }
+    }
+
+    /// Gives a newly known ability's `Granted` and `TagPresent` triggers their turn.
+    pub fn greet(&mut self, actor: ActorId, serial: Serial, by: Cause) {
+        let holder = self.w.actors.edit(actor);
+        let Some(known) = holder.more_mut().known.iter_mut().find(|known| known.serial == serial) else { return };
+        let ability = known.ability;
+        if std::mem::replace(&mut known.greeted, true) || self.lib.abilities[ability].triggers.is_empty() {
+            return;
+        }
+        let signal = Signal::new(When::default(), actor, by.into());
+        self.pull_triggers(actor, ability, &signal, |sim, when| match when {
+            TriggerWhen::Granted => true,
+            TriggerWhen::TagPresent(tag) => sim.w.actors[actor].tags.has(tag),
+            TriggerWhen::Signal(_) => false,
+        });
+    }
+
+    /// Lets an ability's triggers hear the signal that is at `index` in the scratch.
+    pub fn trigger(&mut self, actor: ActorId, serial: Serial, ability: AbilityId, index: usize) {
+        let Some(known) = self.w.actors[actor].known(ability).filter(|known| known.serial == serial) else { return };
+        let (lib, greeted, signal) = (self.lib, known.greeted, &self.w.scratch.signals[index]);
+        let about =
+            |kind, when| matches!(when, TriggerWhen::TagPresent(tag) if greeted && signal.when == When::new(kind, tag));
+        let triggers = &lib.abilities[ability].triggers;
+        if triggers.iter().any(|trigger| about(SignalKind::TagRemoved, trigger.when)) {
+            self.cancel_runs(actor, signal.cause.by(Via::Trigger), |run| run.ability == ability);
+        }
+        let signal = &self.w.scratch.signals[index];
+        let hears = |signal: &Signal, when| match when {
+            TriggerWhen::Signal(when) => signal.matches(lib, when),
+            TriggerWhen::TagPresent(tag) => greeted && signal.when == When::new(SignalKind::TagAdded, tag),
+            TriggerWhen::Granted => false,
+        };
+        if triggers.iter().any(|trigger| hears(signal, trigger.when)) {
+            let signal = Signal { change: None, ..signal.clone() };
+            self.pull_triggers(actor, ability, &signal, |_, when| hears(&signal, when));
+        }
+    }
+
+    /// Starts the ability once, if any trigger that is `pulled` passes its `if`.
+    fn pull_triggers(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        signal: &Signal,
+        pulled: impl Fn(&Self, TriggerWhen) -> bool,
+    ) {
+        let aimed = self.aimed(signal.other_than(actor), None);
+        let start = Start { event: Some(signal), ..Start::new(ability, aimed, signal.cause.by(Via::Trigger)) };
+        let triggers = &self.lib.abilities[ability].triggers;
+        let passes = |trigger: &Trigger| {
+            pulled(self, trigger.when)
+                && trigger.condition.is_none_or(|condition| {
+                    let run = self.draft_run(actor, &start, true);
+                    let passed = self.scalar(&run.draft_frame(actor), condition).truth();
+                    self.w.scratch.runs.give(run);
+                    passed
+                })
+        };
+        if triggers.iter().any(passes) {
+            // A refusal has been reported, and nobody waits for the answer.
+            let _ = self.start_or_report(actor, &start);
+        }
+    }
+}
+
+impl Known {
+    /// That of the newest grant.
+    pub fn level(&self) -> Num {
+        self.grants.last().map_or(Num::ONE, |grant| grant.1)
+    }
+}

@@ -1,0 +1,99 @@
+//! Abilities: grants and runs as data.
+
+mod commit;
+mod end;
+mod grant;
+mod input;
+mod modifier;
+mod start;
+mod strand;
+
+use smallvec::SmallVec;
+
+use super::actor::Serial;
+use super::event::{Cause, Via};
+use super::frame::{Context, Frame, Home};
+use super::step::Tie;
+use crate::formula::Value;
+use crate::id::{AbilityId, ActorId, Id, TagId};
+use crate::library::Pc;
+use crate::num::Num;
+pub(crate) use input::QueuedPress;
+pub(crate) use start::{Aimed, Start};
+pub(crate) use strand::{Strand, Ticket};
+
+/// An ability that an actor has at least one grant of.
+#[derive(Clone, Debug)]
+pub(crate) struct Known {
+    pub serial: Serial,
+    pub ability: AbilityId,
+    /// Each with its level, oldest first.
+    pub grants: SmallVec<[(Grantor, Num); 1]>,
+    /// What a `PerActor` ability keeps between runs. They are set once the grant has settled.
+    pub variables: Option<Vec<Value>>,
+    /// Whether its `Granted` and `TagPresent` triggers have had their turn.
+    pub greeted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grantor {
+    /// An archetype, a `Grant` or an effect that left it behind.
+    Direct,
+    Effect(Serial),
+    /// A `Grant` for one run.
+    Once(Serial),
+}
+
+/// One use of an ability: its variables, and where each of its branches stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub serial: Serial,
+    pub ability: AbilityId,
+    pub context: Context,
+    pub strands: Vec<Strand>,
+    pub tickets_issued: u32,
+    pub ties: Vec<Tie>,
+    /// Each with the step that started it.
+    pub montages: Vec<(Pc, TagId)>,
+    pub committed: bool,
+    /// Its commits cost nothing and start no cooldown.
+    pub free: bool,
+    /// Its `cancel_if` has come true and is about to act.
+    pub doomed: bool,
+    /// A grant that goes when it ends.
+    pub once: Option<Grantor>,
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        Self {
+            serial: 0,
+            ability: AbilityId::at(0),
+            context: Context::default(),
+            strands: Vec::new(),
+            tickets_issued: 0,
+            ties: Vec::new(),
+            montages: Vec::new(),
+            committed: false,
+            free: false,
+            doomed: false,
+            once: None,
+        }
+    }
+}
+
+pub(crate) fn cause_of(user: ActorId, ability: AbilityId, via: Via) -> Cause {
+    Cause { ability: Some(ability), ..Cause::new(user, via) }
+}
+
+impl Run {
+    /// For a run that has begun.
+    pub fn frame(&self, user: ActorId, via: Via) -> Frame<'static> {
+        Frame::new(user, Home::Run(self.serial), cause_of(user, self.ability, via))
+    }
+
+    /// For a run that has not.
+    pub fn draft_frame(&self, user: ActorId) -> Frame<'_> {
+        Frame::new(user, Home::Context(&self.context), cause_of(user, self.ability, Via::Itself))
+    }
+}

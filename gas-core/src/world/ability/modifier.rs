@@ -1,0 +1,96 @@
+//! An ability's figures as talents and items change them.
+
+use super::cause_of;
+use crate::id::{AbilityId, ActorId};
+use crate::library::{Interests, Property, Topic};
+use crate::num::Num;
+use crate::world::Sim;
+use crate::world::actor::Actor;
+use crate::world::aggregate::Aggregate;
+use crate::world::evaluate::Evaluator;
+use crate::world::event::Via;
+use crate::world::frame::{Frame, Home};
+
+impl<'e> Evaluator<'e> {
+    /// `base` under the `ability_modifiers` of an actor's active effects.
+    pub fn modified(&mut self, actor: &'e Actor, ability: AbilityId, property: Property, base: Num) -> Num {
+        if !actor.interests.overlaps(Interests::ABILITY_MODIFIERS) {
+            return base;
+        }
+        let mut aggregate = Aggregate::default();
+        for instance in actor.active_effects() {
+            let modifiers = self.lib.effects[instance.effect].ability_modifiers.iter();
+            for modifier in modifiers.filter(|modifier| modifier.changes.binary_search(&(ability, property)).is_ok()) {
+                let (adjustment, frame) = (&modifier.adjustment, instance.loose_frame(actor.id, Via::Itself));
+                if adjustment.condition.is_none_or(|condition| self.elsewhere(frame, condition).truth()) {
+                    let value = self.elsewhere(frame, adjustment.value).number();
+                    aggregate.push(&mut self.math, adjustment, value, instance.stacks);
+                }
+            }
+        }
+        aggregate.total(&mut self.math, base)
+    }
+
+    /// The level at which a run would start now.
+    pub fn level_of(&mut self, actor: &'e Actor, ability: AbilityId) -> Option<Num> {
+        Some(self.modified(actor, ability, Property::Level, actor.known(ability)?.level()))
+    }
+
+    /// The uses that it has when none is spent, and how many are spent.
+    pub fn charges(&mut self, actor: &'e Actor, ability: AbilityId) -> (u32, u32) {
+        let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return (1, 0) };
+        let base = cooldown.charges.map_or(Num::ONE, |charges| {
+            let home = Home::Level(self.level_of(actor, ability).unwrap_or(Num::ONE));
+            self.elsewhere(Frame::new(actor.id, home, cause_of(actor.id, ability, Via::Itself)), charges).number()
+        });
+        let spent = self.read(actor.id, Topic::EFFECTS).stacks(cooldown.effect, None);
+        (self.modified(actor, ability, Property::Charges, base).count(), u32::try_from(spent).unwrap_or(u32::MAX))
+    }
+
+    pub fn charges_left(&mut self, actor: &'e Actor, ability: AbilityId) -> u32 {
+        let (charges, spent) = self.charges(actor, ability);
+        charges.saturating_sub(spent)
+    }
+
+    /// Seconds until no cooldown refuses it, or `None` if none does. What no timer will end counts as 0.
+    pub fn cooldown_left(&mut self, actor: &'e Actor, ability: AbilityId) -> Option<Num> {
+        let (lib, now, definition) = (self.lib, self.w.time, &self.lib.abilities[ability]);
+        let (charges, spent) = self.charges(actor, ability);
+        let mut left = definition.cooldown.as_ref().filter(|_| spent >= charges).map(|cooldown| {
+            let instance = actor.instances(cooldown.effect, None).next().filter(|_| charges > 0);
+            instance.and_then(|instance| instance.time_until_stacks(lib, charges - 1, now)).unwrap_or_default()
+        });
+        let shared = definition.cooldown_effects.iter().flat_map(|&effect| &lib.effects[effect].grants_tags);
+        for &tag in shared.filter(|&&tag| actor.tags.has(tag)) {
+            let granting = actor.active_effects().filter(|instance| {
+                lib.effects[instance.effect].grants_tags.iter().any(|&granted| lib.tags[granted].lineage.contains(tag))
+            });
+            let longest = granting.filter_map(|instance| instance.time_until_stacks(lib, 0, now)).max();
+            left = left.max(Some(longest.unwrap_or_default()));
+        }
+        left
+    }
+}
+
+impl Sim<'_> {
+    /// Asks the evaluator about one of an actor's abilities.
+    pub fn about_ability<T>(
+        &mut self,
+        actor: ActorId,
+        ability: AbilityId,
+        question: impl for<'e> FnOnce(&mut Evaluator<'e>, &'e Actor) -> T,
+    ) -> T {
+        let frame = Frame::new(actor, Home::Actor, cause_of(actor, ability, Via::Itself));
+        self.evaluate(&frame, self.lib.abilities[ability].site, |evaluator| {
+            question(evaluator, &evaluator.w.actors[actor])
+        })
+    }
+
+    #[inline]
+    pub fn modified(&mut self, actor: ActorId, ability: AbilityId, property: Property, base: Num) -> Num {
+        if !self.w.actors[actor].interests.overlaps(Interests::ABILITY_MODIFIERS) {
+            return base;
+        }
+        self.about_ability(actor, ability, |evaluator, actor| evaluator.modified(actor, ability, property, base))
+    }
+}

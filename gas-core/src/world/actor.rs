@@ -1,0 +1,227 @@
+//! Everything that an actor is, as plain data.
+
+use std::collections::VecDeque;
+
+use rand_pcg::Pcg32;
+use smallvec::SmallVec;
+
+use super::ability::{Known, QueuedPress, Run};
+use super::effect::Instance;
+use super::space::{Motion, Projectile};
+use super::tags::Tags;
+use super::timer::NEVER;
+use crate::formula::Site;
+use crate::geometry::Point;
+use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, LayoutId};
+use crate::library::{Definitions, Interests, Topic};
+use crate::num::Num;
+
+/// An actor numbers its instances, runs, grants, moves and projectiles from 1, in the order made.
+pub(crate) type Serial = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Presence {
+    /// Its starting values follow their formulas, and it hears nothing.
+    Arriving,
+    /// It waits for the others to arrive before it starts.
+    Arrived,
+    Started,
+    /// Its runs are being cancelled.
+    Leaving,
+    /// It is kept only to be read as it last was.
+    Gone,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slot {
+    pub current: Num,
+    /// A pool has no base, and keeps the maximum that it last saw here.
+    pub base: Num,
+}
+
+/// The fields that most changes touch come first, to share cache lines.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Actor {
+    pub layout: LayoutId,
+    pub presence: Presence,
+    pub has_queued_press: bool,
+    pub interests: Interests,
+    pub values: SmallVec<[Slot; 4]>,
+    /// Oldest first.
+    pub effects: Vec<Instance>,
+    pub last_serial: Serial,
+    pub tags: Tags,
+    pub id: ActorId,
+    pub owner: ActorId,
+    pub team: Num,
+    /// Where it is, or where its move began.
+    pub position: Point,
+    pub radius: Num,
+    /// When it came to stand at `position`.
+    pub placed_at: Num,
+    pub dice: Pcg32,
+    pub archetype: Option<ArchetypeId>,
+    pub host_moved: bool,
+    pub more: Option<Box<More>>,
+}
+
+/// The parts that many actors never need.
+#[derive(Clone, Debug)]
+#[expect(clippy::vec_box, reason = "the boxes are pooled, with the buffers inside them")]
+pub(crate) struct More {
+    /// In the order granted.
+    pub known: Vec<Known>,
+    /// Oldest first.
+    pub runs: Vec<Box<Run>>,
+    pub held_keys: Vec<AbilityId>,
+    pub queued: Option<QueuedPress>,
+    /// When each reaction of a set that has fired may fire again.
+    pub resting: Vec<((AttributeSetId, usize), Num)>,
+    /// Other actors whose live formulas have read a topic of this one since it last changed, in order.
+    pub watchers: Vec<(Topic, ActorId)>,
+    /// Live formulas whose fault has been reported and has not stopped.
+    pub faulting: Vec<(Serial, Faulty)>,
+    pub motion: Option<Box<Motion>>,
+    /// Where moves that have changed or ended took it since the last sweep of projectiles.
+    pub trail: Vec<(Num, Point)>,
+    /// Oldest first.
+    pub projectiles: VecDeque<Box<Projectile>>,
+    /// The launcher and serial of projectiles that home on it.
+    pub chasers: VecDeque<(ActorId, Serial)>,
+    /// When its lifetime runs out, or when it left.
+    pub leaves_at: Num,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Faulty {
+    Formula(Site),
+    Total(AttributeId),
+}
+
+impl More {
+    const EMPTY: Self = Self {
+        known: Vec::new(),
+        runs: Vec::new(),
+        held_keys: Vec::new(),
+        queued: None,
+        resting: Vec::new(),
+        watchers: Vec::new(),
+        faulting: Vec::new(),
+        motion: None,
+        trail: Vec::new(),
+        projectiles: VecDeque::new(),
+        chasers: VecDeque::new(),
+        leaves_at: NEVER,
+    };
+}
+
+static NOTHING_MORE: More = More::EMPTY;
+
+impl Actor {
+    pub fn new(id: ActorId, layout: LayoutId, dice: Pcg32) -> Self {
+        Self {
+            id,
+            layout,
+            dice,
+            presence: Presence::Gone,
+            has_queued_press: false,
+            host_moved: false,
+            interests: Interests::NONE,
+            values: SmallVec::new(),
+            effects: Vec::new(),
+            last_serial: 0,
+            tags: Tags::default(),
+            archetype: None,
+            owner: ActorId::NOBODY,
+            team: Num::ZERO,
+            position: Point::ORIGIN,
+            radius: Num::ZERO,
+            placed_at: Num::ZERO,
+            more: None,
+        }
+    }
+
+    #[inline]
+    pub fn exists(&self) -> bool {
+        self.presence != Presence::Gone
+    }
+
+    #[inline]
+    pub fn more(&self) -> &More {
+        self.more.as_deref().unwrap_or(&NOTHING_MORE)
+    }
+
+    pub fn more_mut(&mut self) -> &mut More {
+        self.more.get_or_insert_with(|| Box::new(More::EMPTY))
+    }
+
+    pub fn next_serial(&mut self) -> Serial {
+        self.last_serial += 1;
+        self.last_serial
+    }
+
+    #[inline]
+    pub fn effect_index(&self, serial: Serial) -> Option<usize> {
+        /// Up to this many, a scan beats a search.
+        const FEW: usize = 8;
+        if self.effects.len() <= FEW {
+            return self.effects.iter().rposition(|instance| instance.serial == serial);
+        }
+        self.effects.binary_search_by_key(&serial, |instance| instance.serial).ok()
+    }
+
+    #[inline]
+    pub fn effect(&self, serial: Serial) -> Option<&Instance> {
+        self.effect_index(serial).map(|index| &self.effects[index])
+    }
+
+    pub fn effect_mut(&mut self, serial: Serial) -> Option<&mut Instance> {
+        self.effect_index(serial).map(|index| &mut self.effects[index])
+    }
+
+    pub fn active_effects(&self) -> impl Iterator<Item = &Instance> {
+        self.effects.iter().filter(|instance| instance.active)
+    }
+
+    pub fn run_index(&self, serial: Serial) -> Option<usize> {
+        self.more().runs.binary_search_by_key(&serial, |run| run.serial).ok()
+    }
+
+    pub fn run(&self, serial: Serial) -> Option<&Run> {
+        self.run_index(serial).map(|index| &*self.more().runs[index])
+    }
+
+    pub fn run_mut(&mut self, serial: Serial) -> Option<&mut Run> {
+        self.run_index(serial).map(|index| &mut *self.more_mut().runs[index])
+    }
+
+    pub fn runs_of(&self, ability: AbilityId) -> impl Iterator<Item = &Run> {
+        self.more().runs.iter().map(|run| &**run).filter(move |run| run.ability == ability)
+    }
+
+    pub fn known(&self, ability: AbilityId) -> Option<&Known> {
+        self.more().known.iter().find(|known| known.ability == ability)
+    }
+
+    pub fn known_mut(&mut self, ability: AbilityId) -> Option<&mut Known> {
+        self.more.as_mut()?.known.iter_mut().find(|known| known.ability == ability)
+    }
+
+    /// Works `interests` out afresh, after something that listened has gone.
+    pub fn review_interests(&mut self, lib: &Definitions) {
+        let effects = self.active_effects().map(|instance| lib.effects[instance.effect].interests);
+        let triggers = self.more().known.iter().map(|known| lib.abilities[known.ability].trigger_interests);
+        let runs = self.more().runs.iter().map(|run| lib.abilities[run.ability].run_interests);
+        self.interests =
+            effects.chain(triggers).chain(runs).collect::<Interests>() | lib.layouts[self.layout].interests;
+    }
+}
+
+/// Adds an item without doubling a short list's capacity, since most lists stay short and there are many.
+pub(crate) fn push_tightly<T>(items: &mut Vec<T>, item: T) {
+    if items.len() == items.capacity() {
+        items.reserve_exact(1 + items.len() / 8 * 4);
+    }
+    items.push(item);
+}

@@ -1,0 +1,247 @@
+//! An actor's arrival and start.
+
+use super::Sim;
+use super::ability::Grantor;
+use super::actor::{Actor, Presence, Slot};
+use super::chain::LIFETIME;
+use super::dice::{self, Dice};
+use super::effect::Application;
+use super::event::{Cause, EventKind, Fault, Limit, Refusal, Via};
+use super::frame::{Frame, Home};
+use super::timer::Phase;
+use crate::formula::Formula;
+use crate::geometry::Point;
+use crate::id::{ActorId, ArchetypeId, AttributeId};
+use crate::library::{ArchetypeDef, AttributeKind, StartingValue};
+use crate::num::Num;
+
+pub(crate) struct Birth<'t> {
+    pub archetype: Option<ArchetypeId>,
+    pub definition: &'t ArchetypeDef,
+    pub position: Point,
+    pub cause: Cause,
+    pub owner: ActorId,
+    pub team: Option<Num>,
+    pub lifetime: Option<Num>,
+    /// They replace the archetype's starting values.
+    pub attributes: &'t [(AttributeId, Num)],
+    pub host_moved: bool,
+}
+
+impl<'t> Birth<'t> {
+    pub fn new(archetype: Option<ArchetypeId>, definition: &'t ArchetypeDef, position: Point, cause: Cause) -> Self {
+        let owner = ActorId::NOBODY;
+        Self {
+            archetype,
+            definition,
+            position,
+            cause,
+            owner,
+            team: None,
+            lifetime: None,
+            attributes: &[],
+            host_moved: false,
+        }
+    }
+}
+
+/// An actor whose starting values still follow their formulas.
+#[derive(Debug)]
+pub(crate) struct Arrival {
+    actor: ActorId,
+    values: Vec<Following>,
+    /// As they were before the first pass, so that every pass draws the same numbers.
+    dice: Dice,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Following {
+    attribute: AttributeId,
+    formula: Option<Formula>,
+    /// A value given outright, plus what starting effects have written.
+    offset: Num,
+}
+
+/// Passes over the starting values before they count as never coming to rest.
+const PASSES: usize = 32;
+
+impl Sim<'_> {
+    pub fn spawn(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+        let actor = self.arrive(birth)?;
+        self.start_actor(actor, birth.definition);
+        Ok(actor)
+    }
+
+    pub fn arrive(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+        let (lib, definition) = (self.lib, birth.definition);
+        let id = self.add_actor(birth)?;
+        let cause = Cause::new(id, Via::Archetype);
+        self.set_first_values(id, birth);
+        for &tag in &definition.tags {
+            self.hold_loose_tag(id, tag);
+        }
+        for &(ability, level) in &definition.abilities {
+            self.give(id, ability, Grantor::Direct, level, cause);
+        }
+        self.mark_all(id);
+        self.settle(cause.into());
+        for &effect in definition.effects.iter().filter(|&&effect| !lib.effects[effect].is_instant()) {
+            // A refusal has been reported, and the actor arrives without it.
+            let _ = self.apply(id, &Application::new(effect, cause, Num::ONE));
+        }
+        self.freeze_starting_values(cause);
+        Ok(id)
+    }
+
+    fn add_actor(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+        let (w, definition) = (&mut *self.w, birth.definition);
+        let room = w.actors.len() - w.departed < w.limits.actors as usize;
+        let Some(id) = w.births.checked_add(1).filter(|_| room).map(ActorId) else {
+            self.fault(birth.owner, birth.cause, Fault::Limit(Limit::Actors));
+            return Err(Refusal::Limit);
+        };
+        w.births = id.0;
+        let layout = &self.lib.layouts[definition.layout];
+        let mut actor = Actor {
+            presence: Presence::Arriving,
+            archetype: birth.archetype,
+            interests: layout.interests,
+            values: smallvec::smallvec![Slot::default(); layout.attributes.len()],
+            owner: birth.owner,
+            team: birth.team.unwrap_or(definition.team),
+            position: birth.position,
+            radius: definition.radius,
+            placed_at: w.time,
+            host_moved: birth.host_moved,
+            ..Actor::new(id, definition.layout, dice::stream(w.seed, id))
+        };
+        let leaves_at = birth.lifetime.map(|lifetime| w.time + lifetime.max(Num::ZERO));
+        if let Some(time) = leaves_at {
+            actor.more_mut().leaves_at = time;
+        }
+        w.actors.insert(actor);
+        self.emit(id, birth.cause, EventKind::Spawned { archetype: birth.archetype, at: birth.position });
+        if let Some(time) = leaves_at {
+            self.arm(time, Phase::Expiry, id, LIFETIME);
+        }
+        self.placed(id);
+        Ok(id)
+    }
+
+    /// A first guess, with no bounds, so that the first settling does not start from zeros.
+    fn set_first_values(&mut self, id: ActorId, birth: &Birth<'_>) {
+        let (lib, frame) = (self.lib, Frame::new(id, Home::Actor, birth.cause));
+        let mut arrival = Arrival { actor: id, values: Vec::new(), dice: self.w.dice(id) };
+        for &StartingValue { attribute, formula } in &birth.definition.starting_values {
+            let given = birth.attributes.iter().rfind(|given| given.0 == attribute).map(|given| given.1);
+            let (formula, offset) = (formula.filter(|_| given.is_none()), given.unwrap_or_default());
+            let current = formula.map_or(offset, |formula| self.starting_value(&frame, formula));
+            let base = if lib.attributes[attribute].kind == AttributeKind::Pool { Num::MAX } else { current };
+            if let Some(slot) = lib.layouts[birth.definition.layout].slot(attribute) {
+                self.w.actors.edit(id).values[slot] = Slot { current, base };
+            }
+            if lib.attributes[attribute].derive.is_none() {
+                arrival.values.push(Following { attribute, formula, offset });
+            }
+        }
+        self.w.scratch.arrivals.push(arrival);
+    }
+
+    /// Keeps its draws. A fault on the way to the final value is not one.
+    fn starting_value(&mut self, frame: &Frame<'_>, formula: Formula) -> Num {
+        self.lib.constant(formula).map_or_else(
+            || {
+                self.evaluate(frame, formula.site, |evaluator| {
+                    let value = evaluator.scalar(formula.root).number();
+                    evaluator.math.fault = None;
+                    value
+                })
+            },
+            |value| value.number(),
+        )
+    }
+
+    fn mark_all(&mut self, actor: ActorId) {
+        for &attribute in &self.lib.layouts[self.w.actors[actor].layout].attributes {
+            let definition = &self.lib.attributes[attribute];
+            self.mark(actor, definition.base_rank);
+            self.mark(actor, definition.current_rank);
+        }
+    }
+
+    pub fn note_early_write(&mut self, actor: ActorId, attribute: AttributeId, change: Num) {
+        let arrivals = self.w.scratch.arrivals.iter_mut().filter(|arrival| arrival.actor == actor);
+        for value in arrivals.flat_map(|arrival| &mut arrival.values).filter(|value| value.attribute == attribute) {
+            value.offset += change;
+        }
+    }
+
+    /// Brings the innermost arrival's values back to their formulas. Returns one that would not come to rest.
+    pub fn follow_starting_values(&mut self) -> Option<AttributeId> {
+        let mut restless = None;
+        for _ in 0..PASSES {
+            restless = Some(self.pass_over_starting_values(Self::starting_value)?);
+        }
+        restless
+    }
+
+    /// Returns one that moved.
+    fn pass_over_starting_values(
+        &mut self,
+        evaluate: fn(&mut Self, &Frame<'_>, Formula) -> Num,
+    ) -> Option<AttributeId> {
+        let arrival = self.w.scratch.arrivals.pop()?;
+        let (actor, mut moved) = (arrival.actor, None);
+        let (frame, dice) = (Frame::new(actor, Home::Actor, Cause::new(actor, Via::Archetype)), self.w.dice(actor));
+        self.w.put_back(actor, arrival.dice.clone());
+        for &Following { attribute, formula, offset } in &arrival.values {
+            let value = formula.map_or(Num::ZERO, |formula| evaluate(self, &frame, formula)) + offset;
+            if self.overwrite(actor, attribute, value) {
+                moved = Some(attribute);
+                self.propagate();
+            }
+        }
+        self.w.put_back(actor, dice);
+        self.w.scratch.arrivals.push(arrival);
+        moved
+    }
+
+    fn freeze_starting_values(&mut self, cause: Cause) {
+        let actor = cause.source;
+        // One more pass, which reports the faults that remain.
+        if let Some(restless) = self.pass_over_starting_values(Self::number) {
+            self.fault(actor, cause, Fault::StartingValue(restless));
+        }
+        self.w.scratch.arrivals.pop();
+        self.settle(cause.into());
+        let arrived = self.w.actors.edit(actor);
+        if arrived.presence != Presence::Arriving {
+            return;
+        }
+        arrived.presence = Presence::Arrived;
+        // Nothing moves, but live faults that have lasted are now reported.
+        self.mark_all(actor);
+        for index in 0..self.w.actors[actor].effects.len() {
+            self.reconsider(actor, self.w.actors[actor].effects[index].serial);
+        }
+        self.settle(cause.into());
+    }
+
+    /// Instant effects, then auras, then `Granted` and `TagPresent` abilities.
+    pub fn start_actor(&mut self, id: ActorId, definition: &ArchetypeDef) {
+        let (lib, cause, actor) = (self.lib, Cause::new(id, Via::Archetype), self.w.actors.edit(id));
+        if actor.presence != Presence::Arrived {
+            return;
+        }
+        actor.presence = Presence::Started;
+        let known: Vec<_> = actor.more().known.iter().map(|known| (known.serial, known.ability)).collect();
+        let auras: Vec<_> =
+            actor.effects.iter().filter(|it| lib.effects[it.effect].aura.is_some()).map(|it| it.serial).collect();
+        known.iter().for_each(|&(_, ability)| self.prepare_variables(id, ability));
+        for &effect in definition.effects.iter().filter(|&&effect| lib.effects[effect].is_instant()) {
+            let _ = self.apply(id, &Application::new(effect, cause, Num::ONE));
+        }
+        auras.into_iter().for_each(|serial| self.spread_aura(id, serial));
+        known.into_iter().for_each(|(serial, _)| self.greet(id, serial, cause));
+    }
+}

@@ -1,0 +1,283 @@
+//! Attributes: working out current values, and executing modifiers.
+
+use smallvec::SmallVec;
+
+use super::Sim;
+use super::actor::{Actor, Faulty, Presence, Slot};
+use super::aggregate::{Aggregate, modified, stacked};
+use super::event::{Cause, EventKind, Fault, Refusal, Via};
+use super::frame::{Blame, Frame, Home};
+use super::signal::Signal;
+use crate::id::{ActorId, AttributeId, EffectId};
+use crate::library::{AttributeKind, Definitions, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
+use crate::num::{Math, Num};
+
+/// A modifier whose value has been worked out.
+#[derive(Clone, Copy)]
+pub(crate) struct Write {
+    pub attribute: AttributeId,
+    pub op: Op,
+    pub value: Num,
+}
+
+pub(crate) type Writes = SmallVec<[Write; 8]>;
+
+impl Actor {
+    /// Zeros, if it lacks the attribute.
+    #[inline]
+    pub fn slot(&self, lib: &Definitions, attribute: AttributeId) -> Slot {
+        lib.layouts[self.layout].slot(attribute).map_or_else(Slot::default, |slot| self.values[slot])
+    }
+}
+
+/// The minimum wins if the bounds cross.
+#[inline]
+fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
+    value.min(max).max(min)
+}
+
+fn own_frame(actor: ActorId) -> Frame<'static> {
+    Frame::new(actor, Home::Actor, Cause::new(actor, Via::Archetype))
+}
+
+impl Sim<'_> {
+    #[inline]
+    fn slot_of(&self, actor: ActorId, attribute: AttributeId) -> Option<usize> {
+        let actor = &self.w.actors[actor];
+        self.lib.layouts[actor.layout].slot(attribute).filter(|_| actor.exists())
+    }
+
+    #[inline]
+    pub fn mark_attribute(&mut self, actor: ActorId, attribute: AttributeId) {
+        self.mark(actor, self.lib.attributes[attribute].current_rank);
+    }
+
+    pub fn derive_base(&mut self, actor: ActorId, attribute: AttributeId) {
+        let (Some(slot), Some(derive)) = (self.slot_of(actor, attribute), self.lib.attributes[attribute].derive) else {
+            return;
+        };
+        let base = self.live(actor, 0, &own_frame(actor), derive).number();
+        self.store_base(actor, attribute, slot, base);
+    }
+
+    /// Works an attribute's current value out afresh.
+    pub fn recompute(&mut self, actor: ActorId, attribute: AttributeId) {
+        let Some(slot) = self.slot_of(actor, attribute) else { return };
+        let (definition, frame) = (&self.lib.attributes[attribute], own_frame(actor));
+        let min = definition.min.map_or(Num::MIN, |min| self.live(actor, 0, &frame, min).number());
+        let max = definition.max.map_or(Num::MAX, |max| self.live(actor, 0, &frame, max).number());
+        let Slot { base, current } = self.w.actors[actor].values[slot];
+        let value = match definition.kind {
+            AttributeKind::Meta => return,
+            AttributeKind::Stat if definition.held => self.with_held_modifiers(actor, attribute, base),
+            AttributeKind::Stat => base,
+            AttributeKind::Pool if max == base => current,
+            AttributeKind::Pool => {
+                let holder = self.w.actors.edit(actor);
+                holder.values[slot].base = max;
+                match definition.on_max_change {
+                    _ if holder.presence == Presence::Arriving => current,
+                    OnMaxChange::Clamp => current,
+                    OnMaxChange::KeepMissing => Num::saturating(current.wide() + max.wide() - base.wide()),
+                    OnMaxChange::KeepRatio if base == Num::ZERO => max,
+                    OnMaxChange::KeepRatio => Math::default().mul_div(current, max, base),
+                }
+            }
+        };
+        self.store_current(actor, attribute, slot, bounded(value, (min, max)));
+    }
+
+    fn with_held_modifiers(&mut self, actor: ActorId, attribute: AttributeId, base: Num) -> Num {
+        let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
+        let holds = |effect: EffectId| lib.effects[effect].modifiers.iter().filter(|held| held.attribute == attribute);
+        let mut next = 0;
+        while let Some((index, instance)) = (self.w.actors[actor].effects.iter().enumerate().skip(next))
+            .find(|(_, instance)| instance.active && holds(instance.effect).next().is_some())
+        {
+            next = index + 1;
+            let (serial, stacks, frame) = (instance.serial, instance.stacks, instance.frame(actor, Via::Itself));
+            for Modifier { adjustment, .. } in holds(instance.effect) {
+                if adjustment.condition.is_none_or(|condition| self.live(actor, serial, &frame, condition).truth()) {
+                    let value = self.live(actor, serial, &frame, adjustment.value).number();
+                    aggregate.push(&mut math, adjustment, value, stacks);
+                }
+            }
+        }
+        let total = aggregate.total(&mut math, base);
+        let fault = math.fault.map(|fault| Fault::Attribute(fault, attribute));
+        self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
+        total
+    }
+
+    #[inline]
+    fn store_current(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, value: Num) {
+        let old = self.w.actors[actor].values[slot].current;
+        if old != value {
+            self.w.actors.edit(actor).values[slot].current = value;
+            self.note_attribute(actor, attribute, old);
+            self.touch(actor, Topic::attribute(attribute));
+        }
+    }
+
+    fn store_base(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, base: Num) {
+        if self.w.actors[actor].values[slot].base != base {
+            self.w.actors.edit(actor).values[slot].base = base;
+            self.mark_attribute(actor, attribute);
+            self.touch(actor, Topic::attribute(attribute));
+        }
+    }
+
+    /// The value that a write changes, and the bounds on it.
+    #[inline]
+    pub fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
+        let (definition, stored) = (&self.lib.attributes[attribute], self.w.actors[actor].values[slot]);
+        let bound = |formula| self.peek(&own_frame(actor), formula).number();
+        let min = definition.min.map_or(Num::MIN, bound);
+        match definition.kind {
+            AttributeKind::Pool => (stored.current, (min, stored.base)),
+            _ => (stored.base, (min, definition.max.map_or(Num::MAX, bound))),
+        }
+    }
+
+    /// Gives a stat's base or a pool a value, within its bounds. Returns whether that moved it. The caller settles.
+    pub fn overwrite(&mut self, actor: ActorId, attribute: AttributeId, value: Num) -> bool {
+        let Some(slot) = self.slot_of(actor, attribute) else { return false };
+        let (old, bounds) = self.writable(actor, attribute, slot);
+        self.store(actor, attribute, slot, bounded(value, bounds));
+        old != bounded(value, bounds)
+    }
+
+    #[inline]
+    fn store(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, value: Num) {
+        match self.lib.attributes[attribute].kind {
+            AttributeKind::Pool => self.store_current(actor, attribute, slot, value),
+            _ => self.store_base(actor, attribute, slot, value),
+        }
+    }
+
+    /// Works out the values of modifiers that are about to be executed.
+    #[inline]
+    pub fn work_out(&mut self, frame: &Frame<'_>, modifiers: &[Modifier], stacks: u32, writes: &mut Writes) {
+        for &Modifier { attribute, ref adjustment } in modifiers {
+            if !self.holds(frame, adjustment.condition) {
+                continue;
+            }
+            let mut math = Math::default();
+            let mut value = stacked(&mut math, adjustment, self.number(frame, adjustment.value), stacks);
+            if adjustment.op == Op::Add && frame.fraction != Num::ONE {
+                value = value * frame.fraction;
+            }
+            if let Some(fault) = math.fault {
+                self.fault(frame.actor, frame.cause, Fault::Attribute(fault, attribute));
+            }
+            writes.push(Write { attribute, op: adjustment.op, value });
+        }
+    }
+
+    /// What `Modify` does. `inside` is the effect in which the step stands.
+    pub fn modify(
+        &mut self,
+        actor: ActorId,
+        write: Write,
+        blame: Blame<'_>,
+        inside: Option<EffectId>,
+    ) -> Result<(), Refusal> {
+        if !self.is_immune(actor, blame.tags, inside) {
+            return self.execute(actor, write, blame, true);
+        }
+        let refused =
+            EventKind::AmountRefused { attribute: write.attribute, amount: write.value, refusal: Refusal::Immune };
+        self.emit(actor, blame.cause, refused);
+        Err(Refusal::Immune)
+    }
+
+    /// Executes one modifier. A cost is not `interceptable`.
+    #[inline]
+    pub fn execute(
+        &mut self,
+        actor: ActorId,
+        write: Write,
+        blame: Blame<'_>,
+        interceptable: bool,
+    ) -> Result<(), Refusal> {
+        let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
+        let interest = |kind| When::new(kind, write.attribute).interest();
+        let heard = write.op == Op::Add
+            && interceptable
+            && (self.w.actors[actor].interests.overlaps(interest(SignalKind::Incoming))
+                || self.w.actors[blame.cause.source].interests.overlaps(interest(SignalKind::Outgoing)));
+        if heard {
+            return self.execute_intercepted(actor, slot, write, blame);
+        }
+        self.land(actor, slot, write, write.value, blame);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn execute_intercepted(
+        &mut self,
+        actor: ActorId,
+        slot: usize,
+        write: Write,
+        blame: Blame<'_>,
+    ) -> Result<(), Refusal> {
+        let Write { attribute, value: raw, .. } = write;
+        let mut signal =
+            Signal { amount: raw, raw, ..Signal::new(When::new(SignalKind::Outgoing, attribute), actor, blame) };
+        self.raise(blame.cause.source, &mut signal);
+        signal.when = When::new(SignalKind::Incoming, attribute);
+        self.raise(actor, &mut signal);
+        if let Some(cause) = signal.refused_by {
+            let refused = EventKind::AmountRefused { attribute, amount: signal.amount, refusal: Refusal::Intercepted };
+            self.emit(actor, cause, refused);
+            return Err(Refusal::Intercepted);
+        }
+        if self.w.actors[actor].exists() {
+            self.land(actor, slot, Write { value: signal.amount, ..write }, raw, Blame { tags: &signal.tags, ..blame });
+        }
+        Ok(())
+    }
+
+    /// The write with all that it causes, then `Received` and `Dealt`.
+    #[inline]
+    fn land(&mut self, actor: ActorId, slot: usize, write: Write, raw: Num, blame: Blame<'_>) {
+        let Write { attribute, op, value: amount } = write;
+        let applied = if self.lib.attributes[attribute].kind == AttributeKind::Meta {
+            self.emit(actor, blame.cause, EventKind::MetaReceived { attribute, amount, raw });
+            amount
+        } else {
+            self.write(actor, slot, write, blame)
+        };
+        if op != Op::Add {
+            return;
+        }
+        for (kind, listener) in [(SignalKind::Received, actor), (SignalKind::Dealt, blame.cause.source)] {
+            let when = When::new(kind, attribute);
+            if self.listens(listener, when) {
+                self.raise(listener, &mut Signal { amount, raw, applied, ..Signal::new(when, actor, blame) });
+            }
+        }
+    }
+
+    /// Returns by how much the value moved.
+    #[inline]
+    fn write(&mut self, actor: ActorId, slot: usize, write: Write, blame: Blame<'_>) -> Num {
+        let (Write { attribute, op, value }, mut math) = (write, Math::default());
+        let (old, bounds) = self.writable(actor, attribute, slot);
+        let mut new = bounded(modified(&mut math, old, op, value), bounds);
+        if matches!(op, Op::Add | Op::AddFinal) && new.cmp(&old) != value.cmp(&Num::ZERO) {
+            new = old;
+        }
+        if let Some(fault) = math.fault {
+            self.fault(actor, blame.cause, Fault::Attribute(fault, attribute));
+        }
+        if new != old {
+            if !self.w.scratch.arrivals.is_empty() {
+                self.note_early_write(actor, attribute, new - old);
+            }
+            self.store(actor, attribute, slot, new);
+            self.settle(blame);
+        }
+        new - old
+    }
+}

@@ -1,0 +1,219 @@
+//! Chains, which bound what one command or due item may cause, and the clock that starts them.
+
+use super::Sim;
+use super::actor::Serial;
+use super::actors::Actors;
+use super::event::{Cause, Fault, Limit, Via};
+use super::frame::Frame;
+use super::timer::{NEVER, Phase, Timer};
+use crate::id::ActorId;
+use crate::num::Num;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Chain {
+    pub depth: u32,
+    pub cut: bool,
+    steps: u32,
+    /// Endings inside endings, which need no steps and so add no depth.
+    nesting: u32,
+    began: Option<Cause>,
+    /// Its place among the paused chains, once it has made something due.
+    paused_as: Option<u32>,
+}
+
+/// Endings that may stand inside one another before the next is put off to the chain's end. This bounds the stack.
+const NESTED_ENDINGS: u32 = 96;
+
+/// An ending that was put off.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Postponed {
+    Effect(ActorId, Serial, Cause),
+    Run(ActorId, Serial, Cause),
+}
+
+/// Whether the actor still has this due.
+fn is_due(actors: &Actors, timer: Timer) -> bool {
+    let actor = &actors[timer.actor];
+    let instance = || actor.effect(timer.serial);
+    let due = match timer.phase {
+        Phase::Projectile => actor.projectile(timer.serial).map(|projectile| projectile.due),
+        _ if !actor.exists() => None,
+        Phase::Arrival => actor.more().motion.as_ref().map(|motion| motion.arrives),
+        Phase::Aura => instance().and_then(|instance| Some(instance.extra.as_ref()?.aura_due)),
+        Phase::Linger => instance().and_then(|instance| Some(instance.extra.as_ref()?.lingers_until)),
+        Phase::Tick => instance().map(|instance| instance.next_tick),
+        Phase::Expiry if timer.serial == LIFETIME => Some(actor.more().leaves_at),
+        Phase::Expiry => instance().map(|instance| instance.expires),
+        Phase::Wait => actor.run(timer.serial).and_then(|run| run.strand_due(timer.time)).map(|_| timer.time),
+        Phase::Queue => actor.more().queued.as_ref().map(|queued| queued.retry_at),
+    };
+    due == Some(timer.time)
+}
+
+/// The serial under which an actor's own time runs out: after that of all its effects.
+pub(crate) const LIFETIME: Serial = Serial::MAX;
+
+impl Sim<'_> {
+    #[inline]
+    pub fn arm(&mut self, time: Num, phase: Phase, actor: ActorId, serial: Serial) {
+        if time == NEVER {
+            return;
+        }
+        let scratch = &mut self.w.scratch;
+        let chain = (time <= self.w.time).then(|| {
+            *scratch.chain.paused_as.get_or_insert_with(|| {
+                scratch.paused_chains.push(Chain::default());
+                scratch.paused_chains.len() as u32 - 1
+            })
+        });
+        self.w.timers.push(Timer { time, phase, actor, serial }, chain);
+    }
+
+    /// Does `work` as a chain of its own.
+    #[inline]
+    pub fn chain<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.w.scratch.chain = Chain::default();
+        let result = work(self);
+        self.end_chain(true);
+        result
+    }
+
+    /// Does `work` as a chain of its own, and then all that it makes due.
+    #[inline]
+    pub fn command<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let result = self.chain(work);
+        self.advance_to(self.w.time);
+        result
+    }
+
+    #[inline]
+    pub fn advance_to(&mut self, time: Num) {
+        if self.w.timers.earliest() <= time {
+            self.fire_until(time, u64::MAX);
+        }
+        self.w.time = time;
+    }
+
+    /// Fires what is due by `until`, but stops at the end of an instant once `enough` items have. Returns how many.
+    pub fn fire_until(&mut self, mut until: Num, enough: u64) -> u64 {
+        let mut fired = 0;
+        while let Some((timer, chain)) = self.w.timers.pop(until) {
+            if !is_due(&self.w.actors, timer) {
+                continue;
+            }
+            if timer.time != self.w.time {
+                self.w.time = timer.time;
+                self.w.scratch.paused_chains.clear();
+            }
+            let scratch = &mut self.w.scratch;
+            scratch.chain = chain.map_or_else(Chain::default, |index| scratch.paused_chains[index as usize]);
+            let changed = self.fire(timer);
+            self.end_chain(changed);
+            fired += 1;
+            if fired >= enough {
+                until = timer.time;
+            }
+        }
+        self.w.scratch.paused_chains.clear();
+        fired
+    }
+
+    /// Returns whether anything may have changed.
+    fn fire(&mut self, Timer { phase, actor, serial, .. }: Timer) -> bool {
+        match phase {
+            Phase::Arrival => self.end_move(actor, true, Cause::new(actor, Via::Time)),
+            Phase::Projectile => self.fly(actor, serial),
+            Phase::Aura => self.spread_aura(actor, serial),
+            Phase::Linger => self.remove_effect(actor, serial, Cause::new(actor, Via::Time)),
+            Phase::Tick => self.tick_on_the_beat(actor, serial),
+            Phase::Expiry if serial == LIFETIME => self.despawn(actor, Cause::new(actor, Via::Time)),
+            Phase::Expiry => self.run_out(actor, serial),
+            Phase::Wait => self.wake_due(actor, serial),
+            Phase::Queue => return self.retry_queued_press(actor),
+        }
+        true
+    }
+
+    #[inline]
+    fn end_chain(&mut self, changed: bool) {
+        let (w, scratch) = (&*self.w, &self.w.scratch);
+        let loose_ends =
+            !scratch.postponed.is_empty() || !w.stuck_presses.is_empty() || scratch.chain.paused_as.is_some();
+        if loose_ends || w.timers.is_crowded() || w.departed > w.departed_worth_a_search {
+            self.tidy_up(changed);
+        }
+    }
+
+    #[cold]
+    fn tidy_up(&mut self, changed: bool) {
+        while let Some(postponed) = self.w.scratch.postponed.pop_front() {
+            match postponed {
+                Postponed::Effect(actor, serial, cause) => self.remove_effect(actor, serial, cause),
+                Postponed::Run(actor, serial, cause) => self.cancel_run(actor, serial, cause),
+            }
+        }
+        if changed {
+            self.nudge_stuck_presses();
+        }
+        let scratch = &mut self.w.scratch;
+        if let Some(index) = scratch.chain.paused_as {
+            scratch.paused_chains[index as usize] = scratch.chain;
+        }
+        if self.w.timers.is_crowded() {
+            self.w.timers.retain(|timer| is_due(&self.w.actors, timer));
+        }
+        if self.w.departed > self.w.departed_worth_a_search {
+            self.forget_departed();
+        }
+    }
+
+    /// Counts a step or a loop's pass. Returns whether it may be taken.
+    #[inline]
+    pub fn count_step(&mut self, frame: &Frame<'_>) -> bool {
+        self.w.steps_taken += 1;
+        let chain = &mut self.w.scratch.chain;
+        chain.steps = chain.steps.saturating_add(1);
+        if chain.steps > self.w.limits.chain_steps {
+            self.cut(frame, Limit::ChainSteps);
+        }
+        !self.w.scratch.chain.cut
+    }
+
+    /// Does the `work` of a reaction, hook or run one level deeper. Returns whether the chain allowed it.
+    #[inline]
+    pub fn deeper(&mut self, frame: &Frame<'_>, work: impl FnOnce(&mut Self)) -> bool {
+        let chain = &mut self.w.scratch.chain;
+        chain.began.get_or_insert(frame.cause);
+        if chain.depth >= self.w.limits.chain_depth {
+            self.cut(frame, Limit::ChainDepth);
+        }
+        if self.w.scratch.chain.cut {
+            return false;
+        }
+        self.w.scratch.chain.depth += 1;
+        work(self);
+        self.w.scratch.chain.depth -= 1;
+        true
+    }
+
+    /// Does the `work` of an ending now or, if too many are under way, at the end of the chain.
+    #[inline]
+    pub fn ending(&mut self, later: Postponed, work: impl FnOnce(&mut Self)) {
+        let chain = &mut self.w.scratch.chain;
+        if chain.nesting >= NESTED_ENDINGS + chain.depth {
+            return self.w.scratch.postponed.push_back(later);
+        }
+        chain.nesting += 1;
+        work(self);
+        self.w.scratch.chain.nesting -= 1;
+    }
+
+    #[cold]
+    fn cut(&mut self, frame: &Frame<'_>, limit: Limit) {
+        let chain = &mut self.w.scratch.chain;
+        if !std::mem::replace(&mut chain.cut, true) {
+            let began = chain.began.unwrap_or(frame.cause);
+            self.fault(frame.actor, frame.cause, Fault::Chain(limit, began));
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Despawning, and forgetting those that nothing refers to any more.
+
+use std::collections::BTreeSet;
+
+use super::Sim;
+use super::actor::{Actor, Presence};
+use super::event::{Cause, CueMoment, EventKind, Via};
+use super::frame::actors_in;
+use crate::id::ActorId;
+use crate::library::Topic;
+
+/// Departed actors that are kept without looking for references to them.
+pub(crate) const FEW_DEPARTED: usize = 64;
+
+impl Actor {
+    /// Each actor that a formula could come to read by way of this one.
+    fn references(&self) -> impl Iterator<Item = ActorId> {
+        let more = self.more();
+        let kept = more.known.iter().flat_map(|known| actors_in(known.variables.as_deref().unwrap_or_default()));
+        let moving = more.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover]));
+        (self.effects.iter().flat_map(|instance| instance.actors()))
+            .chain(more.runs.iter().flat_map(|run| run.context.actors()))
+            .chain(more.projectiles.iter().flat_map(|projectile| projectile.actors()))
+            .chain(more.queued.map(|queued| queued.aimed.target))
+            .chain(kept.chain(moving).chain([self.owner]))
+    }
+}
+
+impl Sim<'_> {
+    pub fn despawn(&mut self, id: ActorId, by: Cause) {
+        let actor = self.w.actors.edit(id);
+        if actor.presence >= Presence::Leaving {
+            return;
+        }
+        actor.presence = Presence::Leaving;
+        self.set_queued_press(id, None);
+        while let Some(serial) = self.w.actors[id].more().runs.first().map(|run| run.serial) {
+            self.end_run(id, serial, true, by);
+        }
+        self.halt(id, false, by);
+        let (actor, now) = (self.w.actors.edit(id), self.w.time);
+        (actor.presence, actor.more_mut().leaves_at) = (Presence::Gone, now);
+        self.w.departed += 1;
+        for index in 0..self.w.actors[id].effects.len() {
+            let instance = &self.w.actors[id].effects[index];
+            if instance.shown == Some(true) {
+                self.cues(id, &self.lib.effects[instance.effect].cues, CueMoment::Removed, instance.cause(Via::Ending));
+            }
+        }
+        self.emit(id, by, EventKind::Despawned);
+        self.placed(id);
+        self.touch(id, Topic::BODY);
+        self.settle(by.into());
+        // Its effects stay only to be read, so their list no longer changes.
+        for index in 0..self.w.actors[id].effects.len() {
+            let instance = &mut self.w.actors.edit(id).effects[index];
+            let cause = instance.cause(Via::Ending);
+            if let Some(extra) = &mut instance.extra {
+                let (mut ties, members, linger) =
+                    (std::mem::take(&mut extra.ties), std::mem::take(&mut extra.members), extra.linger);
+                self.untie(&mut ties, cause);
+                members.into_iter().for_each(|member| self.let_go(member, linger, cause));
+            }
+        }
+    }
+
+    /// Nothing can tell when this is done, so it waits until enough have departed to pay for the search.
+    pub fn forget_departed(&mut self) {
+        let (w, actors) = (&*self.w, &self.w.actors);
+        let in_play = actors.iter().filter(|actor| actor.exists() || !actor.more().projectiles.is_empty());
+        let roots = in_play.chain([&actors[ActorId::NOBODY]]).flat_map(|actor| actor.references().chain([actor.id]));
+        let mut open: Vec<ActorId> = roots.chain(w.script.iter().flat_map(|script| script.context.actors())).collect();
+        let mut wanted = BTreeSet::new();
+        while let Some(id) = open.pop() {
+            if !actors[id].exists() && wanted.insert(id) {
+                open.extend(actors[id].references());
+            }
+        }
+        let forgotten: Vec<ActorId> =
+            actors.iter().filter(|it| !it.exists() && !wanted.contains(&it.id)).map(|it| it.id).collect();
+        self.w.departed -= forgotten.len();
+        forgotten.into_iter().for_each(|id| self.w.actors.remove(id));
+        self.w.departed_worth_a_search = self.w.departed + self.w.actors.len() / 2 + FEW_DEPARTED;
+    }
+}

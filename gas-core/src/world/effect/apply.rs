@@ -1,0 +1,351 @@
+//! Applying an effect: the refusals in their order, then executing, adding or restacking.
+
+use super::{Instance, time_left};
+use crate::formula::Value;
+use crate::id::{ActorId, EffectId};
+use crate::library::{Duration, EffectDef, Interests, Overflow, Restack, SignalKind, Stacking, Topic, When};
+use crate::num::Num;
+use crate::tag::{NO_TAGS, TagSet};
+use crate::world::Sim;
+use crate::world::actor::{Presence, Serial, push_tightly};
+use crate::world::attribute::Writes;
+use crate::world::evaluate::Evaluator;
+use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
+use crate::world::frame::Blame;
+use crate::world::settle::Review;
+use crate::world::signal::Signal;
+use crate::world::timer::{NEVER, Phase};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Application<'t> {
+    pub effect: EffectId,
+    /// Its source is the effect's.
+    pub cause: Cause,
+    pub level: Num,
+    pub stacks: u32,
+    pub duration: Option<Num>,
+    pub tags: &'t TagSet,
+    pub with: &'t [(u32, Value)],
+    pub means: Means,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Means {
+    Ordinary,
+    /// Its modifiers skip `Outgoing` and `Incoming`.
+    Cost,
+    /// It is tried ten times a second, so a refusal is not reported.
+    Aura,
+}
+
+impl Application<'static> {
+    #[inline]
+    pub fn new(effect: EffectId, cause: Cause, level: Num) -> Self {
+        Self { effect, cause, level, stacks: 1, duration: None, tags: &NO_TAGS, with: &[], means: Means::Ordinary }
+    }
+}
+
+/// The instance that a lasting effect went to, and the stacks that it added.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Applied {
+    pub serial: Serial,
+    pub stacks: u32,
+}
+
+impl Sim<'_> {
+    pub fn apply(&mut self, target: ActorId, application: &Application<'_>) -> Result<Applied, Refusal> {
+        let &Application { effect, cause, level, stacks, .. } = application;
+        let definition = &self.lib.effects[effect];
+        let mut new = Instance::new(effect, cause, level, stacks, self.w.time);
+        if !application.tags.is_empty() {
+            new.extra_mut(&mut self.w.scratch.extras).tags = application.tags.clone();
+        }
+        let admitted = self.admit(target, definition, application, &mut new).and_then(|limit| {
+            self.clear_the_way(target, definition, &new);
+            self.check_room(target, definition, &new).map(|()| limit)
+        });
+        match admitted {
+            Ok(_) if definition.is_instant() => {
+                self.execute_instant(target, definition, new, application.means);
+                Ok(Applied::default())
+            }
+            Ok(limit) => Ok(self.add_or_restack(target, definition, new, limit, cause)),
+            Err(refusal) => {
+                if application.means != Means::Aura {
+                    self.emit(target, cause, EventKind::EffectRefused { effect, refusal });
+                }
+                self.w.scratch.discard(new);
+                Err(refusal)
+            }
+        }
+    }
+
+    /// Whether an effect on `actor`, other than `exempt`, refuses something with these tags.
+    #[inline]
+    pub fn is_immune(&self, actor: ActorId, tags: &TagSet, exempt: Option<EffectId>) -> bool {
+        let actor = &self.w.actors[actor];
+        let refuses =
+            |it: &Instance| Some(it.effect) != exempt && self.lib.effects[it.effect].immunity.intersects(tags);
+        actor.interests.overlaps(Interests::IMMUNITY) && actor.active_effects().any(refuses)
+    }
+
+    /// Everything that can refuse an application. Fills `new` in, and returns its stack limit.
+    #[inline]
+    fn admit(
+        &mut self,
+        target: ActorId,
+        definition: &EffectDef,
+        application: &Application<'_>,
+        new: &mut Instance,
+    ) -> Result<u32, Refusal> {
+        let interests = self.w.actors[target].interests;
+        if interests.overlaps(Interests::IMMUNITY)
+            && self.is_immune(target, &new.matched_by(self.lib), Some(new.effect))
+        {
+            return Err(Refusal::Immune);
+        }
+        if !definition.variables.is_empty() {
+            self.set_variables(target, new, application.with, false);
+        }
+        let frame = new.loose_frame(target, Via::Itself);
+        let unwanted = |sim: &mut Self| definition.remove_if.is_some() && sim.holds(&frame, definition.remove_if);
+        if new.stacks == 0 || !self.holds(&frame, definition.apply_if) || unwanted(self) {
+            return Err(Refusal::Condition);
+        }
+        if self.maybe_number(&frame, definition.chance).is_some_and(|chance| !self.w.passes(new.source, chance)) {
+            return Err(Refusal::Chance);
+        }
+        let mut duration = match definition.duration {
+            Duration::Instant => None,
+            _ if application.duration.is_some() => application.duration,
+            Duration::Infinite => None,
+            Duration::Timed(seconds) => Some(self.number(&frame, seconds)),
+            Duration::Cooldown(ability) => Some(self.usual_cooldown(target, ability)),
+        };
+        if interests.overlaps(When::any(SignalKind::IncomingEffect).interest())
+            || self.listens(new.source, When::any(SignalKind::OutgoingEffect))
+        {
+            duration = self.intercept(target, new, duration)?;
+        }
+        if let Some(seconds) = duration {
+            if seconds <= Num::ZERO {
+                return Err(Refusal::Intercepted);
+            }
+            (new.duration, new.expires) = (seconds, self.w.time + seconds);
+        }
+        definition.stacking.as_ref().map_or(Ok(u32::MAX), |stacking| self.overflow(target, definition, stacking, new))
+    }
+
+    /// Gives a new instance its parameters and `vars`. A `preview` leaves no trace.
+    pub fn set_variables(&mut self, target: ActorId, new: &mut Instance, with: &[(u32, Value)], preview: bool) {
+        for (slot, variable) in (0..).zip(&self.lib.effects[new.effect].variables) {
+            let frame = new.loose_frame(target, Via::Itself);
+            let value = match (with.iter().rfind(|given| given.0 == slot), variable.initial) {
+                (Some(&(_, value)), _) => value,
+                (None, Some(formula)) if preview => {
+                    Evaluator::new(self.lib, self.w, frame).value(formula.root, variable.kind)
+                }
+                (None, Some(formula)) => self.value(&frame, formula, variable.kind),
+                (None, None) => Value::Nothing,
+            };
+            new.extra_mut(&mut self.w.scratch.extras).variables.push(value);
+        }
+    }
+
+    /// Returns the duration that the reactions leave.
+    #[inline(never)]
+    fn intercept(
+        &mut self,
+        target: ActorId,
+        new: &mut Instance,
+        duration: Option<Num>,
+    ) -> Result<Option<Num>, Refusal> {
+        let tags = new.matched_by(self.lib);
+        let blame = Blame { cause: new.cause(Via::Itself), tags: &tags };
+        let mut signal = Signal { duration, ..Signal::new(When::any(SignalKind::OutgoingEffect), target, blame) };
+        self.raise(new.source, &mut signal);
+        signal.when = When::any(SignalKind::IncomingEffect);
+        self.raise(target, &mut signal);
+        if signal.tags != *tags {
+            let added = signal.tags.iter().filter(|&tag| !tags.contains(tag));
+            let extra = new.extra_mut(&mut self.w.scratch.extras);
+            added.for_each(|tag| extra.tags.add(&self.lib.tags[tag].lineage));
+        }
+        if signal.refused_by.is_some() { Err(Refusal::Intercepted) } else { Ok(signal.duration) }
+    }
+
+    /// The instance that `new` would stack on.
+    fn pile(&self, target: ActorId, definition: &EffectDef, new: &Instance) -> Option<&Instance> {
+        let source = definition.stacking.as_ref()?.per_source.then_some(new.source);
+        self.w.actors[target].instances(new.effect, source).next()
+    }
+
+    fn overflow(
+        &mut self,
+        target: ActorId,
+        definition: &EffectDef,
+        stacking: &Stacking,
+        new: &Instance,
+    ) -> Result<u32, Refusal> {
+        let limit = self.maybe_number(&new.loose_frame(target, Via::Itself), stacking.limit);
+        let limit = limit.map_or(u32::MAX, |limit| limit.count().max(1));
+        let Some(full) = self.pile(target, definition, new).filter(|pile| pile.stacks >= limit) else {
+            return Ok(limit);
+        };
+        let (serial, frame) = (full.serial, full.frame(target, Via::Itself));
+        self.execute_steps(&frame, definition.on_overflow);
+        if stacking.overflow == Overflow::Clear {
+            self.remove_effect(target, serial, new.cause(Via::Itself));
+        }
+        if stacking.overflow == Overflow::Refresh { Ok(limit) } else { Err(Refusal::Overflow) }
+    }
+
+    #[inline]
+    fn clear_the_way(&mut self, target: ActorId, definition: &EffectDef, new: &Instance) {
+        if !definition.removes.is_empty() {
+            let (lib, cause) = (self.lib, new.cause(Via::Itself));
+            let removed = |other: &Instance| other.effect != new.effect && other.matches(lib, &definition.removes);
+            self.each_newest_first(target, u32::MAX, removed, |sim, serial| sim.remove_effect(target, serial, cause));
+        }
+        if !definition.cancels_abilities.is_empty() {
+            self.cancel_abilities(target, &definition.cancels_abilities, new.cause(Via::Itself));
+        }
+    }
+
+    /// Last, since reactions and removals on the way can change the answer.
+    #[inline]
+    fn check_room(&mut self, target: ActorId, definition: &EffectDef, new: &Instance) -> Result<(), Refusal> {
+        let holder = &self.w.actors[target];
+        if !holder.exists() {
+            return Err(Refusal::BadTarget);
+        }
+        let full = !definition.is_instant() && holder.effects.len() >= self.w.limits.effects_per_actor as usize;
+        if full && self.pile(target, definition, new).is_none() {
+            self.fault(target, new.cause(Via::Itself), Fault::Limit(Limit::EffectsPerActor));
+            return Err(Refusal::Limit);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn execute_instant(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, means: Means) {
+        let via = if means == Means::Cost { Via::Cost } else { Via::Itself };
+        let (cause, tags, mut writes) = (new.cause(via), new.tags(self.lib), Writes::new());
+        self.work_out(&new.loose_frame(target, via), &definition.modifiers, new.stacks, &mut writes);
+        for &write in &writes {
+            // One refused modifier does not refuse the effect.
+            let _ = self.execute(target, write, Blame { cause, tags: &tags }, means != Means::Cost);
+        }
+        self.cues(target, &definition.cues, CueMoment::Executed, cause);
+        if definition.on_apply.is_some() {
+            new.serial = self.w.actors.edit(target).next_serial();
+            let frame = new.frame(target, via);
+            self.w.scratch.ended_effects.push((target, new));
+            self.execute_steps(&frame, definition.on_apply);
+        } else {
+            self.w.scratch.discard(new);
+        }
+        self.signal_effect(target, SignalKind::EffectApplied, cause, &tags);
+    }
+
+    /// Raises `EffectApplied` or `EffectRemoved`.
+    #[inline]
+    pub fn signal_effect(&mut self, holder: ActorId, kind: SignalKind, cause: Cause, tags: &TagSet) {
+        if let Some(effect) = cause.effect.filter(|_| self.listens(holder, When::any(kind))) {
+            let mut signal = Signal::new(When::any(kind), holder, Blame { cause, tags });
+            signal.tags.add(&self.lib.effects[effect].matched_by);
+            self.raise(holder, &mut signal);
+        }
+    }
+
+    fn add_or_restack(
+        &mut self,
+        target: ActorId,
+        definition: &EffectDef,
+        new: Instance,
+        limit: u32,
+        by: Cause,
+    ) -> Applied {
+        let (cause, tags) = (new.cause(Via::Itself), new.tags(self.lib));
+        let pile = self.pile(target, definition, &new).map(|pile| pile.serial).zip(definition.stacking.as_ref());
+        let applied = match pile {
+            Some((serial, stacking)) => self.restack(target, serial, stacking, new, limit, by),
+            None => self.add(target, definition, new, limit, by),
+        };
+        let serial = applied.serial;
+        self.touch(target, Topic::EFFECTS);
+        self.keeping(target, serial, |sim| {
+            sim.settle(Blame { cause, tags: &tags });
+            let period = definition.period.as_ref();
+            if period.is_some() && pile.is_none_or(|(_, stacking)| stacking.resets_period) {
+                sim.start_period(target, serial);
+            }
+            if pile.is_none() {
+                sim.show_activity(target, serial, by);
+            }
+            if let Some(instance) = definition.on_apply.and_then(|_| sim.w.instance(target, serial)) {
+                sim.execute_steps(&instance.frame(target, Via::Itself), definition.on_apply);
+            }
+            if pile.is_none() && period.is_some_and(|period| period.tick_at_start) {
+                sim.tick_on_the_beat(target, serial);
+            }
+            if pile.is_none() && definition.aura.is_some() && sim.w.actors[target].presence >= Presence::Started {
+                sim.spread_aura(target, serial);
+            }
+        });
+        self.signal_effect(target, SignalKind::EffectApplied, cause, &tags);
+        applied
+    }
+
+    fn add(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, limit: u32, by: Cause) -> Applied {
+        let holder = self.w.actors.edit(target);
+        (new.serial, new.stacks) = (holder.next_serial(), new.stacks.min(limit));
+        let Instance { serial, effect, stacks, expires, .. } = new;
+        let index = holder.effects.len();
+        push_tightly(&mut holder.effects, new);
+        self.emit(target, by, EventKind::EffectAdded { effect, stacks, duration: time_left(expires, self.w.time) });
+        self.arm(expires, Phase::Expiry, target, serial);
+        if definition.can_be_suspended() {
+            self.mark(target, definition.rank);
+        } else {
+            self.set_active(target, index, true);
+        }
+        if definition.remove_if.is_some() {
+            self.review(Review::Effect(target, serial));
+        }
+        Applied { serial, stacks }
+    }
+
+    fn restack(
+        &mut self,
+        target: ActorId,
+        serial: Serial,
+        stacking: &Stacking,
+        mut new: Instance,
+        limit: u32,
+        by: Cause,
+    ) -> Applied {
+        let (now, frame) = (self.w.time, new.loose_frame(target, Via::Itself));
+        let share = if let Restack::Carry(share) = stacking.duration { self.number(&frame, share) } else { Num::ZERO };
+        let old = self.w.actors.edit(target).effect_mut(serial).expect("the pile was just found");
+        let left = time_left(old.expires, now).unwrap_or(NEVER);
+        let expires = match stacking.duration {
+            Restack::Refresh => new.expires,
+            Restack::Keep => old.expires,
+            Restack::Extend => new.expires + left,
+            Restack::Carry(_) => new.expires + left.min(new.duration * share).max(Num::ZERO),
+        };
+        let stacks = old.stacks.saturating_add(new.stacks).min(limit);
+        let added = stacks.saturating_sub(old.stacks);
+        (old.source, old.ability, old.level, old.duration) = (new.source, new.ability, new.level, new.duration);
+        if old.extra.is_some() || new.extra.is_some() {
+            let pool = &mut self.w.scratch.extras;
+            let (old, new) = (old.extra_mut(pool), new.extra_mut(pool));
+            std::mem::swap(&mut old.variables, &mut new.variables);
+            std::mem::swap(&mut old.tags, &mut new.tags);
+        }
+        self.w.scratch.discard(new);
+        self.change_instance(target, serial, stacks, expires, by);
+        Applied { serial, stacks: added }
+    }
+}

@@ -1,0 +1,98 @@
+//! Ending an effect, or taking stacks from it.
+
+use smallvec::SmallVec;
+
+use super::{Application, Instance};
+use crate::formula::Value;
+use crate::id::ActorId;
+use crate::library::{SignalKind, Topic};
+use crate::world::Sim;
+use crate::world::actor::Serial;
+use crate::world::chain::Postponed;
+use crate::world::event::{Cause, CueMoment, EventKind, Via};
+use crate::world::frame::Blame;
+
+impl Sim<'_> {
+    /// Does `work` for up to `limit` of the instances that are `wanted` now and still there at their turn.
+    #[inline]
+    pub fn each_newest_first(
+        &mut self,
+        actor: ActorId,
+        limit: u32,
+        wanted: impl Fn(&Instance) -> bool,
+        mut work: impl FnMut(&mut Self, Serial),
+    ) {
+        let mut serials = SmallVec::<[Serial; 16]>::new();
+        for instance in self.w.actors[actor].effects.iter().rev().filter(|it| wanted(it)).take(limit as usize) {
+            serials.push(instance.serial);
+        }
+        for &serial in &serials {
+            if self.w.actors[actor].exists() {
+                work(self, serial);
+            }
+        }
+    }
+
+    pub fn remove_stacks(&mut self, actor: ActorId, serial: Serial, stacks: u32, by: Cause) {
+        let holder = &self.w.actors[actor];
+        match holder.effect(serial).filter(|_| stacks > 0 && holder.exists()) {
+            Some(instance) if instance.stacks > stacks => {
+                self.resize(actor, serial, instance.stacks - stacks, instance.expires, by);
+            }
+            Some(_) => self.remove_effect(actor, serial, by),
+            None => {}
+        }
+    }
+
+    /// Removes an instance and applies it afresh to `to`, from the source of `by`.
+    pub fn transfer(&mut self, actor: ActorId, serial: Serial, to: ActorId, by: Cause) {
+        let Some(instance) = self.w.actors[actor].effect(serial) else { return };
+        let with: SmallVec<[(u32, Value); 4]> = (0..).zip(instance.variables().iter().copied()).collect();
+        let fresh = Application::new(instance.effect, by, instance.level);
+        let application = Application { stacks: instance.stacks, with: &with, ..fresh };
+        self.remove_effect(actor, serial, by);
+        // A refusal has been reported, and the effect is simply gone.
+        let _ = self.apply(to, &application);
+    }
+
+    /// Ends an instance early.
+    pub fn remove_effect(&mut self, actor: ActorId, serial: Serial, by: Cause) {
+        self.ending(Postponed::Effect(actor, serial, by), |sim| sim.end_effect(actor, serial, false, by));
+    }
+
+    pub fn end_effect(&mut self, actor: ActorId, serial: Serial, expired: bool, by: Cause) {
+        let holder = &self.w.actors[actor];
+        let Some(index) = holder.effect_index(serial).filter(|_| holder.exists()) else { return };
+        let Instance { effect, active, .. } = holder.effects[index];
+        let definition = &self.lib.effects[effect];
+        self.emit(actor, by, EventKind::EffectRemoved { effect, expired });
+        if active {
+            self.set_active(actor, index, false);
+        }
+        let mut instance = self.w.actors.edit(actor).effects.remove(index);
+        let (cause, tags) = (instance.cause(Via::Ending), instance.tags(self.lib));
+        self.forget_faults(actor, serial);
+        self.touch(actor, Topic::EFFECTS);
+        self.settle(Blame { cause, tags: &tags });
+        if instance.shown == Some(true) {
+            self.cues(actor, &definition.cues, CueMoment::Removed, cause);
+        }
+        if let Some(extra) = &mut instance.extra {
+            self.untie(&mut extra.ties, cause);
+            self.disband_aura(extra, cause);
+        }
+        let hook = if expired { definition.on_expire } else { definition.on_remove };
+        if hook.or(definition.on_end).is_some() || self.w.scratch.kept.contains(&(actor, serial)) {
+            let frame = instance.frame(actor, Via::Ending);
+            self.w.scratch.ended_effects.push((actor, instance));
+            self.keeping(actor, serial, |sim| {
+                for steps in [hook, definition.on_end] {
+                    sim.execute_steps(&frame, steps);
+                }
+            });
+        } else {
+            self.w.scratch.discard(instance);
+        }
+        self.signal_effect(actor, SignalKind::EffectRemoved, cause, &tags);
+    }
+}

@@ -1,0 +1,189 @@
+//! Effects: an instance as data, and what can be asked about an actor's.
+
+mod activity;
+mod apply;
+mod end;
+mod period;
+
+use std::borrow::Cow;
+
+use super::actor::{Actor, Serial};
+use super::event::{Cause, Via};
+use super::frame::{Frame, Home, actors_in};
+use super::scratch::Pool;
+use super::step::Tie;
+use super::timer::NEVER;
+use crate::formula::Value;
+use crate::id::{AbilityId, ActorId, EffectId, TagId};
+use crate::library::{Definitions, Expiry};
+use crate::num::Num;
+use crate::tag::TagSet;
+pub(crate) use apply::{Application, Means};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instance {
+    pub serial: Serial,
+    pub effect: EffectId,
+    pub source: ActorId,
+    /// The ability that applied it, directly or by way of other effects.
+    pub ability: Option<AbilityId>,
+    pub stacks: u32,
+    /// Not suspended.
+    pub active: bool,
+    /// Whether it was active when its cues were last brought up to date; `None` before its first.
+    pub shown: Option<bool>,
+    /// It has become active again, and its period and aura have yet to follow.
+    pub resumed: bool,
+    /// Its `remove_if` has come true and is about to act.
+    pub doomed: bool,
+    pub level: Num,
+    pub began: Num,
+    pub expires: Num,
+    /// That of the newest application.
+    pub duration: Num,
+    pub next_tick: Num,
+    /// The length of the period that ends at `next_tick`.
+    pub period: Num,
+    pub extra: Option<Box<Extra>>,
+}
+
+/// The parts that a plain buff does without.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extra {
+    pub variables: Vec<Value>,
+    /// Added to the definition's, with ancestors.
+    pub tags: TagSet,
+    pub ties: Vec<Tie>,
+    /// When each reaction that has fired may fire again.
+    pub resting: Vec<(usize, Num)>,
+    /// The instances that its aura keeps, by actor.
+    pub members: Vec<(ActorId, Serial)>,
+    pub aura_due: Num,
+    /// How long its aura's instances stay.
+    pub linger: Num,
+    /// When it goes, if an aura has let go of it.
+    pub lingers_until: Num,
+}
+
+pub(crate) fn time_left(expires: Num, now: Num) -> Option<Num> {
+    (expires != NEVER).then(|| (expires - now).max(Num::ZERO))
+}
+
+impl Instance {
+    #[inline]
+    pub fn new(effect: EffectId, cause: Cause, level: Num, stacks: u32, now: Num) -> Self {
+        Self {
+            serial: 0,
+            effect,
+            source: cause.source,
+            ability: cause.ability,
+            stacks,
+            active: false,
+            shown: None,
+            resumed: false,
+            doomed: false,
+            level,
+            began: now,
+            expires: NEVER,
+            duration: NEVER,
+            next_tick: NEVER,
+            period: Num::ONE,
+            extra: None,
+        }
+    }
+
+    pub fn extra_mut(&mut self, pool: &mut Pool<Extra>) -> &mut Extra {
+        self.extra.get_or_insert_with(|| {
+            let mut extra = pool.take();
+            extra.variables.clear();
+            extra.ties.clear();
+            extra.resting.clear();
+            extra.members.clear();
+            (extra.tags, extra.linger) = (TagSet::default(), Num::ZERO);
+            (extra.aura_due, extra.lingers_until) = (NEVER, NEVER);
+            extra
+        })
+    }
+
+    pub fn variables(&self) -> &[Value] {
+        self.extra.as_ref().map_or(&[], |extra| &extra.variables)
+    }
+
+    /// Each actor that it refers to.
+    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+        actors_in(self.variables()).chain([self.source])
+    }
+
+    #[inline]
+    pub fn cause(&self, via: Via) -> Cause {
+        Cause { source: self.source, ability: self.ability, effect: Some(self.effect), via }
+    }
+
+    /// For an instance that is on `holder`.
+    #[inline]
+    pub fn frame(&self, holder: ActorId, via: Via) -> Frame<'static> {
+        Frame::new(holder, Home::Effect(self.serial), self.cause(via))
+    }
+
+    /// For an instance that is not on an actor.
+    #[inline]
+    pub fn loose_frame(&self, holder: ActorId, via: Via) -> Frame<'_> {
+        Frame::new(holder, Home::Instance(self), self.cause(via))
+    }
+
+    #[inline]
+    fn added_tags(&self) -> Option<&TagSet> {
+        self.extra.as_ref().map(|extra| &extra.tags).filter(|tags| !tags.is_empty())
+    }
+
+    #[inline]
+    fn with_added<'l>(&self, tags: &'l TagSet) -> Cow<'l, TagSet> {
+        self.added_tags().map_or(Cow::Borrowed(tags), |added| Cow::Owned(tags.with(added)))
+    }
+
+    /// What it is.
+    #[inline]
+    pub fn tags<'l>(&self, lib: &'l Definitions) -> Cow<'l, TagSet> {
+        self.with_added(&lib.effects[self.effect].tags)
+    }
+
+    /// What it is and what it grants.
+    pub fn matched_by<'l>(&self, lib: &'l Definitions) -> Cow<'l, TagSet> {
+        self.with_added(&lib.effects[self.effect].matched_by)
+    }
+
+    pub fn is(&self, lib: &Definitions, tag: TagId) -> bool {
+        lib.effects[self.effect].matched_by.contains(tag) || self.added_tags().is_some_and(|tags| tags.contains(tag))
+    }
+
+    pub fn matches(&self, lib: &Definitions, filter: &TagSet) -> bool {
+        let added = || self.added_tags().is_some_and(|tags| tags.intersects(filter));
+        lib.effects[self.effect].matched_by.intersects(filter) || added()
+    }
+
+    /// Seconds until time alone brings it down to `stacks`; `None` if it never will.
+    pub fn time_until_stacks(&self, lib: &Definitions, stacks: u32, now: Num) -> Option<Num> {
+        let left = time_left(self.expires, now)?;
+        match lib.effects[self.effect].stacking.as_ref().map_or(Expiry::All, |stacking| stacking.expiry) {
+            Expiry::All => Some(left),
+            Expiry::One => Some(left + self.duration * Num::from_count(self.stacks.saturating_sub(stacks + 1))),
+            Expiry::Renew => None,
+        }
+    }
+}
+
+impl Actor {
+    pub fn instances(&self, effect: EffectId, source: Option<ActorId>) -> impl Iterator<Item = &Instance> {
+        self.effects.iter().filter(move |it| it.effect == effect && source.is_none_or(|source| it.source == source))
+    }
+
+    pub fn stacks(&self, effect: EffectId, source: Option<ActorId>) -> u64 {
+        self.instances(effect, source).map(|instance| u64::from(instance.stacks)).sum()
+    }
+
+    /// The longest; 0 if there is none or they are infinite.
+    pub fn remaining(&self, effect: EffectId, source: Option<ActorId>, now: Num) -> Num {
+        let now = if self.exists() { now } else { self.more().leaves_at };
+        self.instances(effect, source).filter_map(|instance| time_left(instance.expires, now)).max().unwrap_or_default()
+    }
+}

@@ -1,0 +1,109 @@
+//! Ticks, and time running out.
+
+use super::Instance;
+use crate::id::ActorId;
+use crate::library::{Expiry, SHORTEST_PERIOD};
+use crate::num::Num;
+use crate::world::Sim;
+use crate::world::actor::Serial;
+use crate::world::attribute::Writes;
+use crate::world::event::{Cause, CueMoment, Fault, FormulaId, Via};
+use crate::world::frame::{Blame, Frame};
+use crate::world::timer::{NEVER, Phase};
+
+impl Sim<'_> {
+    /// Begins a fresh period now.
+    #[inline]
+    pub fn start_period(&mut self, actor: ActorId, serial: Serial) {
+        let Some(instance) = self.w.actors[actor].effect(serial) else { return };
+        let Some(period) = &self.lib.effects[instance.effect].period else { return };
+        let frame = instance.frame(actor, Via::Tick);
+        let every = self.number(&frame, period.every);
+        let next_tick = if every < SHORTEST_PERIOD {
+            self.fault(actor, frame.cause, Fault::Period(FormulaId(period.every.site)));
+            NEVER
+        } else {
+            self.w.time + every
+        };
+        if let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) {
+            (instance.next_tick, instance.period) = (next_tick, every);
+            self.arm(next_tick, Phase::Tick, actor, serial);
+        }
+    }
+
+    /// A whole tick, and then the next period.
+    pub fn tick_on_the_beat(&mut self, actor: ActorId, serial: Serial) {
+        self.tick(actor, serial, Num::ONE);
+        self.start_period(actor, serial);
+    }
+
+    #[inline]
+    fn tick(&mut self, actor: ActorId, serial: Serial, fraction: Num) {
+        let holder = self.w.actors.edit(actor);
+        let exists = holder.exists();
+        let Some(instance) = holder.effect_mut(serial) else { return };
+        instance.next_tick = NEVER;
+        let Some(period) = self.lib.effects[instance.effect].period.as_ref().filter(|_| instance.active && exists)
+        else {
+            return;
+        };
+        let (frame, stacks) = (Frame { fraction, ..instance.frame(actor, Via::Tick) }, instance.stacks);
+        let (tags, mut writes) = (instance.tags(self.lib), Writes::new());
+        self.keeping(actor, serial, |sim| {
+            sim.work_out(&frame, &period.modifiers, stacks, &mut writes);
+            for &write in &writes {
+                // One refused modifier does not stop the tick.
+                let _ = sim.execute(actor, write, Blame { cause: frame.cause, tags: &tags }, true);
+            }
+            sim.execute_steps(&frame, period.steps);
+            sim.cues(actor, &period.cues, CueMoment::Executed, frame.cause);
+        });
+    }
+
+    /// The instance, if its time is up.
+    fn out_of_time(&self, actor: ActorId, serial: Serial) -> Option<&Instance> {
+        self.w.actors[actor].effect(serial).filter(|instance| instance.expires <= self.w.time)
+    }
+
+    pub fn run_out(&mut self, actor: ActorId, serial: Serial) {
+        let now = self.w.time;
+        if self.out_of_time(actor, serial).is_some_and(|instance| instance.next_tick == now) {
+            self.tick_on_the_beat(actor, serial);
+        }
+        let Some(instance) = self.out_of_time(actor, serial) else { return };
+        let (definition, cause) = (&self.lib.effects[instance.effect], instance.cause(Via::Time));
+        let stacks = match definition.stacking.as_ref().map_or(Expiry::All, |stacking| stacking.expiry) {
+            Expiry::All => 0,
+            Expiry::One => instance.stacks - 1,
+            Expiry::Renew => instance.stacks,
+        };
+        if stacks > 0 {
+            return self.resize(actor, serial, stacks, now + instance.duration, cause);
+        }
+        let unfinished = instance.period - (instance.next_tick - now);
+        if definition.period.as_ref().is_some_and(|period| period.partial)
+            && instance.next_tick != NEVER
+            && unfinished > Num::ZERO
+        {
+            self.tick(actor, serial, unfinished / instance.period);
+            if self.out_of_time(actor, serial).is_none() {
+                return self.start_period(actor, serial);
+            }
+        }
+        self.end_effect(actor, serial, true, cause);
+    }
+
+    pub fn extend(&mut self, actor: ActorId, serial: Serial, seconds: Num, by: Cause) {
+        let Some(instance) = self.w.actors[actor].effect(serial).filter(|it| it.expires != NEVER) else { return };
+        self.resize(actor, serial, instance.stacks, (instance.expires + seconds).max(self.w.time), by);
+        self.run_out(actor, serial);
+    }
+
+    /// Gives an instance other stacks or another end, and settles.
+    pub fn resize(&mut self, actor: ActorId, serial: Serial, stacks: u32, expires: Num, by: Cause) {
+        let Some(instance) = self.w.actors[actor].effect(serial) else { return };
+        let (cause, tags) = (instance.cause(Via::Itself), instance.tags(self.lib));
+        self.change_instance(actor, serial, stacks, expires, by);
+        self.settle(Blame { cause, tags: &tags });
+    }
+}

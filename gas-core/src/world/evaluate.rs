@@ -1,0 +1,423 @@
+//! The one evaluator. It only reads the world; [`Sim`] then reports its fault and keeps its draws.
+
+use smallvec::SmallVec;
+
+use super::actor::{Actor, Faulty, Presence, Serial};
+use super::dice::Dice;
+use super::event::{Fault, FormulaId};
+use super::frame::Frame;
+use super::{Sim, State};
+use crate::formula::{
+    AbilityQuery, ActorQuery, Context, EffectQuery, EventField, Formula, Node, Scalar, Site, TagQuery, Type, Value,
+    Variable,
+};
+use crate::geometry::Point;
+use crate::id::{AbilityId, ActorId, NodeId, TagId};
+use crate::library::{AttributeKind, Definitions, Topic};
+use crate::num::{Math, Num};
+
+pub(crate) struct Evaluator<'e> {
+    pub lib: &'e Definitions,
+    pub w: &'e State,
+    pub frame: Frame<'e>,
+    pub math: Math,
+    arguments: SmallVec<[Value; 6]>,
+    /// Where the arguments of the formula at hand begin.
+    first_argument: usize,
+    dice: Option<(ActorId, Dice)>,
+    /// The actor that must be told when what a live formula read changes.
+    watcher: Option<ActorId>,
+    watched: SmallVec<[(ActorId, Topic); 6]>,
+}
+
+impl<'e> Evaluator<'e> {
+    #[inline]
+    pub fn new(lib: &'e Definitions, w: &'e State, frame: Frame<'e>) -> Self {
+        let (arguments, watched) = (SmallVec::new(), SmallVec::new());
+        Self { lib, w, frame, math: Math::default(), arguments, first_argument: 0, dice: None, watcher: None, watched }
+    }
+
+    /// Works a formula out that stands somewhere else than the one at hand.
+    pub fn elsewhere(&mut self, frame: Frame<'e>, formula: Formula) -> Scalar {
+        let outer = (std::mem::replace(&mut self.frame, frame), self.first_argument);
+        self.first_argument = self.arguments.len();
+        let result = self.scalar(formula.root);
+        (self.frame, self.first_argument) = outer;
+        result
+    }
+
+    pub fn value(&mut self, node: NodeId, kind: Type) -> Value {
+        if kind == Type::Point { Value::Point(self.point(node)) } else { self.scalar(node).value(kind) }
+    }
+
+    fn number(&mut self, node: NodeId) -> Num {
+        self.scalar(node).number()
+    }
+
+    #[inline]
+    pub fn read(&mut self, actor: ActorId, topic: Topic) -> &'e Actor {
+        if self.watcher.is_some_and(|watcher| watcher != actor) {
+            self.watched.push((actor, topic));
+        }
+        &self.w.actors[actor]
+    }
+
+    #[inline]
+    fn read_at(&mut self, node: NodeId, topic: Topic) -> &'e Actor {
+        let actor = self.scalar(node).actor();
+        self.read(actor, topic)
+    }
+
+    /// Leaves are settled here, without a call.
+    #[inline]
+    pub fn scalar(&mut self, node: NodeId) -> Scalar {
+        match &self.lib.nodes[node] {
+            Node::Constant(value) => *value,
+            Node::Context(Context::This) => self.frame.actor.into(),
+            node => self.operation(node),
+        }
+    }
+
+    fn operation(&mut self, node: &Node) -> Scalar {
+        match *node {
+            Node::Constant(value) => value,
+            Node::Variable(variable) => self.variable(variable).scalar(),
+            Node::Let { value, kind, body } => self.with_argument(value, kind, |this| this.scalar(body)),
+            Node::If { .. } | Node::ByLevel { .. } => {
+                let chosen = self.choose(node);
+                self.scalar(chosen)
+            }
+            Node::And(left, right) => (self.scalar(left).truth() && self.scalar(right).truth()).into(),
+            Node::Or(left, right) => (self.scalar(left).truth() || self.scalar(right).truth()).into(),
+            Node::Unary(operator, a) => {
+                let a = self.scalar(a);
+                operator.apply(&mut self.math, a)
+            }
+            Node::Binary(operator, a, b) => {
+                let (a, b) = (self.scalar(a), self.scalar(b));
+                operator.apply(&mut self.math, a, b)
+            }
+            Node::Context(context) => self.context(context),
+            Node::Event(field) => self.event(field),
+            Node::EventHas(tag) => self.w.event_of(&self.frame).is_some_and(|event| event.tags.contains(tag)).into(),
+            Node::Attribute(actor, attribute) => {
+                self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute).current.into()
+            }
+            Node::OfTag(query, actor, tag) => self.of_tag(query, actor, tag),
+            _ => self.rare_operation(node),
+        }
+    }
+
+    /// Apart from the common ones, to keep their stack frame small.
+    #[inline(never)]
+    fn rare_operation(&mut self, node: &Node) -> Scalar {
+        match *node {
+            Node::Ternary(operator, a, b, c) => {
+                let operands = [a, b, c].map(|operand| self.scalar(operand));
+                operator.apply(&mut self.math, operands)
+            }
+            Node::Curve(curve, x) => self.lib.curves[curve].at(self.number(x)).into(),
+            Node::Base(actor, attribute) => {
+                let slot = self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute);
+                (if self.lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base })
+                    .into()
+            }
+            Node::OfActor(query, actor) => self.of_actor(query, actor),
+            Node::OfEffect { query, actor, effect, source } => {
+                let (actor, effect) = (self.read_at(actor, Topic::EFFECTS), self.scalar(effect).id());
+                let source = source.map(|source| self.scalar(source).actor());
+                match (effect, query) {
+                    (None, _) => Scalar::ZERO,
+                    (Some(effect), EffectQuery::Stacks) => Num::from_count(actor.stacks(effect, source)).into(),
+                    (Some(effect), EffectQuery::Remaining) => actor.remaining(effect, source, self.w.time).into(),
+                }
+            }
+            Node::OfAbility { query, actor, ability } => {
+                let (actor, ability) = (self.read_at(actor, Topic::ABILITIES), self.scalar(ability).id());
+                ability.map_or(Scalar::ZERO, |ability| self.of_ability(query, actor, ability))
+            }
+            Node::CooldownOf(ability) => {
+                let cooldown =
+                    self.scalar(ability).id().and_then(|id: AbilityId| self.lib.abilities[id].cooldown.as_ref());
+                Scalar::of_id(cooldown.map(|cooldown| cooldown.effect))
+            }
+            Node::Population(archetype) => {
+                Num::from_count(self.w.actors.existing().filter(|actor| actor.archetype == Some(archetype)).count())
+                    .into()
+            }
+            Node::Axis(point, axis) => {
+                let Point { x, y, z } = self.point(point);
+                [x, y, z][usize::from(axis)].into()
+            }
+            Node::SamePoint(a, b) => (self.point(a) == self.point(b)).into(),
+            Node::Distance(a, b) => self.point(a).distance(self.point(b)).into(),
+            Node::PathLength(graph, from, to) => self.lib.graphs[graph]
+                .path(self.point(from), self.point(to))
+                .map_or(-Num::ONE, |path| path.length)
+                .into(),
+            _ => unreachable!("types were checked at load"),
+        }
+    }
+
+    pub fn point(&mut self, node: NodeId) -> Point {
+        let node = &self.lib.nodes[node];
+        match *node {
+            Node::Variable(variable) => self.variable(variable).point(),
+            Node::Let { value, kind, body } => self.with_argument(value, kind, |this| this.point(body)),
+            Node::If { .. } | Node::ByLevel { .. } => {
+                let chosen = self.choose(node);
+                self.point(chosen)
+            }
+            Node::Context(Context::Aim) => self.w.context_of(&self.frame).map_or(Point::ORIGIN, |context| context.aim),
+            Node::Event(EventField::Aim) => self.w.event_of(&self.frame).map_or(Point::ORIGIN, |event| event.aim),
+            Node::Point(x, y, z) => {
+                Point { x: self.number(x), y: self.number(y), z: self.number(z) }.checked(&mut self.math)
+            }
+            Node::Position(actor) => self.w.actors[self.scalar(actor).actor()].position_at(self.w.time),
+            Node::Toward(from, to, length) => {
+                self.point(from).toward(self.point(to), self.number(length)).checked(&mut self.math)
+            }
+            Node::Waypoint(graph, tag, from) => {
+                let from = self.point(from);
+                self.lib.graphs[graph].nearest_tagged(tag, from).unwrap_or(from)
+            }
+            _ => unreachable!("types were checked at load"),
+        }
+    }
+
+    fn with_argument<T>(&mut self, value: NodeId, kind: Type, body: impl FnOnce(&mut Self) -> T) -> T {
+        let value = self.value(value, kind);
+        self.arguments.push(value);
+        let result = body(self);
+        self.arguments.pop();
+        result
+    }
+
+    fn choose(&mut self, node: &Node) -> NodeId {
+        match *node {
+            Node::If { condition, then, otherwise } => {
+                if self.scalar(condition).truth() {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            Node::ByLevel { first, len } => {
+                let level = self.context(Context::Level).number().count();
+                self.lib.level_lists[(first + level.clamp(1, len) - 1) as usize]
+            }
+            _ => unreachable!("only these choose"),
+        }
+    }
+
+    fn variable(&self, variable: Variable) -> &Value {
+        match variable {
+            Variable::Local(slot) => self.w.locals_of(&self.frame).get(slot),
+            Variable::Argument(nth) => &self.arguments[self.first_argument + nth as usize],
+            Variable::Own(slot) => {
+                let copied = || self.w.context_of(&self.frame).map(|context| &context.own[..]);
+                let own = self.w.instance_of(&self.frame).map(|instance| instance.variables()).or_else(copied);
+                own.and_then(|own| own.get(slot as usize)).unwrap_or(&Value::Nothing)
+            }
+        }
+    }
+
+    fn context(&mut self, name: Context) -> Scalar {
+        let (w, frame) = (self.w, &self.frame);
+        match name {
+            Context::This => return frame.actor.into(),
+            Context::Candidate => return frame.candidate.into(),
+            Context::Time => return w.time.into(),
+            Context::Faults => return Num::from_count(w.faults).into(),
+            Context::Random => {
+                let (_, dice) = self.dice.get_or_insert_with(|| (frame.actor, w.dice(frame.actor)));
+                return w.draw(dice).into();
+            }
+            _ => {}
+        }
+        let (level, began, source, stacks, expires, fraction, target) = if let Some(it) = w.instance_of(frame) {
+            (it.level, it.began, it.source, it.stacks, it.expires, frame.fraction, ActorId::NOBODY)
+        } else if let Some(it) = w.context_of(frame) {
+            (it.level, it.began, it.source, it.stacks, it.expires, it.fraction, it.target)
+        } else {
+            return match (name, frame.home) {
+                (Context::Level, super::frame::Home::Level(level)) => level.into(),
+                _ => Scalar::ZERO,
+            };
+        };
+        match name {
+            Context::Source => source.into(),
+            Context::Target => target.into(),
+            Context::Level => level.into(),
+            Context::Elapsed => (w.time - began).into(),
+            Context::Stacks => Num::from_count(stacks).into(),
+            Context::Remaining => super::effect::time_left(expires, w.time).unwrap_or_default().into(),
+            Context::Fraction => fraction.into(),
+            _ => unreachable!("the others are answered above, or are points"),
+        }
+    }
+
+    fn event(&self, field: EventField) -> Scalar {
+        let Some(event) = self.w.event_of(&self.frame) else { return Scalar::ZERO };
+        match field {
+            EventField::Source => event.cause.source.into(),
+            EventField::Target => event.target.into(),
+            EventField::Amount => event.amount.into(),
+            EventField::Raw => event.raw.into(),
+            EventField::Applied => event.applied.into(),
+            EventField::Old => event.old.into(),
+            EventField::New => event.new.into(),
+            EventField::Duration => event.duration.unwrap_or_default().into(),
+            EventField::Ability => Scalar::of_id(event.cause.ability),
+            EventField::Effect => Scalar::of_id(event.cause.effect),
+            EventField::Aim => unreachable!("it is a point"),
+        }
+    }
+
+    fn of_actor(&mut self, query: ActorQuery, actor: NodeId) -> Scalar {
+        let id = self.scalar(actor).actor();
+        let actor = &self.w.actors[id];
+        let allied = || actor.team == self.w.actors[self.frame.actor].team;
+        match query {
+            ActorQuery::Ally => (id != ActorId::NOBODY && allied()).into(),
+            ActorQuery::Enemy => (id != ActorId::NOBODY && !allied()).into(),
+            ActorQuery::Team => actor.team.into(),
+            ActorQuery::Owner => actor.owner.into(),
+            ActorQuery::Exists => self.read(id, Topic::BODY).exists().into(),
+            ActorQuery::Moving => self.read(id, Topic::BODY).more().motion.is_some().into(),
+        }
+    }
+
+    fn of_tag(&mut self, query: TagQuery, actor: NodeId, tag: TagId) -> Scalar {
+        let topic = if let TagQuery::Effects = query { Topic::EFFECTS } else { Topic::tag(tag) };
+        let actor = self.read_at(actor, topic);
+        let count = match query {
+            TagQuery::Has => return actor.tags.has(tag).into(),
+            TagQuery::HasExact => return actor.tags.has_exact(tag).into(),
+            TagQuery::Count => actor.tags.count(tag) as usize,
+            TagQuery::Effects => actor.effects.iter().filter(|instance| instance.is(self.lib, tag)).count(),
+            TagQuery::Cues => self.w.script.as_ref().map_or(0, |script| script.cues(actor.id, tag)),
+        };
+        Num::from_count(count).into()
+    }
+
+    fn of_ability(&mut self, query: AbilityQuery, actor: &'e Actor, ability: AbilityId) -> Scalar {
+        match query {
+            AbilityQuery::Knows => actor.known(ability).is_some().into(),
+            AbilityQuery::Running => Num::from_count(actor.runs_of(ability).count()).into(),
+            AbilityQuery::Level => self.level_of(actor, ability).unwrap_or_default().into(),
+            AbilityQuery::Cooldown => self.cooldown_left(actor, ability).unwrap_or_default().into(),
+            AbilityQuery::Charges => Num::from_count(self.charges_left(actor, ability)).into(),
+        }
+    }
+}
+
+impl Sim<'_> {
+    /// Does `work` with the evaluator, and then reports its fault against `site` and keeps its draws.
+    #[inline]
+    pub fn evaluate<T>(&mut self, frame: &Frame<'_>, site: Site, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let mut evaluator = Evaluator::new(self.lib, self.w, *frame);
+        let result = work(&mut evaluator);
+        let (fault, dice) = (evaluator.math.fault, evaluator.dice.take());
+        drop(evaluator);
+        if let Some((actor, dice)) = dice {
+            self.w.put_back(actor, dice);
+        }
+        if let Some(fault) = fault {
+            self.fault(frame.actor, frame.cause, Fault::Formula(fault, FormulaId(site)));
+        }
+        result
+    }
+
+    #[inline]
+    pub fn scalar(&mut self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        match self.lib.nodes[formula.root] {
+            Node::Constant(value) => value,
+            Node::Context(Context::This) => frame.actor.into(),
+            _ => self.varying_scalar(frame, formula),
+        }
+    }
+
+    #[inline(never)]
+    fn varying_scalar(&mut self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.evaluate(frame, formula.site, |evaluator| evaluator.scalar(formula.root))
+    }
+
+    #[inline]
+    pub fn number(&mut self, frame: &Frame<'_>, formula: Formula) -> Num {
+        self.scalar(frame, formula).number()
+    }
+
+    #[inline]
+    pub fn maybe_number(&mut self, frame: &Frame<'_>, formula: Option<Formula>) -> Option<Num> {
+        formula.map(|formula| self.number(frame, formula))
+    }
+
+    /// A condition that is left out holds.
+    #[inline]
+    pub fn holds(&mut self, frame: &Frame<'_>, condition: Option<Formula>) -> bool {
+        condition.is_none_or(|condition| self.scalar(frame, condition).truth())
+    }
+
+    #[inline(never)]
+    pub fn point(&mut self, frame: &Frame<'_>, formula: Formula) -> Point {
+        self.evaluate(frame, formula.site, |evaluator| evaluator.point(formula.root))
+    }
+
+    pub fn value(&mut self, frame: &Frame<'_>, formula: Formula, kind: Type) -> Value {
+        if kind == Type::Point { self.point(frame, formula).into() } else { self.scalar(frame, formula).value(kind) }
+    }
+
+    /// Works a formula out with no trace: no fault is reported and no draw is kept.
+    #[inline]
+    pub fn peek(&self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.lib.constant(formula).unwrap_or_else(|| Evaluator::new(self.lib, self.w, *frame).scalar(formula.root))
+    }
+
+    /// Works out a live formula that belongs to `holder`'s instance, run or move with this `serial`, or with 0 to
+    /// `holder` itself.
+    #[inline]
+    pub fn live(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.lib.constant(formula).unwrap_or_else(|| self.follow(holder, serial, frame, formula))
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        let mut evaluator = Evaluator::new(self.lib, self.w, *frame);
+        evaluator.watcher = Some(holder);
+        let result = evaluator.scalar(formula.root);
+        let fault = evaluator.math.fault.map(|fault| Fault::Formula(fault, FormulaId(formula.site)));
+        let watched = (!evaluator.watched.is_empty()).then(|| std::mem::take(&mut evaluator.watched));
+        drop(evaluator);
+        for (actor, topic) in watched.into_iter().flatten() {
+            self.watch(holder, actor, topic);
+        }
+        self.track_fault(holder, (serial, Faulty::Formula(formula.site)), frame, fault);
+        result
+    }
+
+    /// Reports a live fault only as it begins. One that passes while an actor arrives is never reported.
+    #[inline]
+    pub fn track_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+        let actor = &self.w.actors[holder];
+        if fault.is_some() == actor.more().faulting.contains(&key) || actor.presence == Presence::Arriving {
+            return;
+        }
+        let faulting = &mut self.w.actors.edit(holder).more_mut().faulting;
+        match fault {
+            Some(fault) => {
+                faulting.push(key);
+                self.fault(holder, frame.cause, fault);
+            }
+            None => faulting.retain(|&other| other != key),
+        }
+    }
+
+    /// Forgets the live faults of something that has stopped.
+    #[inline]
+    pub fn forget_faults(&mut self, holder: ActorId, serial: Serial) {
+        if !self.w.actors[holder].more().faulting.is_empty() {
+            self.w.actors.edit(holder).more_mut().faulting.retain(|key| key.0 != serial);
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! The simulation. Its rules are methods of [`Sim`], each in the module that owns it.
+
+mod ability;
+mod actor;
+mod actors;
+mod aggregate;
+mod arrival;
+mod attribute;
+mod chain;
+mod command;
+mod departure;
+mod dice;
+mod effect;
+mod evaluate;
+mod event;
+mod frame;
+mod obey;
+mod scratch;
+mod script;
+mod settle;
+mod signal;
+mod space;
+mod step;
+mod tags;
+mod timer;
+mod view;
+
+use crate::geometry::Point;
+use crate::id::{AbilityId, ActorId, EffectId, Id, LayoutId};
+use crate::library::{Definitions, Library};
+use crate::limits::Limits;
+use crate::num::Num;
+pub use command::{Aim, Apply, Command, Spawn};
+pub(crate) use evaluate::Evaluator;
+pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Via};
+pub(crate) use script::Script;
+pub(crate) use step::Flow;
+pub(crate) use timer::LATEST;
+pub use view::ActorView;
+
+/// Actors and all that is happening to them, as plain data. A clone goes its own way.
+#[derive(Clone)]
+pub struct World {
+    library: Library,
+    state: State,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct State {
+    pub time: Num,
+    seed: u64,
+    limits: Limits,
+    actors: actors::Actors,
+    births: u32,
+    faults: u64,
+    events: Vec<Event>,
+    pub script: Option<Box<Script>>,
+    /// By all chains so far. Only a scenario's limit reads it.
+    pub steps_taken: u64,
+    // The rest follows from the actors.
+    projectiles: u32,
+    /// Actors that are gone but still kept.
+    departed: usize,
+    departed_worth_a_search: usize,
+    /// Actors whose queued press any change at all might let start.
+    stuck_presses: Vec<ActorId>,
+    timers: timer::Wheel,
+    space: space::SpaceIndex,
+    scratch: scratch::Scratch,
+}
+
+/// A world at work: its state beside its definitions, so that the rules can hold on to one while changing the other.
+pub(crate) struct Sim<'a> {
+    pub lib: &'a Definitions,
+    pub w: &'a mut State,
+}
+
+impl Sim<'_> {
+    #[inline]
+    fn emit(&mut self, actor: ActorId, cause: Cause, kind: EventKind) {
+        if self.w.events.len() < self.w.limits.undrained_events as usize {
+            self.w.events.push(Event { time: self.w.time, actor, cause, kind });
+        } else {
+            self.drop_event(cause);
+        }
+    }
+
+    /// The first that is dropped leaves a fault in its place. It is not counted, since draining may not change a result.
+    #[cold]
+    fn drop_event(&mut self, cause: Cause) {
+        let kind = EventKind::Fault(Fault::Limit(Limit::UndrainedEvents));
+        if self.w.events.last().is_none_or(|last| last.kind != kind) {
+            self.w.events.push(Event { time: self.w.time, actor: ActorId::NOBODY, cause, kind });
+        }
+    }
+
+    #[cold]
+    fn fault(&mut self, actor: ActorId, cause: Cause, fault: Fault) {
+        self.w.faults += 1;
+        self.emit(actor, cause, EventKind::Fault(fault));
+    }
+}
+
+impl World {
+    /// An empty world at time 0. All chance in it follows from `seed`.
+    pub fn new(library: &Library, seed: u64) -> Self {
+        Self::with_limits(library, seed, Limits::default())
+    }
+
+    /// As [`World::new`], with other limits.
+    pub fn with_limits(library: &Library, seed: u64, limits: Limits) -> Self {
+        // A library's first layout is the empty one.
+        let nobody = actor::Actor::new(ActorId::NOBODY, LayoutId::at(0), dice::stream(seed, ActorId::NOBODY));
+        let state = State {
+            time: Num::ZERO,
+            seed,
+            limits,
+            actors: actors::Actors::new(nobody),
+            births: 0,
+            faults: 0,
+            events: Vec::new(),
+            script: None,
+            steps_taken: 0,
+            projectiles: 0,
+            departed: 0,
+            departed_worth_a_search: departure::FEW_DEPARTED,
+            stuck_presses: Vec::new(),
+            timers: timer::Wheel::default(),
+            space: space::SpaceIndex::default(),
+            scratch: scratch::Scratch::default(),
+        };
+        Self { library: library.clone(), state }
+    }
+
+    #[inline]
+    pub(crate) fn sim(&mut self) -> Sim<'_> {
+        Sim { lib: &self.library.0, w: &mut self.state }
+    }
+
+    /// The library that it plays by.
+    pub fn library(&self) -> &Library {
+        &self.library
+    }
+
+    /// Seconds since it was made.
+    #[inline]
+    pub fn time(&self) -> Num {
+        self.state.time
+    }
+
+    /// Carries out any command, with all that it causes. A spawn returns its actor.
+    ///
+    /// # Errors
+    /// If it is refused.
+    pub fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
+        self.sim().obey(command)
+    }
+
+    /// Moves time on by `seconds`. Results do not depend on how time is cut into steps.
+    #[inline]
+    pub fn advance(&mut self, seconds: Num) {
+        self.advance_to(self.time() + seconds);
+    }
+
+    /// Moves time on to `time`; see [`Num::tick_end`] for fixed steps. A time in the past changes nothing.
+    #[inline]
+    pub fn advance_to(&mut self, time: Num) {
+        let _ = self.sim().obey(&Command::AdvanceTo { time });
+    }
+
+    /// Makes an actor, from an [`ArchetypeId`](crate::ArchetypeId) or a [`Spawn`].
+    ///
+    /// # Errors
+    /// If the world is full, or the spawn does not fit the library.
+    pub fn spawn(&mut self, spawn: impl Into<Spawn>) -> Result<ActorId, Refusal> {
+        self.execute(&Command::Spawn(spawn.into()))?.ok_or(Refusal::NoSuchActor)
+    }
+
+    /// See [`Command::Despawn`].
+    ///
+    /// # Errors
+    /// If there is no such actor.
+    pub fn despawn(&mut self, actor: ActorId) -> Result<(), Refusal> {
+        self.execute(&Command::Despawn { actor }).map(drop)
+    }
+
+    /// See [`Command::Press`]. `aim` is an actor, a [`Point`] or [`Aim::NONE`].
+    ///
+    /// # Errors
+    /// The first reason that the ability cannot start. It may have been queued all the same.
+    pub fn press(&mut self, by: ActorId, ability: AbilityId, aim: impl Into<Aim>) -> Result<(), Refusal> {
+        self.execute(&Command::Press { by, ability, aim: aim.into() }).map(drop)
+    }
+
+    /// See [`Command::Release`].
+    ///
+    /// # Errors
+    /// If there is no such actor.
+    pub fn release(&mut self, by: ActorId, ability: AbilityId) -> Result<(), Refusal> {
+        self.execute(&Command::Release { by, ability }).map(drop)
+    }
+
+    /// Has `source` apply an effect, an [`EffectId`] or an [`Apply`], to `on`.
+    ///
+    /// # Errors
+    /// The first reason that the effect is refused.
+    pub fn apply(&mut self, source: ActorId, effect: impl Into<Apply>, on: ActorId) -> Result<(), Refusal> {
+        self.execute(&Command::Apply { source, effect: effect.into(), on }).map(drop)
+    }
+
+    /// Removes each instance of an effect.
+    ///
+    /// # Errors
+    /// If there is no such actor.
+    pub fn remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
+        self.execute(&Command::Remove { on, effect }).map(drop)
+    }
+
+    /// Takes the events since the last drain, in order.
+    #[inline]
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
+        self.state.events.drain(..)
+    }
+
+    /// An actor, to read.
+    ///
+    /// # Errors
+    /// If it has despawned or never was.
+    #[inline]
+    pub fn actor(&self, id: ActorId) -> Result<ActorView<'_>, Refusal> {
+        let actor = &self.state.actors[id];
+        if actor.exists() { Ok(ActorView { world: self, actor }) } else { Err(Refusal::NoSuchActor) }
+    }
+
+    /// Every actor, in spawn order.
+    pub fn actors(&self) -> impl Iterator<Item = ActorView<'_>> {
+        self.state.actors.existing().map(|actor| ActorView { world: self, actor })
+    }
+
+    /// Where a projectile is, while it flies.
+    pub fn projectile(&self, id: ProjectileId) -> Option<Point> {
+        self.state.actors[id.launcher].projectile(id.serial).map(|projectile| projectile.position_at(self.time()))
+    }
+}
+
+impl State {
+    /// Nothing is due before this.
+    pub fn quiet_until(&self) -> Num {
+        self.timers.earliest()
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("time", &self.time())
+            .field("actors", &self.actors().count())
+            .finish_non_exhaustive()
+    }
+}

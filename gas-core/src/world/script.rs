@@ -1,0 +1,90 @@
+//! What a world keeps for a scenario, and the steps of its script that touch the world.
+
+use std::collections::BTreeMap;
+
+use super::Sim;
+use super::arrival::Birth;
+use super::event::{Cause, Refusal};
+use super::frame::{Context, Frame, Home};
+use crate::id::{ActorId, TagId};
+use crate::library::{ScenarioDef, ScriptStep};
+use crate::num::Num;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Script {
+    /// Its first locals are the scenario's actors.
+    pub context: Context,
+    pub rolls: Vec<Num>,
+    pub rolled: usize,
+    /// That of its latest `Apply`, `Activate`, `Press` or `Stop`.
+    pub outcome: Option<Result<(), Refusal>>,
+    cue_counts: BTreeMap<(ActorId, TagId), usize>,
+}
+
+impl Script {
+    pub fn frame() -> Frame<'static> {
+        Frame::new(ActorId::NOBODY, Home::Script, Cause::default())
+    }
+
+    pub fn cues(&self, actor: ActorId, tag: TagId) -> usize {
+        self.cue_counts.get(&(actor, tag)).copied().unwrap_or(0)
+    }
+}
+
+impl Sim<'_> {
+    #[inline]
+    pub fn count_cue(&mut self, actor: ActorId, cue: TagId) {
+        if let Some(script) = &mut self.w.script {
+            self.lib.tags[cue].lineage.iter().for_each(|tag| *script.cue_counts.entry((actor, tag)).or_default() += 1);
+        }
+    }
+
+    /// All of the scenario's actors arrive, and then each starts. Returns them in the order written.
+    pub fn stage(&mut self, scenario: &ScenarioDef) -> Vec<ActorId> {
+        self.w.script = Some(Box::new(Script { rolls: scenario.rolls.clone(), ..Script::default() }));
+        let mut actors = Vec::new();
+        for (slot, member) in (0..).zip(&scenario.actors) {
+            let birth = Birth::new(member.archetype, &member.definition, member.position, Cause::default());
+            let actor = self.chain(|sim| sim.arrive(&birth)).unwrap_or(ActorId::NOBODY);
+            self.w.locals_mut(&Script::frame()).set(slot, actor.into());
+            actors.push(actor);
+        }
+        for (&actor, member) in actors.iter().zip(&scenario.actors) {
+            self.chain(|sim| sim.start_actor(actor, &member.definition));
+        }
+        self.advance_to(self.w.time);
+        actors
+    }
+
+    /// Takes a `Press`, `Release`, `Aim` or `Stop`.
+    pub fn give_input(&mut self, step: &ScriptStep) {
+        let frame = Script::frame();
+        let (by, ability) = match *step {
+            ScriptStep::Press { by, ability, .. }
+            | ScriptStep::Release { by, ability }
+            | ScriptStep::Stop { by, ability } => (by, Some(ability)),
+            ScriptStep::Aim { by, .. } => (by, None),
+            _ => return,
+        };
+        let by = self.scalar(&frame, by).actor();
+        let (present, ability) =
+            (self.w.actors[by].exists(), ability.and_then(|ability| self.scalar(&frame, ability).id()));
+        let outcome = match (step, ability.filter(|_| present)) {
+            (ScriptStep::Press { aim, .. }, Some(ability)) => {
+                let aimed = self.aim_step(&frame, aim);
+                self.press(by, ability, aimed)
+            }
+            (ScriptStep::Stop { .. }, Some(ability)) => self.stop(by, ability),
+            (ScriptStep::Press { .. } | ScriptStep::Stop { .. }, None) => Err(Refusal::NotGranted),
+            (ScriptStep::Release { .. }, Some(ability)) => return self.release(by, ability),
+            (ScriptStep::Aim { aim, .. }, _) => {
+                let aimed = self.aim_step(&frame, aim);
+                return self.aim(by, aimed);
+            }
+            _ => return,
+        };
+        if let Some(script) = &mut self.w.script {
+            script.outcome = Some(outcome);
+        }
+    }
+}

@@ -1,0 +1,340 @@
+//! How a change spreads. It first settles whole, through live formulas in rank order, and is only then announced.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::Sim;
+use super::ability::Ticket;
+use super::actor::{Presence, Serial};
+use super::event::{EventKind, Via};
+use super::frame::Blame;
+use super::signal::Signal;
+use crate::id::{AbilityId, ActorId, AttributeId, Id, TagId};
+use crate::library::{Rank, Reader, Readers, Settled, SignalKind, Topic, When};
+use crate::num::Num;
+
+/// An attribute that moved or a tag that came or went.
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    kind: SignalKind,
+    actor: ActorId,
+    subject: u32,
+    /// Orders two changes of one thing, so that sorting need not be stable, which would allocate.
+    sequence: u32,
+    old: Num,
+    new: Num,
+    implied: bool,
+    overtaken: bool,
+}
+
+impl Change {
+    fn key(&self) -> (SignalKind, ActorId, u32) {
+        (self.kind, self.actor, self.subject)
+    }
+
+    fn when(&self) -> When {
+        When::new(self.kind, TagId::at(self.subject as usize))
+    }
+}
+
+/// What a settled change leaves to do, in the order in which it is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Task {
+    ReportActivity(ActorId, Serial),
+    PrepareVariables(ActorId, AbilityId),
+    RemoveIf(ActorId, Serial),
+    CancelIf(ActorId, Serial),
+    CancelUngranted(ActorId, AbilityId),
+    /// Not a task: the change's signals are raised between the tasks before this and those after.
+    Signals,
+    WaitUntil(ActorId, Serial, Ticket),
+    FollowActivity(ActorId, Serial),
+    /// By the serial under which the ability is known.
+    Greet(ActorId, Serial),
+}
+
+/// Something live that must be looked at once values have settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Review {
+    Effect(ActorId, Serial),
+    Run(ActorId, Serial),
+    Speed(ActorId),
+}
+
+/// `changes` and `tasks` are stacks: those of changes that are being announced, then those of the one at hand.
+#[derive(Debug, Default)]
+pub(crate) struct Unsettled {
+    dirty: BinaryHeap<Reverse<(Rank, ActorId)>>,
+    reviews: Vec<Review>,
+    changes: Vec<Change>,
+    tasks: Vec<Task>,
+    announcing: Vec<Range<usize>>,
+    tasks_announcing: usize,
+}
+
+impl Unsettled {
+    #[inline]
+    fn first_change(&self) -> usize {
+        self.announcing.last().map_or(0, |range| range.end)
+    }
+
+    #[inline]
+    fn note(&mut self, kind: SignalKind, actor: ActorId, subject: usize, old: Num, implied: bool) {
+        let (subject, sequence) = (subject as u32, self.changes.len() as u32);
+        self.changes.push(Change { kind, actor, subject, sequence, old, new: old, implied, overtaken: false });
+    }
+
+    pub fn is_overtaken(&self, change: u32) -> bool {
+        self.changes[change as usize].overtaken
+    }
+
+    fn overtake(&mut self, later: Change) {
+        let kinds = match later.kind {
+            SignalKind::Changed => &[SignalKind::Changed][..],
+            _ => &[SignalKind::TagRemoved, SignalKind::TagAdded],
+        };
+        for range in &self.announcing {
+            let earlier = &mut self.changes[range.clone()];
+            for &kind in kinds {
+                if let Ok(at) = earlier.binary_search_by_key(&(kind, later.actor, later.subject), Change::key) {
+                    earlier[at].overtaken = true;
+                }
+            }
+        }
+    }
+}
+
+impl Sim<'_> {
+    #[inline]
+    pub fn mark(&mut self, actor: ActorId, rank: Rank) {
+        self.w.scratch.unsettled.dirty.push(Reverse((rank, actor)));
+    }
+
+    pub fn review(&mut self, review: Review) {
+        self.w.scratch.unsettled.reviews.push(review);
+    }
+
+    pub fn plan(&mut self, task: Task) {
+        self.w.scratch.unsettled.tasks.push(task);
+    }
+
+    #[inline]
+    pub fn note_attribute(&mut self, actor: ActorId, attribute: AttributeId, old: Num) {
+        self.w.scratch.unsettled.note(SignalKind::Changed, actor, attribute.index(), old, false);
+    }
+
+    pub fn note_tag(&mut self, actor: ActorId, tag: TagId, had: bool, implied: bool) {
+        self.w.scratch.unsettled.note(SignalKind::TagAdded, actor, tag.index(), Num::from(i32::from(had)), implied);
+    }
+
+    /// Asks that `watcher` be told the next time that `topic` of `actor` changes.
+    pub fn watch(&mut self, watcher: ActorId, actor: ActorId, topic: Topic) {
+        let watched = &self.w.actors[actor];
+        let watchers = &watched.more().watchers;
+        if !watched.exists() || watchers.binary_search(&(topic, watcher)).is_ok() {
+            return;
+        }
+        let full = watchers.len() == watchers.capacity();
+        let mut watchers = std::mem::take(&mut self.w.actors.edit(actor).more_mut().watchers);
+        if full {
+            watchers.retain(|&(_, other)| self.w.actors[other].exists());
+            watchers.reserve(watchers.len() / 2);
+        }
+        watchers.insert(watchers.partition_point(|&entry| entry < (topic, watcher)), (topic, watcher));
+        self.w.actors.edit(actor).more_mut().watchers = watchers;
+    }
+
+    /// Marks whatever reads `topic` of `actor`, which has changed.
+    #[inline]
+    pub fn touch(&mut self, actor: ActorId, topic: Topic) {
+        if self.w.actors[actor].has_queued_press {
+            self.nudge_queued_press(actor);
+        }
+        if let Some(readers) = self.lib.live.readers(topic) {
+            self.mark_readers(actor, topic, readers);
+            if !self.w.actors[actor].more().watchers.is_empty() {
+                self.mark_watchers(actor, topic, readers);
+            }
+        }
+    }
+
+    /// Each watches again, if it still reads the topic, when it is worked out.
+    fn mark_watchers(&mut self, actor: ActorId, topic: Topic, readers: &Readers) {
+        let watchers = &self.w.actors[actor].more().watchers;
+        let range =
+            watchers.partition_point(|entry| entry.0 < topic)..watchers.partition_point(|entry| entry.0 <= topic);
+        for at in range.clone() {
+            self.mark_readers(self.w.actors[actor].more().watchers[at].1, topic, readers);
+        }
+        if !range.is_empty() {
+            self.w.actors.edit(actor).more_mut().watchers.drain(range);
+        }
+    }
+
+    fn mark_readers(&mut self, id: ActorId, topic: Topic, readers: &Readers) {
+        let (lib, actor, unsettled) = (self.lib, &self.w.actors[id], &mut self.w.scratch.unsettled);
+        if !actor.exists() {
+            return;
+        }
+        for &(attribute, rank) in &readers.attributes {
+            if lib.layouts[actor.layout].slot(attribute).is_some() {
+                unsettled.dirty.push(Reverse((rank, id)));
+            }
+        }
+        for instance in if readers.effects { &actor.effects[..] } else { &[] } {
+            for (_, reader) in lib.effects[instance.effect].readers.iter().filter(|entry| entry.0 == topic) {
+                match *reader {
+                    Reader::Settled(rank) => unsettled.dirty.push(Reverse((rank, id))),
+                    Reader::RemoveIf => unsettled.reviews.push(Review::Effect(id, instance.serial)),
+                }
+            }
+        }
+        if readers.runs {
+            let reading = actor.more().runs.iter().filter(|run| lib.abilities[run.ability].topics.contains(&topic));
+            unsettled.reviews.extend(reading.map(|run| Review::Run(id, run.serial)));
+        }
+        if readers.moves && actor.more().motion.is_some() {
+            unsettled.reviews.push(Review::Speed(id));
+        }
+    }
+
+    /// Works out everything that is marked, and what that marks.
+    #[inline]
+    pub fn propagate(&mut self) {
+        while let Some(next) = self.w.scratch.unsettled.dirty.pop() {
+            if self.w.scratch.unsettled.dirty.peek() == Some(&next) {
+                continue;
+            }
+            let Reverse((rank, actor)) = next;
+            match self.lib.live.at(rank) {
+                Settled::Base(attribute) => self.derive_base(actor, attribute),
+                Settled::Current(attribute) => self.recompute(actor, attribute),
+                Settled::Activity(effect) => self.review_activity(actor, effect),
+            }
+        }
+    }
+
+    /// Settles the change at hand and announces it, with all that this causes.
+    pub fn settle(&mut self, blame: Blame<'_>) {
+        self.propagate();
+        if !self.w.scratch.arrivals.is_empty() {
+            self.follow_starting_values();
+        }
+        if !self.w.scratch.unsettled.reviews.is_empty() {
+            self.make_reviews();
+        }
+        let heard = self.report_changes(blame);
+        let unsettled = &mut self.w.scratch.unsettled;
+        let first = unsettled.first_change();
+        if heard || unsettled.tasks.len() > unsettled.tasks_announcing {
+            self.announce(blame);
+        }
+        self.w.scratch.unsettled.changes.truncate(first);
+    }
+
+    fn make_reviews(&mut self) {
+        let mut reviews = std::mem::take(&mut self.w.scratch.unsettled.reviews);
+        reviews.sort_unstable();
+        reviews.dedup();
+        for review in reviews.drain(..) {
+            match review {
+                Review::Effect(actor, serial) => self.review_removal(actor, serial),
+                Review::Run(actor, serial) => self.review_run(actor, serial),
+                Review::Speed(actor) => self.review_speed(actor),
+            }
+        }
+        self.w.scratch.unsettled.reviews = reviews;
+    }
+
+    /// Reduces the notes to net changes, in order, and emits their events. Returns whether anybody may hear one.
+    #[inline]
+    fn report_changes(&mut self, blame: Blame<'_>) -> bool {
+        let (lib, actors, unsettled) = (self.lib, &self.w.actors, &mut self.w.scratch.unsettled);
+        let (first, changes) = (unsettled.first_change(), &mut unsettled.changes);
+        let several = changes.len() > first + 1;
+        if several {
+            changes[first..].sort_unstable_by_key(|change| (change.key(), change.sequence));
+        }
+        let (mut kept, mut previous) = (first, None);
+        for at in first..changes.len() {
+            let mut change = changes[at];
+            let actor = &actors[change.actor];
+            if previous.replace(change.key()) == Some(change.key()) {
+                continue;
+            }
+            if change.kind == SignalKind::Changed {
+                change.new = actor.slot(lib, change.when().attribute()).current;
+            } else if actor.tags.has(change.when().tag()) {
+                change.new = Num::ONE;
+            } else {
+                (change.new, change.kind) = (Num::ZERO, SignalKind::TagRemoved);
+            }
+            // What an actor arrives with is no change to an attribute, but a host must learn of its tags.
+            if change.new != change.old && (change.kind != SignalKind::Changed || actor.presence != Presence::Arriving)
+            {
+                changes[kept] = change;
+                kept += 1;
+            }
+        }
+        changes.truncate(kept);
+        if several {
+            changes[first..].sort_unstable_by_key(Change::key);
+        }
+        let mut heard = false;
+        for at in first..kept {
+            let change @ Change { old, new, implied, .. } = self.w.scratch.unsettled.changes[at];
+            let when = change.when();
+            let kind = match when.kind {
+                SignalKind::Changed => EventKind::AttributeChanged { attribute: when.attribute(), old, new },
+                SignalKind::TagAdded => EventKind::TagAdded { tag: when.tag(), implied },
+                _ => EventKind::TagRemoved { tag: when.tag(), implied },
+            };
+            self.emit(change.actor, blame.cause, kind);
+            heard |= self.listens(change.actor, when);
+            if first > 0 {
+                self.w.scratch.unsettled.overtake(change);
+            }
+        }
+        heard
+    }
+
+    #[inline(never)]
+    fn announce(&mut self, blame: Blame<'_>) {
+        let unsettled = &mut self.w.scratch.unsettled;
+        let changes = unsettled.first_change()..unsettled.changes.len();
+        unsettled.announcing.push(changes.clone());
+        unsettled.tasks.push(Task::Signals);
+        let tasks = unsettled.tasks_announcing..unsettled.tasks.len();
+        unsettled.tasks[tasks.clone()].sort_unstable();
+        unsettled.tasks_announcing = tasks.end;
+        for at in tasks.clone() {
+            match self.w.scratch.unsettled.tasks[at] {
+                Task::ReportActivity(actor, serial) => self.show_activity(actor, serial, blame.cause),
+                Task::PrepareVariables(actor, ability) => self.prepare_variables(actor, ability),
+                Task::RemoveIf(actor, serial) => self.obey_remove_if(actor, serial),
+                Task::CancelIf(actor, serial) => self.obey_cancel_if(actor, serial),
+                Task::CancelUngranted(actor, ability) => self.cancel_ungranted(actor, ability, blame.cause),
+                Task::Signals => changes.clone().for_each(|at| self.raise_change(at, blame)),
+                Task::WaitUntil(actor, serial, ticket) => self.wake_satisfied(actor, serial, ticket),
+                Task::FollowActivity(actor, serial) => self.follow_activity(actor, serial),
+                Task::Greet(actor, serial) => self.greet(actor, serial, blame.cause.by(Via::Trigger)),
+            }
+        }
+        let unsettled = &mut self.w.scratch.unsettled;
+        unsettled.announcing.pop();
+        unsettled.tasks.truncate(tasks.start);
+        unsettled.tasks_announcing = tasks.start;
+    }
+
+    fn raise_change(&mut self, at: usize, blame: Blame<'_>) {
+        let change = self.w.scratch.unsettled.changes[at];
+        if !change.overtaken && self.listens(change.actor, change.when()) {
+            let mut signal = Signal { change: Some(at as u32), ..Signal::new(change.when(), change.actor, blame) };
+            if change.kind == SignalKind::Changed {
+                (signal.old, signal.new) = (change.old, change.new);
+            }
+            self.raise(change.actor, &mut signal);
+        }
+    }
+}

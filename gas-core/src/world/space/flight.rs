@@ -1,0 +1,230 @@
+//! Where a projectile is, whom it has come to touch, and when it must next be looked at.
+//!
+//! Contact with somebody still is worked out ahead, to the instant. Contact with somebody moving is found by sweeping
+//! back over the time since the last look.
+
+use smallvec::SmallVec;
+
+use super::index::LOOK_AHEAD;
+use super::{Found, Projectile, SWEEP};
+use crate::geometry::{Bounds, Direction, FARTHEST, Point, first_contact, passage};
+use crate::id::ActorId;
+use crate::num::Num;
+use crate::world::Sim;
+use crate::world::actor::Actor;
+use crate::world::event::ProjectileId;
+use crate::world::timer::Phase;
+
+/// How long one that homes flies, if it has no range.
+const LONGEST_CHASE: Num = Num::from_millionths(60_000_000);
+
+/// A straight stretch. One that homes begins another whenever its quarry has moved.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Flight {
+    pub quarry: Option<ActorId>,
+    origin: Point,
+    /// What it flies toward.
+    goal: Point,
+    direction: Option<Direction>,
+    length: Num,
+    began: Num,
+    speed: Num,
+    radius: Num,
+    /// When its range is spent.
+    ends: Num,
+    looked_at: Num,
+}
+
+impl Flight {
+    pub fn new(
+        from: Point,
+        to: Point,
+        quarry: Option<ActorId>,
+        speed: Num,
+        range: Option<Num>,
+        radius: Num,
+        now: Num,
+    ) -> Self {
+        let direction = Direction::between(from, to);
+        let range = range.map(|range| range.clamp(Num::ZERO, FARTHEST));
+        let length = range.filter(|_| quarry.is_none() && direction.is_some()).unwrap_or_else(|| from.distance(to));
+        let ends =
+            now + if quarry.is_some() { range.map_or(LONGEST_CHASE, |range| range / speed) } else { length / speed };
+        let radius = radius.clamp(Num::ZERO, FARTHEST);
+        Self { quarry, origin: from, goal: to, direction, length, began: now, speed, radius, ends, looked_at: now }
+    }
+
+    fn distance_at(&self, time: Num) -> Num {
+        if self.quarry.is_none() && time >= self.ends {
+            self.length
+        } else {
+            (self.speed * (time - self.began)).min(self.length)
+        }
+    }
+
+    /// A flight too short for the clock to show is still flown from its start.
+    fn flown_before(&self, time: Num) -> Num {
+        if time == self.began { Num::ZERO } else { self.distance_at(time) }
+    }
+
+    pub fn point_at(&self, distance: Num) -> Point {
+        self.direction.map_or(self.origin, |direction| direction.step(self.origin, distance).clamped())
+    }
+
+    pub fn position_at(&self, time: Num) -> Point {
+        self.point_at(self.distance_at(time))
+    }
+
+    fn bounds(&self, from: Num, until: Num) -> Bounds {
+        // A contact's time is rounded, so at speed it may lie a microsecond's flight beyond.
+        let until = until + Num::from_millionths(1);
+        Bounds::of(self.point_at(self.flown_before(from))).including(self.position_at(until)).grown(self.radius)
+    }
+
+    fn turn(&mut self, origin: Point, began: Num, goal: Point) {
+        (self.origin, self.began, self.goal) = (origin, began, goal);
+        (self.direction, self.length) = (Direction::between(origin, goal), origin.distance(goal));
+    }
+
+    /// How far along the stretch it touches its quarry. A despawned one has to be reached.
+    fn distance_to(&self, quarry: &Actor) -> Num {
+        (self.length - if quarry.exists() { quarry.radius + self.radius } else { Num::ZERO }).max(Num::ZERO)
+    }
+
+    /// Turns toward where the quarry is. Returns when to look next.
+    pub fn aim_at(&mut self, quarry: &Actor, now: Num) -> Num {
+        let goal = quarry.position_at(now);
+        if goal != self.goal || quarry.still_since().is_none() {
+            self.turn(self.position_at(now), now, goal);
+        }
+        let arrives = (self.began + self.distance_to(quarry) / self.speed).max(now);
+        self.ends.min(if quarry.still_since().is_some() || arrives == now { arrives } else { now.next_multiple(SWEEP) })
+    }
+
+    /// How far along the stretch it has reached its quarry, if it has.
+    fn catch(&mut self, quarry: &Actor, now: Num) -> Option<Num> {
+        let (was_at, is_at, time) = (self.goal, quarry.position_at(now), now - self.began);
+        if is_at != was_at {
+            self.turn(self.origin, self.began, is_at);
+        }
+        if self.began + self.distance_to(quarry) / self.speed <= now {
+            return Some(self.distance_to(quarry));
+        }
+        let path = [self.origin, self.position_at(now)];
+        let crossed =
+            (is_at != was_at).then(|| first_contact(path, [was_at, is_at], quarry.radius + self.radius, time))?;
+        crossed.map(|after| self.distance_at(self.began + after))
+    }
+
+    /// How far along, and when, it first touches somebody who stays where they stand.
+    fn contact_with_still(&self, actor: &Actor, now: Num) -> Option<(Num, Num)> {
+        let from = actor.still_since()?.max(self.looked_at);
+        let (center, reach) = (actor.position_at(now), actor.radius + self.radius);
+        let Some(direction) = self.direction else {
+            return self.origin.within(center, reach).then_some((Num::ZERO, from));
+        };
+        let (enters, leaves) = passage(self.origin, direction, center, reach)?;
+        let flown = self.flown_before(from);
+        match enters {
+            _ if leaves < flown || enters > self.length => None,
+            _ if enters <= flown => Some((flown, from)),
+            _ => Some((enters, self.began + enters / self.speed)),
+        }
+    }
+
+    /// How far along it first touched somebody who has moved since the last look.
+    fn contact_with_moving(&self, actor: &Actor, now: Num) -> Option<Num> {
+        let (mut previous, mut found) = (None, None);
+        actor.trace(self.looked_at, now, |time, point| {
+            let Some((before, start)) = previous.replace((time, point)) else { return };
+            if found.is_none() && time >= self.looked_at {
+                let from: Num = self.looked_at.max(before);
+                let theirs = [Point::between(start, point, from - before, time - before), point];
+                let flown = self.flown_before(from);
+                let (ours, length) = ([self.point_at(flown), self.position_at(time)], self.distance_at(time) - flown);
+                found = first_contact(ours, theirs, actor.radius + self.radius, length).map(|along| flown + along);
+            }
+        });
+        found
+    }
+}
+
+impl Projectile {
+    fn may_meet(&self, launcher: ActorId, actor: &Actor) -> bool {
+        actor.id != launcher && actor.exists() && self.met.binary_search(&actor.id).is_err()
+    }
+}
+
+impl Sim<'_> {
+    /// Lists whom a projectile has come to touch, each with how far along, nearest first. Returns when to look next,
+    /// or `None` if its flight is over.
+    pub(super) fn find_contacts(
+        &mut self,
+        id: ProjectileId,
+        projectile: &mut Projectile,
+        contacts: &mut Found,
+    ) -> Option<Num> {
+        let (now, flight) = (self.w.time, &mut projectile.flight);
+        if let Some(quarry) = flight.quarry {
+            let actor = &self.w.actors[quarry];
+            let caught = flight.catch(actor, now);
+            contacts.extend(caught.filter(|_| actor.exists()).map(|distance| (distance, quarry)));
+            if caught.is_some() && !actor.exists() {
+                flight.turn(flight.goal, now, flight.goal);
+            }
+            return (caught.is_none() && now < flight.ends).then(|| flight.aim_at(actor, now));
+        }
+        let mut next = now.next_multiple(SWEEP).min(flight.ends);
+        let bounds = flight.bounds(flight.looked_at, next);
+        self.w.space.projectiles.cover(id, &bounds, || flight.bounds(flight.looked_at, next + LOOK_AHEAD));
+        let (nearby, flight) = (self.nearby(&bounds), &projectile.flight);
+        for actor in
+            nearby.iter().map(|entry| &self.w.actors[entry.1]).filter(|actor| projectile.may_meet(id.launcher, actor))
+        {
+            let still = flight.contact_with_still(actor, now);
+            let touched = still.filter(|&(_, time)| time <= now).map(|(distance, _)| distance);
+            match flight.contact_with_moving(actor, now).or(touched) {
+                Some(distance) => contacts.push((distance, actor.id)),
+                None => next = still.map_or(next, |(_, time)| next.min(time)),
+            }
+        }
+        self.w.scratch.give_list(nearby);
+        contacts.sort_unstable();
+        projectile.flight.looked_at = now;
+        (now < projectile.flight.ends).then_some(next)
+    }
+
+    /// Brings forward the next look of each projectile that an actor's new place or course concerns.
+    pub(super) fn replan_flights_for(&mut self, id: ActorId) {
+        let (now, actor) = (self.w.time, &self.w.actors[id]);
+        let mut plans = SmallVec::<[(ProjectileId, Option<Flight>, Num); 4]>::new();
+        for &(launcher, serial) in &actor.more().chasers {
+            if let Some(mut flight) =
+                self.w.actors[launcher].projectile(serial).map(|projectile| projectile.flight.clone())
+            {
+                let due = flight.aim_at(actor, now);
+                plans.push((ProjectileId { launcher, serial }, Some(flight), due));
+            }
+        }
+        if actor.still_since().is_some() {
+            self.w.space.projectiles.search(&Bounds::of(actor.position_at(now)).grown(actor.radius), |near| {
+                let projectile = self.w.actors[near.launcher].projectile(near.serial);
+                if let Some(projectile) = projectile.filter(|projectile| projectile.may_meet(near.launcher, actor))
+                    && let Some((_, time)) = projectile.flight.contact_with_still(actor, now)
+                    && time < projectile.due
+                {
+                    plans.push((near, None, time.max(now)));
+                }
+            });
+        }
+        for (ProjectileId { launcher, serial }, flight, due) in plans {
+            let Some(projectile) = self.w.actors.edit(launcher).projectile_mut(serial) else { continue };
+            if let Some(flight) = flight {
+                projectile.flight = flight;
+            }
+            if std::mem::replace(&mut projectile.due, due) != due {
+                self.arm(due, Phase::Projectile, launcher, serial);
+            }
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Moves and teleports. A mover's position is a function of time, so it costs nothing until it is asked for.
+
+use super::SWEEP;
+use crate::formula::Formula;
+use crate::geometry::Point;
+use crate::id::{ActorId, GraphId, TagId};
+use crate::library::Topic;
+use crate::num::Num;
+use crate::tag::NO_TAGS;
+use crate::world::Sim;
+use crate::world::actor::{Actor, Serial};
+use crate::world::event::{Cause, EventKind};
+use crate::world::frame::{Context, Frame, Home};
+use crate::world::timer::{NEVER, Phase};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Motion {
+    pub serial: Serial,
+    /// Each point of the way, with the distance to it from the first.
+    path: Vec<(Num, Point)>,
+    /// The distance that it had covered at `since`, when it took on `speed`.
+    covered: Num,
+    since: Num,
+    speed: Num,
+    pub arrives: Num,
+    formula: Option<Formula>,
+    /// The `self` of that formula, and what else it knows.
+    pub mover: ActorId,
+    pub context: Context,
+    cause: Cause,
+}
+
+impl Default for Motion {
+    fn default() -> Self {
+        Self {
+            serial: 0,
+            path: Vec::new(),
+            covered: Num::ZERO,
+            since: Num::ZERO,
+            speed: Num::ZERO,
+            arrives: NEVER,
+            formula: None,
+            mover: ActorId::NOBODY,
+            context: Context::default(),
+            cause: Cause::default(),
+        }
+    }
+}
+
+impl Motion {
+    fn length(&self) -> Num {
+        self.path.last().map_or(Num::ZERO, |end| end.0)
+    }
+
+    fn covered_at(&self, time: Num) -> Num {
+        if time >= self.arrives {
+            self.length()
+        } else {
+            (self.covered + self.speed * (time - self.since)).min(self.length())
+        }
+    }
+
+    fn time_of(&self, distance: Num) -> Num {
+        if self.speed > Num::ZERO { self.since + (distance - self.covered) / self.speed } else { NEVER }
+    }
+
+    /// The first point beyond `distance`, or the last.
+    fn next_point(&self, distance: Num) -> usize {
+        self.path.partition_point(|point| point.0 <= distance).clamp(1, self.path.len() - 1)
+    }
+
+    fn position_at(&self, time: Num) -> Point {
+        let distance = self.covered_at(time);
+        let next = self.next_point(distance);
+        let ((start, from), (end, to)) = (self.path[next - 1], self.path[next]);
+        from.between(to, distance - start, end - start)
+    }
+
+    /// Visits where it is at `from`, at each corner after that, and at `until`.
+    fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Num, Point)) {
+        let from = from.max(self.since);
+        visit(from, self.position_at(from));
+        for &(distance, corner) in &self.path[self.next_point(self.covered_at(from))..] {
+            match self.time_of(distance) {
+                time if time < until => visit(time.max(from), corner),
+                _ => break,
+            }
+        }
+        visit(until, self.position_at(until));
+    }
+}
+
+impl Actor {
+    /// The move that decides its position. A host that moves it decides that itself.
+    #[inline]
+    fn steering(&self) -> Option<&Motion> {
+        self.more().motion.as_deref().filter(|_| !self.host_moved)
+    }
+
+    #[inline]
+    pub fn position_at(&self, time: Num) -> Point {
+        self.steering().map_or(self.position, |motion| motion.position_at(time))
+    }
+
+    /// Since when it has stood where it is; `None` if it is under way.
+    pub(super) fn still_since(&self) -> Option<Num> {
+        self.steering().map_or(Some(self.placed_at), |motion| (motion.speed == Num::ZERO).then_some(motion.since))
+    }
+
+    /// Visits, in order, the ends of the straight stretches that it moves along from about `from` to `until`.
+    pub(super) fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Num, Point)) {
+        let trail = &self.more().trail;
+        if trail.last().is_some_and(|last| last.0 > from) {
+            trail.iter().for_each(|&(time, point)| visit(time, point));
+        }
+        if let Some(motion) = self.steering().filter(|motion| motion.speed > Num::ZERO) {
+            motion.trace(from, until, visit);
+        }
+    }
+
+    /// Records the end of its move so far, before that changes, since a projectile may have yet to sweep it.
+    fn leave_trail(&mut self, now: Num) {
+        let (host_moved, more) = (self.host_moved, self.more_mut());
+        let old = more.trail.partition_point(|point| point.0 <= now - SWEEP);
+        more.trail.drain(..if old == more.trail.len() { old } else { old.saturating_sub(1) });
+        if let Some(motion) =
+            more.motion.as_ref().filter(|motion| !host_moved && motion.speed > Num::ZERO && motion.since < now)
+        {
+            motion.trace(now - SWEEP, now, |time, point| more.trail.push((time, point)));
+        }
+    }
+}
+
+impl Sim<'_> {
+    /// Replaces any move under way. Returns `None` if there is no way to go, or nowhere.
+    pub fn start_move(
+        &mut self,
+        frame: &Frame<'_>,
+        actor: ActorId,
+        to: Point,
+        speed: Formula,
+        graph: Option<GraphId>,
+    ) -> Option<Serial> {
+        let (now, cause) = (self.w.time, frame.cause);
+        let from = self.w.actors[actor].position_at(now);
+        let mut motion = self.w.scratch.motions.take();
+        motion.path.clear();
+        let routed = graph.map(|graph| self.lib.graphs[graph].path(from, to).map_or_else(Vec::new, |path| path.points));
+        for &point in routed.as_deref().unwrap_or(&[from, to]) {
+            let distance = motion.path.last().map_or(Num::ZERO, |&(before, last)| before + last.distance(point));
+            motion.path.push((distance, point));
+        }
+        if motion.length() == Num::ZERO || from == to {
+            self.w.scratch.motions.give(motion);
+            self.end_move(actor, false, cause);
+            return None;
+        }
+        self.halt(actor, false, cause);
+        let path = motion.path.iter().map(|point| point.1).collect();
+        let walker = self.w.actors.edit(actor);
+        let serial = walker.next_serial();
+        (motion.serial, motion.formula, motion.mover, motion.cause) = (serial, Some(speed), frame.actor, cause);
+        (motion.covered, motion.since, motion.speed, motion.arrives) = (Num::ZERO, now, Num::ZERO, NEVER);
+        walker.more_mut().motion = Some(motion);
+        self.capture_for_move(frame, actor);
+        let speed = self.follow_speed(actor).map_or(Num::ZERO, |(_, new, _)| new);
+        self.emit(actor, cause, EventKind::MoveStarted { path, speed });
+        self.touch(actor, Topic::BODY);
+        self.settle(cause.into());
+        Some(serial)
+    }
+
+    fn motion_mut(&mut self, actor: ActorId) -> Option<&mut Motion> {
+        self.w.actors.edit(actor).more.as_mut()?.motion.as_deref_mut()
+    }
+
+    /// Gives a move its copy of what `frame` knows, unless its speed is a constant.
+    pub fn capture_for_move(&mut self, frame: &Frame<'_>, actor: ActorId) {
+        let lib = self.lib;
+        let Some(motion) = self.motion_mut(actor) else { return };
+        if motion.formula.is_some_and(|formula| lib.constant(formula).is_none()) {
+            let mut context = std::mem::take(&mut motion.context);
+            // A later copy is made outside the steps that had locals of their own, and keeps those.
+            let kept = (frame.locals.is_none() && matches!(frame.home, Home::Effect(_)))
+                .then(|| std::mem::take(&mut context.locals));
+            self.w.capture(frame, &NO_TAGS, &mut context);
+            context.locals = kept.unwrap_or(context.locals);
+            self.motion_mut(actor).expect("it was just found").context = context;
+        }
+    }
+
+    pub fn review_speed(&mut self, actor: ActorId) {
+        if let Some((old, new, cause)) = self.follow_speed(actor) {
+            self.emit(actor, cause, EventKind::SpeedChanged { old, new });
+        }
+    }
+
+    /// Works a move's speed out afresh. Returns the old and the new, if they differ, and the move's cause.
+    fn follow_speed(&mut self, actor: ActorId) -> Option<(Num, Num, Cause)> {
+        let motion = self.w.actors[actor].more().motion.as_deref()?;
+        let Motion { serial, formula, mover, cause, speed: old, .. } = *motion;
+        let new = match self.lib.constant(formula?) {
+            Some(constant) => constant,
+            None => {
+                let context = std::mem::take(&mut self.motion_mut(actor)?.context);
+                let speed = self.live(actor, serial, &Frame::new(mover, Home::Context(&context), cause), formula?);
+                self.motion_mut(actor)?.context = context;
+                speed
+            }
+        };
+        let (new, now, walker) = (new.number().max(Num::ZERO), self.w.time, self.w.actors.edit(actor));
+        if new == old {
+            return None;
+        }
+        walker.leave_trail(now);
+        let host_moved = walker.host_moved;
+        let motion = self.motion_mut(actor)?;
+        (motion.covered, motion.since, motion.speed) = (motion.covered_at(now), now, new);
+        if !host_moved {
+            motion.arrives = if motion.covered == motion.length() { now } else { motion.time_of(motion.length()) };
+            let arrives = motion.arrives;
+            self.arm(arrives, Phase::Arrival, actor, 0);
+            self.placed(actor);
+        }
+        Some((old, new, cause))
+    }
+
+    /// Ends any move where the actor is. The caller settles the change.
+    pub fn halt(&mut self, actor: ActorId, arrived: bool, by: Cause) {
+        if self.w.actors[actor].more().motion.is_none() {
+            return;
+        }
+        let (now, walker) = (self.w.time, self.w.actors.edit(actor));
+        walker.leave_trail(now);
+        let at = walker.position_at(now);
+        (walker.position, walker.placed_at) = (at, now);
+        let Some(motion) = walker.more_mut().motion.take() else { return };
+        self.forget_faults(actor, motion.serial);
+        self.emit(actor, if arrived { motion.cause } else { by }, EventKind::MoveEnded { at, arrived });
+        self.w.scratch.motions.give(motion);
+        self.placed(actor);
+        self.touch(actor, Topic::BODY);
+    }
+
+    pub fn end_move(&mut self, actor: ActorId, arrived: bool, by: Cause) {
+        self.halt(actor, arrived, by);
+        self.settle(by.into());
+    }
+
+    pub fn teleport(&mut self, actor: ActorId, to: Point, by: Cause) {
+        self.halt(actor, false, by);
+        if !self.w.actors[actor].host_moved {
+            self.put(actor, to);
+        }
+        self.emit(actor, by, EventKind::Teleported { to });
+        self.settle(by.into());
+    }
+
+    /// The host says where an actor is. That ends a move, unless it is the host that carries moves out.
+    pub fn report_position(&mut self, actor: ActorId, at: Point, by: Cause) {
+        if !self.w.actors[actor].host_moved {
+            self.halt(actor, false, by);
+        }
+        self.put(actor, at);
+        self.settle(by.into());
+    }
+
+    fn put(&mut self, actor: ActorId, at: Point) {
+        let body = self.w.actors.edit(actor);
+        (body.position, body.placed_at) = (at, self.w.time);
+        if let Some(more) = &mut body.more {
+            more.trail.clear();
+        }
+        self.placed(actor);
+    }
+
+    /// An actor has come, gone, jumped or changed its course.
+    pub fn placed(&mut self, actor: ActorId) {
+        self.w.space.unsettle(actor);
+        self.w.space.drop_if_neglected(self.w.actors.len());
+        if self.w.projectiles > 0 {
+            self.replan_flights_for(actor);
+        }
+    }
+
+    pub fn guide(&mut self, actor: ActorId, graph: GraphId, to: Point, tag: TagId, by: Cause) {
+        let path = self.lib.graphs[graph].path(self.w.actors[actor].position_at(self.w.time), to);
+        self.count_cue(actor, tag);
+        self.emit(actor, by, EventKind::Guide { tag, path: path.map(|path| path.points.into()).unwrap_or_default() });
+    }
+}

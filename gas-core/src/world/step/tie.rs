@@ -1,0 +1,95 @@
+//! What a run or an effect has started and stays responsible for.
+
+use crate::id::ActorId;
+use crate::world::Sim;
+use crate::world::actor::Serial;
+use crate::world::actors::Actors;
+use crate::world::event::Cause;
+use crate::world::frame::{Frame, Home};
+use crate::world::settle::Review;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Tie {
+    /// Stacks to take back.
+    Stacks { actor: ActorId, serial: Serial, stacks: u32 },
+    /// A move whose speed may read the owner's variables. If `bound`, it stops with the owner.
+    Move { actor: ActorId, serial: Serial, bound: bool },
+}
+
+impl Tie {
+    fn holds(self, actors: &Actors) -> bool {
+        match self {
+            Self::Stacks { actor, serial, .. } => actors[actor].effect(serial).is_some(),
+            Self::Move { actor, serial, .. } => {
+                actors[actor].more().motion.as_ref().is_some_and(|it| it.serial == serial)
+            }
+        }
+    }
+}
+
+impl Sim<'_> {
+    /// `None` unless the frame is that of a run or an instance that has not ended.
+    fn ties_mut(&mut self, frame: &Frame<'_>) -> Option<&mut Vec<Tie>> {
+        let owner = Some(self.w.actors.edit(frame.actor)).filter(|owner| owner.exists())?;
+        match frame.home {
+            Home::Run(serial) => Some(&mut owner.run_mut(serial)?.ties),
+            Home::Effect(serial) => Some(&mut owner.effect_mut(serial)?.extra_mut(&mut self.w.scratch.extras).ties),
+            _ => None,
+        }
+    }
+
+    /// If the owner has ended meanwhile, what was bound goes at once.
+    pub fn tie(&mut self, frame: &Frame<'_>, tie: Tie) {
+        let Some(mut ties) = self.ties_mut(frame).map(std::mem::take) else { return self.undo(tie, frame.cause) };
+        if ties.len() == ties.capacity() {
+            ties.retain(|tie| tie.holds(&self.w.actors));
+        }
+        match (ties.last_mut(), tie) {
+            (Some(Tie::Stacks { actor, serial, stacks }), Tie::Stacks { actor: on, serial: pile, stacks: more })
+                if (*actor, *serial) == (on, pile) =>
+            {
+                *stacks = stacks.saturating_add(more);
+            }
+            _ => ties.push(tie),
+        }
+        if let Some(place) = self.ties_mut(frame) {
+            *place = ties;
+        }
+    }
+
+    pub fn untie(&mut self, ties: &mut Vec<Tie>, by: Cause) {
+        for tie in ties.drain(..) {
+            self.undo(tie, by);
+        }
+    }
+
+    fn undo(&mut self, tie: Tie, by: Cause) {
+        match tie {
+            Tie::Stacks { actor, serial, stacks } => self.remove_stacks(actor, serial, stacks, by),
+            Tie::Move { actor, bound, .. } if bound && tie.holds(&self.w.actors) => self.end_move(actor, false, by),
+            Tie::Move { .. } => {}
+        }
+    }
+
+    /// Hands the frame's variables anew to the moves that it started. The caller settles the change.
+    pub fn steer_moves(&mut self, frame: &Frame<'_>) {
+        let tie_at = |sim: &Self, nth: usize| {
+            let owner = &sim.w.actors[frame.actor];
+            match frame.home {
+                Home::Run(serial) => owner.run(serial)?.ties.get(nth).copied(),
+                Home::Effect(serial) => owner.effect(serial)?.extra.as_ref()?.ties.get(nth).copied(),
+                _ => None,
+            }
+        };
+        for nth in 0.. {
+            match tie_at(self, nth) {
+                Some(tie @ Tie::Move { actor, .. }) if tie.holds(&self.w.actors) => {
+                    self.capture_for_move(frame, actor);
+                    self.review(Review::Speed(actor));
+                }
+                Some(_) => {}
+                None => return,
+            }
+        }
+    }
+}
