@@ -81,7 +81,7 @@ impl Compiler<'_> {
         if fields.get(name).is_some() || !self.scope.has_self() {
             return self.required(fields, name, wanted);
         }
-        self.progress.live = false;
+        self.progress.live = None;
         let this = self.typed(Node::Context(Context::This), Type::Actor, fields.span);
         let node = self.expect(this, wanted);
         self.finish(Typed { node, ..this })
@@ -277,7 +277,7 @@ impl Compiler<'_> {
             (None, Some(tags)) => Which::Tags(self.tag_filter(Some(tags))),
             (None, None) if fields.damaged => return None,
             _ => {
-                self.report.error(fields.span, "this step takes either `effect` or `tags`");
+                self.report.error(fields.span, format!("{} takes either `effect` or `tags`", fields.what));
                 return None;
             }
         };

@@ -112,7 +112,7 @@ impl Catalog {
             (&mut self.abilities, "abilities", "an ability", abilities::FIELDS),
             (&mut self.archetypes, "archetypes", "an archetype", &[archetypes::FIELDS, &["extends"]].concat()),
             (&mut self.graphs, "graphs", "a graph", &["nodes", "auto_link", "walls"]),
-            (&mut self.scenarios, "scenarios", "a scenario", &["actors", "script", "seed", "rolls"]),
+            (&mut self.scenarios, "scenarios", "a scenario", &["actors", "script", "seed", "rolls", "featured"]),
         ];
         for (section, key, what, fields) in sections {
             add(section, file.get(key), what, fields, report);
@@ -203,7 +203,7 @@ fn inherit(section: &mut Section, kind: &str, appends_lists: bool, report: &mut 
 
 /// `own` laid over `base`.
 pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields {
-    let mut merged = Fields { span: own.span, damaged: base.damaged || own.damaged, entries: base.entries.clone() };
+    let mut merged = Fields { damaged: base.damaged || own.damaged, entries: base.entries.clone(), ..own.clone() };
     for (&name, (key, item)) in &own.entries {
         let shape = match (base.get(name).map(|item| &item.shape), &item.shape) {
             (Some(Shape::List(first)), Shape::List(more)) if appends_lists => {

@@ -17,7 +17,8 @@ use crate::num::{Math, Num};
 /// The state of the one formula that is being compiled.
 #[derive(Debug, Default)]
 pub(super) struct Progress {
-    pub live: bool,
+    /// Where it stands, if it is live.
+    pub live: Option<Span>,
     pub reads: Vec<Read>,
     /// How many arguments of functions are in reach.
     pub arguments: u32,
@@ -103,19 +104,24 @@ impl Compiler<'_> {
         self.finish(typed)
     }
 
+    /// What is written at `span`, for a message.
+    pub(super) fn quoted(&self, span: Span) -> String {
+        let text = self.files[span.file as usize].text[span.range()].trim_matches('"');
+        if text.len() <= 60 && !text.contains('\n') { format!("`{text}`") } else { "this".into() }
+    }
+
     /// Checks a part's type. An actor can stand for its position.
     pub(super) fn expect(&mut self, typed: Typed, wanted: Type) -> NodeId {
-        if typed.kind == wanted || typed.kind == Type::Unknown || wanted == Type::Unknown {
-            return typed.node;
-        }
         if (typed.kind, wanted) == (Type::Actor, Type::Point) {
             return self.position_of(typed).node;
+        }
+        if typed.kind.fits(wanted) {
+            return typed.node;
         }
         if let Some(parameter) = typed.parameter {
             self.hint(parameter, Hint { kind: wanted, from_apply: false });
         }
-        let found = self.files[typed.span.file as usize].text[typed.span.range()].trim_matches('"');
-        let found = if found.len() <= 60 && !found.contains('\n') { format!("`{found}`") } else { "this".into() };
+        let found = self.quoted(typed.span);
         let message = format!("expected {}, but {found} is {}", wanted.described(), typed.kind.described());
         let problem = self.report.error(typed.span, message);
         match (typed.kind, wanted) {
@@ -132,9 +138,13 @@ impl Compiler<'_> {
     }
 
     pub(super) fn forbid_in_live(&mut self, what: &str, span: Span) {
-        if self.progress.live {
-            let text = &self.files[span.file as usize].text[span.range()];
-            let message = format!("`{}` reads {what}, which a live formula cannot follow", text.trim_matches('"'));
+        // Once is enough for one formula.
+        if let Some(formula) = self.progress.live.take() {
+            let inside = formula.file == span.file && formula.range().contains(&span.range().start);
+            let message = format!(
+                "{} reads {what}, which a live formula cannot follow",
+                self.quoted(if inside { formula } else { span })
+            );
             self.report.error(span, message).help("to freeze a value, capture it in `vars`");
         }
     }
@@ -161,7 +171,7 @@ impl Compiler<'_> {
 
     /// A formula that follows what it reads.
     pub(super) fn live_value(&mut self, item: &Item, wanted: Type, owner: Owner) -> Formula {
-        self.progress = Progress { live: true, ..Progress::default() };
+        self.progress = Progress { live: Some(item.span), ..Progress::default() };
         let typed = self.item(item);
         let root = self.expect(typed, wanted);
         if self.scope.place != Place::Unused {
@@ -268,7 +278,7 @@ impl Compiler<'_> {
 
     fn by_level(&mut self, choices: Vec<Typed>, span: Span) -> Typed {
         if choices.is_empty() {
-            return self.mistake(span, "a list by level needs at least one value");
+            return self.mistake(span, "`[]` has no value for any level; a list needs at least one");
         }
         if !self.scope.has_level() {
             return self

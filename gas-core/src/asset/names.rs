@@ -213,8 +213,13 @@ impl Compiler<'_> {
         if self.scope.has_event {
             self.scope.found.event_uses.push((field, span));
         } else {
-            self.report
-                .error(span, "there is no `event` outside a reaction, or an ability with a trigger or a `WaitFor`");
+            self.report.error(
+                span,
+                format!(
+                    "{} needs an event, and only a reaction, or an ability with a trigger or a `WaitFor`, has one",
+                    self.quoted(span)
+                ),
+            );
         }
         self.scope.has_event
     }
@@ -249,7 +254,13 @@ impl Compiler<'_> {
         for (field, span) in std::mem::take(&mut self.scope.found.event_uses) {
             let lacking = field.filter(|&field| !signals.iter().any(|&signal| carries(signal, field)));
             if signals.is_empty() {
-                self.report.error(span, "there is no `event` in an ability without a trigger or a `WaitFor`");
+                self.report.error(
+                    span,
+                    format!(
+                        "{} needs an event, and an ability without a trigger or a `WaitFor` has none",
+                        self.quoted(span)
+                    ),
+                );
             } else if let Some((name, ..)) = EVENT_FIELDS.iter().find(|known| Some(known.1) == lacking) {
                 let present =
                     EVENT_FIELDS.iter().filter(|known| signals.iter().any(|&signal| carries(signal, known.1)));

@@ -47,6 +47,8 @@ pub(super) struct Report {
 /// The fields of one `( )`, with each name checked.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fields {
+    /// What it is, for messages.
+    pub what: Rc<str>,
     pub span: Span,
     pub entries: IndexMap<&'static str, (Span, Item)>,
     /// Something was wrong with it, so a field that it lacks is no further mistake.
@@ -148,7 +150,8 @@ impl Report {
 
     /// Reads `Name(a: .., b: ..)`, whose name the caller knows. A misspelt field counts as the one that was meant.
     pub fn tagged_fields(&mut self, item: &Item, what: &str, names: &[&'static str]) -> Fields {
-        let mut fields = Fields { span: item.tag().map_or(item.span, |name| name.span), ..Fields::default() };
+        let mut fields =
+            Fields { what: what.into(), span: item.tag().map_or(item.span, |name| name.span), ..Fields::default() };
         let group = match &item.shape {
             Shape::Group(group) if group.items.is_empty() => group,
             shape => {
@@ -186,7 +189,7 @@ impl Report {
 
     pub fn required<'f>(&mut self, fields: &'f Fields, name: &str) -> Option<&'f Item> {
         if fields.get(name).is_none() && !fields.damaged {
-            self.error(fields.span, format!("the field `{name}` is missing"));
+            self.error(fields.span, format!("{} needs the field `{name}`", fields.what));
         }
         fields.get(name)
     }

@@ -48,7 +48,16 @@ impl Compiler<'_> {
         let script = self.block(fields.get("script"), Block::Main);
         let (name, site, expects_faults) =
             (name.text.to_string(), self.site(name.span), self.scope.found.expects_faults);
-        ScenarioDef { name, site, actors, script, seed: seed.unwrap_or(0), rolls, expects_faults }
+        ScenarioDef {
+            name,
+            site,
+            actors,
+            script,
+            seed: seed.unwrap_or(0),
+            rolls,
+            expects_faults,
+            featured: self.report.is_set(fields, "featured"),
+        }
     }
 
     fn cast_member(&mut self, name: &str, item: &Item) -> CastMember {

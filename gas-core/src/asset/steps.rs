@@ -190,6 +190,12 @@ impl Compiler<'_> {
                 if let Some(parameter) = current.parameter.filter(|_| typed.kind != current.kind) {
                     self.hint(parameter, Hint { kind: typed.kind, from_apply: false });
                 }
+                if !typed.kind.fits(current.kind) && typed.parameter.is_none() {
+                    let (holds, given) = (current.kind.described(), typed.kind.described());
+                    let message = format!("`{}` holds {holds}, so it cannot be `Set` to {given}", name.text);
+                    self.report.error(typed.span, message).note("its type comes from here", current.span);
+                    return;
+                }
                 (variable, current.kind)
             }
             Some((None, _)) => {

@@ -19,10 +19,15 @@ pub(crate) enum Type {
 }
 
 impl Type {
+    /// An actor can stand for its position.
+    pub fn fits(self, wanted: Self) -> bool {
+        self == wanted || matches!((self, wanted), (Self::Unknown, _) | (_, Self::Unknown) | (Self::Actor, Self::Point))
+    }
+
     pub fn described(self) -> &'static str {
         match self {
             Self::Number => "a number",
-            Self::Boolean => "true or false",
+            Self::Boolean => "a boolean",
             Self::Actor => "an actor",
             Self::Point => "a point",
             Self::Effect => "an effect",

@@ -77,6 +77,7 @@ pub(crate) struct ScenarioDef {
     pub rolls: Vec<Num>,
     /// Whether an `Expect` reads `faults()`.
     pub expects_faults: bool,
+    pub featured: bool,
 }
 
 #[derive(Debug)]

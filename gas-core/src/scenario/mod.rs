@@ -59,6 +59,11 @@ impl<'l> Scenario<'l> {
         &self.definition.name
     }
 
+    /// Whether it has `featured: true`. If any has, `gas run` plays only those unless told a name.
+    pub fn is_featured(self) -> bool {
+        self.definition.featured
+    }
+
     /// Plays it in a world of its own.
     pub fn play(self, options: PlayOptions) -> Outcome {
         player::play(self.library, self.definition, options)
