@@ -2,6 +2,7 @@
 
 mod check;
 mod json;
+mod new;
 mod run;
 mod snapshot;
 mod test;
@@ -28,6 +29,12 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a small library to start from
+    New {
+        /// The folder for it, which is made if need be. Nothing in it is overwritten
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Load the assets and report every mistake
     Check(Assets),
     /// Play the scenarios and say which pass
@@ -162,6 +169,7 @@ fn complain(message: impl std::fmt::Display) {
 /// Returns whether every scenario passed.
 fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
     let passed = match command {
+        Command::New { folder } => new::new(folder, out).map(|()| true)?,
         Command::Check(assets) => check::check(&assets.load()?, out).map(|()| true)?,
         Command::Test { play, snapshots, bless } => {
             test::test(play, snapshots.as_deref().map(|folder| snapshot::Store { folder, bless: *bless }), out)?

@@ -1,1 +1,49 @@
+//! What the tests and the benchmarks share.
 
+pub mod workloads;
+
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
+
+use gas_core::{Library, PlayOptions};
+
+/// A path from the root of the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+/// The files with this extension straight inside a folder of the repository, in name order. There is at least one.
+pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(in_repository(folder)).expect("the folder exists");
+    let mut files: Vec<PathBuf> = entries.map(|entry| entry.expect("it can be listed").path()).collect();
+    files.retain(|path| path.extension().is_some_and(|own| own == extension));
+    files.sort();
+    assert!(!files.is_empty(), "{folder} has no .{extension} files");
+    files
+}
+
+/// `text` as a library's one file.
+pub fn library(text: &str) -> Library {
+    Library::from_sources([("test.ron", text)]).expect("the library loads")
+}
+
+/// Options for playing at `rate` steps a second; with 0, at none.
+pub fn at_rate(rate: u32) -> PlayOptions {
+    let mut options = PlayOptions::default();
+    options.rate = NonZeroU32::new(rate);
+    options
+}
+
+/// Plays each scenario with no rate and at three. All must pass, with one timeline.
+pub fn assert_passes_at_every_rate(library: &Library) {
+    assert!(library.scenarios().next().is_some(), "{library:?} has no scenarios");
+    for scenario in library.scenarios() {
+        let timeline = scenario.snapshot();
+        for rate in [0, 7, 60, 144] {
+            let outcome = scenario.play(at_rate(rate));
+            let failures: Vec<String> = outcome.failures.iter().map(ToString::to_string).collect();
+            assert!(outcome.passed(), "{:?} fails at rate {rate}:\n{}", scenario.name(), failures.join("\n"));
+            assert!(outcome.timeline.to_string() == timeline, "{:?} differs at rate {rate}", scenario.name());
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::formula::Text;
 use super::live::Read;
-use super::scope::{Place, Typed};
+use super::scope::Typed;
 use super::tree::Word;
 use crate::diagnostic::Span;
 use crate::formula::syntax::{Expression, Operator};
@@ -78,8 +78,11 @@ pub(super) fn is_method(name: &str) -> bool {
     shape_in(&METHODS, name).is_some()
 }
 
-pub(super) fn is_built_in_function(name: &str) -> bool {
-    is_method(name) || shape_in(&FUNCTIONS, name).is_some()
+/// A library's own function or curve may take the name of a rarer built-in one, which it then hides.
+pub(super) fn is_reserved_function(name: &str) -> bool {
+    const MAY_BE_HIDDEN: [&str; 7] =
+        ["ability", "effect", "cooldown_of", "level_of", "no_ability", "no_effect", "nobody"];
+    (is_method(name) || shape_in(&FUNCTIONS, name).is_some()) && !MAY_BE_HIDDEN.contains(&name)
 }
 
 fn takes(shape: &str, count: usize) -> bool {
@@ -338,12 +341,13 @@ impl Compiler<'_> {
             "charges" => (AbilityQuery::Charges, Type::Number, Read::Figures(named)),
             _ => (AbilityQuery::Level, Type::Number, Read::Figures(named)),
         };
-        if self.in_figure && matches!(read, Read::Figures(_)) && self.scope.place != Place::Unused {
+        let circular = self.in_figure && matches!(read, Read::Figures(_));
+        if circular {
             self.report.error(
                 name.span,
                 format!("`{}` could feed itself here, where charges or levels are worked out", name.text),
             );
         }
-        (Node::OfAbility { query, actor, ability }, kind, read)
+        (Node::OfAbility { query, actor, ability }, kind, if circular { Read::Runs } else { read })
     }
 }

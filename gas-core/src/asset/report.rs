@@ -310,6 +310,9 @@ impl Report {
             _ => format!("it can be {}", listed(names.iter().copied())),
         };
         match item.tag() {
+            Some(name) if what.starts_with('`') => {
+                self.error(name.span, format!("{what} cannot be `{}`", name.text)).help(help)
+            }
             Some(name) => self.error(name.span, format!("there is no {what} named `{}`", name.text)).help(help),
             None => self.expected(item, &format!("the name of the {what}")).help(help),
         };

@@ -176,12 +176,14 @@ impl<'t> Parser<'t> {
         let at = self.text.floor_char_boundary(at);
         let rest = self.text[at..].trim_start_matches([' ', '\t', '\n']);
         let before = self.text[..at].trim_end();
-        let (found, next) = (&rest[..rest.chars().next().map_or(0, char::len_utf8)], rest.chars().next());
+        let next = rest.chars().next();
+        let word = rest.split(|character| !unicode_ident::is_xid_continue(character)).next().unwrap_or_default();
+        let found = &rest[..word.floor_char_boundary(40).max(next.map_or(0, char::len_utf8))];
         let found_words = next.map_or("the end of the file".into(), |next| match next {
             _ if next.is_whitespace() || next.is_control() || next == '\u{feff}' => {
                 format!("the invisible character U+{:04X}", u32::from(next))
             }
-            _ => format!("`{next}`"),
+            _ => format!("`{found}`"),
         });
         let message = match error {
             E::ExceededRecursionLimit => {

@@ -1,7 +1,7 @@
 //! Functions and routines as definitions. Their bodies are checked wherever they are used.
 
 use super::Compiler;
-use super::calls::is_built_in_function;
+use super::calls::is_reserved_function;
 use super::catalog::Entry;
 use super::scope::{BUILT_IN_NAMES, Place, Scope};
 use crate::formula::{Type, Variable};
@@ -13,7 +13,7 @@ impl Compiler<'_> {
             (catalog.functions.values().map(|it| (it, true)), catalog.curves.values().map(|it| (it, false)));
         for (Entry { name, .. }, is_function) in functions.chain(curves) {
             let taken_by = match &*name.text {
-                text if is_built_in_function(text) || BUILT_IN_NAMES.contains(&text) => "built in",
+                text if is_reserved_function(text) || BUILT_IN_NAMES.contains(&text) => "built in",
                 text if is_function && catalog.curves.contains_key(text) => "a curve",
                 text if is_function && catalog.attributes.contains_key(text) => "an attribute",
                 _ => continue,

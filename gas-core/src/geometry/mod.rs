@@ -2,8 +2,7 @@
 
 mod contact;
 mod shape;
-#[cfg(test)]
-mod tests;
+
 mod tree;
 
 use std::fmt;

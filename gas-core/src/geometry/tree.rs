@@ -236,3 +236,26 @@ impl<T: Copy> BoxTree<T> {
         [host, rising]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Searches stay short only if the tree stays shallow, in whatever order its items come.
+    #[test]
+    fn it_stays_shallow() {
+        let layouts: [fn(i32) -> Point; 4] = [
+            |nth| Point::new(nth % 100, nth / 100),
+            |nth| Point::new(nth, 0),
+            |_| Point::ORIGIN,
+            |nth| Point::new(Num::from(nth) * Num::from(nth) * Num::from(nth), nth % 7),
+        ];
+        for place in layouts {
+            let mut tree = BoxTree::default();
+            let leaves: Vec<Leaf> = (0..10_000).map(|nth| tree.insert(Bounds::of(place(nth)), nth)).collect();
+            leaves.into_iter().step_by(3).for_each(|leaf| tree.remove(leaf));
+            let height = tree.node(tree.root.unwrap()).height;
+            assert!(height < 40, "{height}");
+        }
+    }
+}

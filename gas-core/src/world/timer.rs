@@ -118,6 +118,10 @@ impl Wheel {
         let index = match self.links.get_mut(self.free as usize) {
             Some(free) => std::mem::replace(&mut self.free, std::mem::replace(free, link).next),
             None => {
+                // There are several for each actor, so doubling would show in a world's size.
+                if self.links.len() == self.links.capacity() {
+                    self.links.reserve_exact(64 + self.links.len() / 8);
+                }
                 self.links.push(link);
                 self.links.len() as u32 - 1
             }

@@ -1,0 +1,241 @@
+//! The `gas` binary, run as a designer runs it.
+
+use std::fs;
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+const GAME: &str = r#"// Dégâts: 生命值
+(
+    attribute_sets: {"Vitals": (attributes: {"生命值": (kind: Pool, base: 100), "Luck": ()})},
+    effects: {"Burn": (duration: Timed(2), period: (every: 1, modifiers: [(attribute: "生命值", value: -10)]))},
+    archetypes: {"Mage": (attribute_sets: ["Vitals"])},
+    scenarios: {
+        "bo burns": (
+            actors: {"ana": (archetype: "Mage"), "bo": (archetype: "Mage")},
+            script: [Apply(effect: "Burn", on: "bo", source: "ana"), At(3), Expect("bo.生命值 <= 80")],
+        ),
+        "Luck: a/b?": (actors: {"cy": (archetype: "Mage")}, script: [Modify(attribute: "Luck", value: "random()", on: "cy")]),
+    },
+)
+"#;
+
+struct Folder(TempDir);
+
+struct Ran {
+    code: i32,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write(name, bytes);
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gas"));
+        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    fn gas(&self, arguments: &[&str]) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), out, err }
+    }
+}
+
+#[test]
+fn run_prints_an_aligned_timeline() {
+    let ran = Folder::with("game.ron", GAME).gas(&["run", ".", "--scenario", "bo burns"]);
+    let expected = "\
+bo burns
+0.000  ana  Mage    arrives at (0, 0)  script
+0.000  bo   Mage    arrives at (0, 0)  script
+0.000  bo   Burn    applied for 2 s    script from ana
+1.000  bo   生命值  100 → 90           Burn tick from ana
+2.000  bo   生命值  90 → 80            Burn tick from ana
+2.000  bo   Burn    runs out
+";
+    assert_eq!((ran.code, &*ran.out, &*ran.err), (0, expected, ""));
+}
+
+#[test]
+fn colour_is_for_terminals() {
+    let output = Folder::with("game.ron", GAME).command(&["run", "."]).env("CLICOLOR_FORCE", "1").output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("\x1b[31m100 → 90\x1b[0m"));
+}
+
+#[test]
+fn json_has_one_event_a_line() {
+    let ran = Folder::with("game.ron", GAME).gas(&["run", ".", "--json"]);
+    let events: Vec<serde_json::Value> = ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let burn = events.iter().find(|event| event["subject"] == "生命值").unwrap();
+    let figures = ["time", "actor", "old", "new", "source", "cause_effect"].map(|key| burn[key].to_string());
+    assert_eq!(figures, ["1", "\"bo\"", "100", "90", "\"ana\"", "\"Burn\""]);
+}
+
+#[test]
+fn a_seed_changes_chance_and_a_rate_changes_nothing() {
+    let folder = Folder::with("game.ron", GAME);
+    let run = |flag, value| folder.gas(&["run", ".", flag, value]).out;
+    assert_eq!(run("--rate", "7"), run("--seed", "0"));
+    assert_ne!(run("--seed", "1"), run("--seed", "0"));
+}
+
+#[test]
+fn only_featured_scenarios_run_unless_one_is_named() {
+    let folder = Folder::with("game.ron", GAME.replace("\"bo burns\": (", "\"bo burns\": (featured: true,"));
+    let out = folder.gas(&["run", "."]).out;
+    assert!(out.contains("Burn tick") && !out.contains("Luck") && out.contains("1 more"));
+    assert!(folder.gas(&["run", ".", "--scenario", "Luck: a/b?"]).out.contains("cy"));
+}
+
+#[test]
+fn exit_codes_tell_a_failed_scenario_from_a_mistake() {
+    let folder = Folder::with("game.ron", GAME);
+    let ran = folder.gas(&["test", "."]);
+    assert_eq!((ran.code, &*ran.out), (0, "pass  Luck: a/b?\npass  bo burns\n2 passed, 0 failed\n"));
+    for usage in [
+        &["test", ".", "--scenario", "bo burn"][..],
+        &["test", ".", "--rate", "0"],
+        &["test", ".", "--bless"],
+        &["test"],
+        &[],
+    ] {
+        assert_eq!(folder.gas(usage).code, 2, "{usage:?}");
+    }
+    folder.write("game.ron", GAME.replace("<= 80", "== 70"));
+    let ran = folder.gas(&["test", "game.ron"]);
+    assert!(ran.out.ends_with("FAIL  bo burns\n1 passed, 1 failed\n") && ran.err.contains("game.ron:9:"));
+    assert_eq!([ran.code, folder.gas(&["run", "."]).code, folder.gas(&["check", "."]).code], [1, 1, 0]);
+    folder.write("game.ron", GAME.replace("Timed", "Timd"));
+    for command in ["check", "test", "run"] {
+        let ran = folder.gas(&[command, "game.ron"]);
+        assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains("game.ron:4:34"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn snapshots_are_blessed_compared_and_shown_as_a_diff() {
+    let folder = Folder::with("game.ron", GAME);
+    let test = |more: &[&str]| folder.gas(&[&["test", ".", "--snapshots", "snaps"], more].concat());
+    assert!(test(&[]).code == 1 && test(&[]).out.contains("missing") && !folder.0.path().join("snaps").exists());
+    assert_eq!([test(&["--bless"]).code, test(&[]).code, test(&["--rate", "144"]).code], [0, 0, 0]);
+
+    let stored = fs::read_to_string(folder.0.path().join("snaps/bo-burns.txt")).unwrap();
+    assert_eq!(stored, gas_core::Library::load(folder.0.path()).unwrap().scenario("bo burns").unwrap().snapshot());
+    folder.write("snaps/bo-burns.txt", format!("\u{feff}{}", stored.replace('\n', "\r\n")));
+    folder.write("a.ron", r#"(tags: ["A"], effects: {"A": ()}, attribute_sets: {"A": (attributes: {"A": ()})})"#);
+    assert_eq!(test(&[]).code, 0);
+
+    folder.write("game.ron", GAME.replace("-10", "-15"));
+    let ran = test(&[]);
+    assert!(
+        ran.code == 1
+            && ran.out.contains("-1.000  bo   生命值  100 → 90")
+            && ran.out.contains("+1.000  bo   生命值  100 → 85")
+    );
+    assert_eq!([test(&["--bless"]).code, test(&[]).code], [0, 0]);
+}
+
+#[test]
+fn scenarios_with_like_names_keep_their_own_snapshots_inside_the_folder() {
+    let names = ["a long name", "A long name", "a-long-name", "../a long name", "", "con", &"x".repeat(400)];
+    let scenarios: String =
+        (0..).zip(names).map(|(nth, name)| format!(r#"{name:?}: (script: [Measure("n", {nth})]),"#)).collect();
+    let folder = Folder::with("game.ron", format!("(scenarios: {{ {scenarios} }})"));
+    assert_eq!(folder.gas(&["test", ".", "--snapshots", "snaps", "--bless"]).code, 0);
+    let stored =
+        fs::read_dir(folder.0.path().join("snaps")).unwrap().map(|it| it.unwrap().file_name().to_ascii_lowercase());
+    assert_eq!(stored.collect::<std::collections::BTreeSet<_>>().len(), names.len());
+}
+
+#[test]
+fn files_as_people_save_them_load_alike() {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{}", GAME.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+    };
+    let saved: [(&str, Vec<u8>); 9] = [
+        ("bom.ron", format!("\u{feff}{GAME}").into()),
+        ("notepad.ron", utf16(u16::to_le_bytes)),
+        ("big-endian.ron", utf16(u16::to_be_bytes)),
+        ("crlf.ron", GAME.replace('\n', "\r\n").into()),
+        ("cr.ron", GAME.replace('\n', "\r").into()),
+        ("tabs.ron", GAME.replace("    ", "\t").into()),
+        ("commas.ron", GAME.replace("-10)]", "-10 /* hot */,),]").replace("Timed(2)", "Timed /* s */ (2,)").into()),
+        ("comment.ron", format!("#![enable(implicit_some)]\n{GAME}// no newline").into()),
+        ("mes héros/GAME ONE.RON", GAME.into()),
+    ];
+    let clean = Folder::with("game.ron", GAME).gas(&["run", "."]).out;
+    for (name, bytes) in saved {
+        let folder = Folder::with(name, bytes);
+        for (other, text) in
+            [("empty.ron", ""), ("notes.ron", "// later"), (".#lock.ron", "("), (".git/x.ron", "("), ("game.ron~", "(")]
+        {
+            folder.write(other, text);
+        }
+        let ran = folder.gas(&["run", ".", name]);
+        assert_eq!((&*ran.err, &ran.out), ("", &clean), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_editors_lock_link_and_a_link_that_loops_are_passed_over() {
+    let folder = Folder::with("game.ron", GAME);
+    std::os::unix::fs::symlink("ana@desk.1234", folder.0.path().join(".#game.ron")).unwrap();
+    std::os::unix::fs::symlink(".", folder.0.path().join("again")).unwrap();
+    assert_eq!(folder.gas(&["check", "."]).err, "");
+}
+
+#[test]
+fn a_path_that_gives_nothing_says_why() {
+    let folder = Folder::with("empty/readme.txt", "");
+    folder.write("latin.ron", b"()\n// d\xe9g\xe2ts");
+    fs::File::create(folder.0.path().join("huge.ron")).unwrap().set_len(1 << 32).unwrap();
+    let reasons = [
+        ("nowhere", "`nowhere` does not exist"),
+        ("empty", "no .ron files in `empty`"),
+        ("latin.ron", "line 2"),
+        ("huge.ron", "16 MiB"),
+    ];
+    for (path, reason) in reasons {
+        let ran = folder.gas(&["check", path]);
+        assert!(ran.code == 2 && ran.err.contains(reason), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_reader_that_leaves_early_gets_no_complaint() {
+    let folder = Folder::with("game.ron", GAME.replace("Timed(2)", "Infinite").replace("At(3)", "At(20000)"));
+    let mut child = folder.command(&["run", "."]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+}
+
+#[test]
+fn new_writes_the_starter_and_overwrites_nothing() {
+    let folder = Folder::with("taken/scenarios.ron", "mine");
+    assert_eq!([folder.gas(&["new", "my/game"]).code, folder.gas(&["test", "my/game"]).code], [0, 0]);
+    let count = |path: &Path| fs::read_dir(path).unwrap().count();
+    assert_eq!(
+        count(&folder.0.path().join("my/game")),
+        count(&Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("assets/starter"))
+    );
+    assert_eq!(folder.gas(&["new", "taken"]).code, 2);
+    assert_eq!(count(&folder.0.path().join("taken")), 1);
+    assert_eq!(fs::read_to_string(folder.0.path().join("taken/scenarios.ron")).unwrap(), "mine");
+}

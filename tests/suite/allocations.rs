@@ -1,0 +1,75 @@
+//! Steady play does not allocate.
+
+use allocation_counter::measure;
+use gas_core::{Aim, Num, World};
+use gas_tests::workloads::{ACTORS, Buff, Hit, Tick};
+
+/// Counts the allocations of `rounds` rounds, after as many to warm up.
+fn steady_allocations(rounds: usize, mut once: impl FnMut()) -> u64 {
+    (0..rounds).for_each(|_| once());
+    measure(|| (0..rounds).for_each(|_| once())).count_total
+}
+
+#[test]
+fn the_counter_counts() {
+    assert_eq!(steady_allocations(3, || drop(std::hint::black_box(Box::new(1)))), 3);
+}
+
+#[test]
+fn a_hit_allocates_nothing() {
+    let mut hit = Hit::default();
+    assert_eq!(steady_allocations(2 * ACTORS, || hit.once()), 0);
+    hit.check();
+}
+
+#[test]
+fn a_tick_allocates_nothing() {
+    let mut tick = Tick::new(2);
+    assert_eq!(steady_allocations(600, || tick.once()), 0);
+    tick.check();
+}
+
+#[test]
+fn a_buff_allocates_nothing() {
+    let mut buff = Buff::default();
+    assert_eq!(steady_allocations(2 * ACTORS, || buff.once()), 0);
+}
+
+#[test]
+fn a_cast_with_a_projectile_and_reactions_allocates_nothing() {
+    let library = gas_tests::library(
+        r#"(
+        tags: ["Damage.Fire", "State.Casting"],
+        attribute_sets: {"Vitals": (
+            attributes: {"Health": (kind: Pool, base: 100000), "Mana": (kind: Pool, base: 100000), "Damage": (kind: Meta)},
+            reactions: [(when: Received("Damage"), steps: [Modify(attribute: "Health", value: "-event.amount")])],
+        )},
+        effects: {"Burn": (
+            tags: ["Damage.Fire"], duration: Timed(1), vars: {"heat": 2},
+            period: (every: 0.5, modifiers: [(attribute: "Damage", value: "heat")]),
+        )},
+        abilities: {"Bolt": (cost: {"Mana": 1}, cooldown: 1, grants_tags: ["State.Casting"], steps: [
+            Wait(0.2), Launch(to: "aim", speed: 20, on_hit: [Apply(effect: "Burn", on: "it")]),
+        ])},
+        archetypes: {"Mage": (attribute_sets: ["Vitals"], abilities: ["Bolt"])},
+    )"#,
+    );
+    let (mut world, mage) = (World::new(&library, 1), library.archetype("Mage").unwrap());
+    let ana = world.spawn(mage).unwrap();
+    let bo = world.spawn(gas_core::Spawn::new(mage).at(gas_core::Point::new(5, 0))).unwrap();
+    let bolt = library.ability("Bolt").unwrap();
+    let cast = || {
+        world.press(ana, bolt, Aim::from(bo)).unwrap();
+        world.advance(Num::from(2));
+        world.drain_events().for_each(drop);
+    };
+    assert_eq!(steady_allocations(50, cast), 0);
+    assert_eq!(world.actor(bo).unwrap().attribute(library.attribute("Health").unwrap()), Num::from(100_000 - 400));
+}
+
+#[test]
+fn an_actor_with_five_effects_takes_under_1200_bytes() {
+    let mut tick = None;
+    let bytes = measure(|| tick = Some(Tick::new(2))).bytes_current as usize;
+    assert!(bytes / ACTORS < 1200, "{} bytes", bytes / ACTORS);
+}
