@@ -250,11 +250,12 @@ fn a_host_that_owns_positions_is_asked_to_move_and_reports_back() {
     let (dash, goal) = (library.ability("Dash").unwrap(), Point::new(10, 0));
     world.press(actor, dash, goal).unwrap();
     world.advance(Num::from(60));
-    let request = EventKind::MoveStarted { path: [Point::ORIGIN, goal].into(), speed: 5.into() };
+    let request = EventKind::MoveStarted { to: goal, via: [].into(), speed: 5.into() };
     assert!(world.drain_events().any(|event| event.kind == request));
     assert_eq!((world.actor(actor).unwrap().position(), world.actor(actor).unwrap().moving()), (Point::ORIGIN, true));
     world.execute(&Command::ReportPosition { actor, at: Point::new(9, 0) }).unwrap();
-    assert_eq!(world.actor(actor).unwrap().running(dash), 1);
+    world.execute(&Command::ReportRadius { actor, radius: 2.into() }).unwrap();
+    assert_eq!((world.actor(actor).unwrap().running(dash), world.actor(actor).unwrap().radius()), (1, 2.into()));
     world.execute(&Command::ReportMoveEnded { actor, arrived: true }).unwrap();
     assert!(world.drain_events().any(|event| event.kind == EventKind::Teleported { to: Point::new(0, 9) }));
     assert_eq!(

@@ -6,7 +6,7 @@ use super::live::Owner;
 use super::report::Fields;
 use super::scope::{Block, Place, Scope};
 use super::signals::SIGNALS;
-use super::tree::{Item, Word};
+use super::tree::Item;
 use crate::formula::Type;
 use crate::id::{AbilityId, EffectId};
 use crate::library::{
@@ -62,7 +62,7 @@ impl Compiler<'_> {
             instancing,
             local_only: net.execution == NetExecution::LocalOnly,
         });
-        let variables = self.ability_variables(fields);
+        let (variables, by_level) = self.ability_variables(fields);
         self.scope.kept = if instancing == PerActor { self.scope.locals } else { 0 };
         let mut ability = AbilityDef {
             site: self.site(entry.name.span),
@@ -100,6 +100,7 @@ impl Compiler<'_> {
             queue,
             net,
             variables,
+            by_level,
             ..AbilityDef::default()
         };
         // A template's `event` is judged in those that extend it, which may bring the trigger.
@@ -113,7 +114,7 @@ impl Compiler<'_> {
         ability.has_conditions = found.has_conditions || ability.cancel_if.is_some();
         ability.run_interests = found.awaited | Interests::BLOCKS.only_if(!ability.blocks_abilities.is_empty());
         ability.trigger_interests = ability.triggers.iter().map(trigger_interests).collect();
-        self.written_variables.extend(found.written.iter().map(|&slot| (id, slot)).filter(|_| instancing == PerActor));
+        ability.written = found.written.into_iter().collect();
         self.out.abilities.push(ability);
     }
 
@@ -151,15 +152,23 @@ impl Compiler<'_> {
         NetPolicy { execution, security, replicate }
     }
 
-    fn ability_variables(&mut self, fields: &Fields) -> Vec<VariableDef> {
-        let entries = self.report.entries(fields.get("vars"));
-        let compile = |(name, value): (Word, &Item)| {
+    /// Also returns the slots of those that read `level`.
+    fn ability_variables(&mut self, fields: &Fields) -> (Vec<VariableDef>, Vec<u32>) {
+        let (mut variables, mut by_level) = (Vec::new(), Vec::new());
+        for (slot, (name, value)) in (0..).zip(self.report.entries(fields.get("vars"))) {
             let initial = self.any_value(value);
+            if self.progress.reads_level || self.progress.locals_read.iter().any(|read| by_level.contains(read)) {
+                by_level.push(slot);
+            }
             self.check_variable_name(&name);
             self.declare(&name, initial.kind);
-            VariableDef { name: name.text.to_string(), kind: initial.kind, initial: Some(self.finish(initial)) }
-        };
-        entries.into_iter().map(compile).collect()
+            variables.push(VariableDef {
+                name: name.text.to_string(),
+                kind: initial.kind,
+                initial: Some(self.finish(initial)),
+            });
+        }
+        (variables, by_level)
     }
 
     fn target(&mut self, item: &Item) -> Option<Target> {

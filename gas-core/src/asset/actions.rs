@@ -10,7 +10,7 @@ use crate::id::{EffectId, TagId};
 use crate::library::{Action, AimStep, ApplyStep, Launch, Matching, SignalKind, SpawnStep, Step, Verb, Which};
 use crate::num::Num;
 
-pub(super) const NAMES: [&str; 19] = [
+pub(super) const NAMES: [&str; 20] = [
     "Apply",
     "Modify",
     "Remove",
@@ -26,6 +26,7 @@ pub(super) const NAMES: [&str; 19] = [
     "Revoke",
     "Move",
     "Teleport",
+    "Halt",
     "Spawn",
     "Despawn",
     "Launch",
@@ -44,13 +45,13 @@ fn fields_of(step: &str) -> &'static [&'static str] {
         "Cue" => &["tag", "on", "amount", "at"],
         "Activate" => &["ability", "by", "target", "at", "free", "tags"],
         "CancelAbilities" => &["tags", "on"],
-        "Grant" => &["ability", "on", "level", "once"],
+        "Grant" => &["ability", "on", "level", "once", "bound"],
         "Revoke" => &["ability", "on"],
         "Move" => &["to", "speed", "on", "graph", "bound"],
         "Teleport" => &["to", "on"],
         "Spawn" => &["archetype", "at", "lifetime", "attributes", "as"],
-        "Despawn" => &["on"],
-        "Launch" => &["from", "to", "speed", "range", "radius", "pierce", "if", "cue", "on_hit", "on_miss"],
+        "Despawn" | "Halt" => &["on"],
+        "Launch" => &["from", "to", "speed", "range", "radius", "pierce", "if", "cue", "on_hit", "on_miss", "on_end"],
         _ => &["graph", "to", "cue", "on"],
     }
 }
@@ -159,11 +160,18 @@ impl Compiler<'_> {
             "CancelAbilities" => {
                 Verb::CancelAbilities(self.report.required(fields, "tags").map(|tags| self.tag_filter(Some(tags)))?)
             }
-            "Grant" => Verb::Grant {
-                level: self.level_field(fields),
-                once: self.report.is_set(fields, "once"),
-                ability: self.ability_field(fields)?,
-            },
+            "Grant" => {
+                let (level, once, bound) =
+                    (self.level_field(fields), self.report.is_set(fields, "once"), self.bound_field(fields));
+                if once && bound {
+                    self.report.forbid(
+                        fields,
+                        &["bound"],
+                        "cannot act beside `once`, whose grant goes with its own run",
+                    );
+                }
+                Verb::Grant { level, once, bound, ability: self.ability_field(fields)? }
+            }
             "Revoke" => Verb::Revoke(self.ability_field(fields)?),
             "Move" => {
                 let (to, bound) = (self.required(fields, "to", Type::Point), self.bound_field(fields));
@@ -186,6 +194,7 @@ impl Compiler<'_> {
             }
             "Spawn" => Verb::Spawn(self.spawn_step(fields)?),
             "Launch" => Verb::Launch(self.launch(fields)?),
+            "Halt" => Verb::Halt,
             _ => Verb::Despawn,
         })
     }
@@ -314,6 +323,9 @@ impl Compiler<'_> {
                 }
                 None => Some(self.declare(&name, Type::Actor)),
             });
+        if let Some(Variable::Local(slot)) = name {
+            self.scope.found.written.insert(slot);
+        }
         let kept = matches!(name, Some(Variable::Local(slot)) if slot < self.scope.kept)
             && self.scope.block != Block::Projectile;
         Some(SpawnStep { archetype: archetype?, at, lifetime, attributes, name, kept })
@@ -337,15 +349,29 @@ impl Compiler<'_> {
         let [range, radius, pierce] = ["range", "radius", "pierce"].map(|name| self.size(fields, name));
         let (cue, index) = (fields.get("cue").and_then(|cue| self.tag(cue)), self.scope.new_locals(3));
         let over = self.push(Step::Jump(0));
-        let (filter, on_hit, on_miss) = self.lexically(|this| {
+        let (filter, on_hit, [on_miss, on_end]) = self.lexically(|this| {
             let local = |nth| Node::Variable(Variable::Local(index + nth));
             this.bind("index", local(0), Type::Number);
             this.bind("impact", local(2), Type::Point);
-            let on_miss = this.block(fields.get("on_miss"), Block::Projectile);
+            let endings = ["on_miss", "on_end"].map(|name| this.block(fields.get(name), Block::Projectile));
             this.bind("it", local(1), Type::Actor);
-            (this.optional(fields, "if", Type::Boolean), this.block(fields.get("on_hit"), Block::Projectile), on_miss)
+            (this.optional(fields, "if", Type::Boolean), this.block(fields.get("on_hit"), Block::Projectile), endings)
         });
         self.land(over);
-        Some(Launch { from, to: to?, homing, speed, range, radius, pierce, filter, cue, index, on_hit, on_miss })
+        Some(Launch {
+            from,
+            to: to?,
+            homing,
+            speed,
+            range,
+            radius,
+            pierce,
+            filter,
+            cue,
+            index,
+            on_hit,
+            on_miss,
+            on_end,
+        })
     }
 }

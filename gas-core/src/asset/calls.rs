@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::formula::Text;
 use super::live::Read;
-use super::scope::Typed;
+use super::scope::{Place, Typed};
 use super::tree::Word;
 use crate::diagnostic::Span;
 use crate::formula::syntax::{Expression, Operator};
@@ -13,7 +13,7 @@ use crate::formula::{
 use crate::id::{EffectId, NodeId, TagId};
 
 /// Each function that stands alone, as it is written. Square brackets mark what may be left out.
-const FUNCTIONS: [&str; 32] = [
+const FUNCTIONS: [&str; 33] = [
     "if(condition, a, b)",
     "min(a, b, ..)",
     "max(a, b, ..)",
@@ -33,6 +33,7 @@ const FUNCTIONS: [&str; 32] = [
     "point(x, y[, z])",
     "distance(a, b)",
     "toward(from, to, length)",
+    "rotate(point, center, degrees)",
     "exists(a)",
     "ally(a)",
     "enemy(a)",
@@ -49,7 +50,7 @@ const FUNCTIONS: [&str; 32] = [
 ];
 
 /// Those that are asked of an actor.
-const METHODS: [&str; 14] = [
+const METHODS: [&str; 16] = [
     "base(Attribute)",
     "has(Tag)",
     "has_exact(Tag)",
@@ -63,6 +64,8 @@ const METHODS: [&str; 14] = [
     "cooldown(Ability)",
     "charges(Ability)",
     "level_of(Ability)",
+    "can_activate(Ability[, target])",
+    "var(Effect, name)",
     "moving()",
 ];
 
@@ -80,8 +83,18 @@ pub(super) fn is_method(name: &str) -> bool {
 
 /// A library's own function or curve may take the name of a rarer built-in one, which it then hides.
 pub(super) fn is_reserved_function(name: &str) -> bool {
-    const MAY_BE_HIDDEN: [&str; 7] =
-        ["ability", "effect", "cooldown_of", "level_of", "no_ability", "no_effect", "nobody"];
+    const MAY_BE_HIDDEN: [&str; 10] = [
+        "rotate",
+        "can_activate",
+        "var",
+        "ability",
+        "effect",
+        "cooldown_of",
+        "level_of",
+        "no_ability",
+        "no_effect",
+        "nobody",
+    ];
     (is_method(name) || shape_in(&FUNCTIONS, name).is_some()) && !MAY_BE_HIDDEN.contains(&name)
 }
 
@@ -170,6 +183,7 @@ impl Compiler<'_> {
             }
             "distance" => (Node::Distance(of(0, Type::Point), of(1, Type::Point)), Type::Number),
             "toward" => (Node::Toward(of(0, Type::Point), of(1, Type::Point), of(2, Type::Number)), Type::Point),
+            "rotate" => (Node::Rotate(of(0, Type::Point), of(1, Type::Point), of(2, Type::Number)), Type::Point),
             "if" => {
                 let condition = of(0, Type::Boolean);
                 let (kind, branches) = self.unify(&values[1..]);
@@ -298,6 +312,8 @@ impl Compiler<'_> {
                 Some(attribute) => return self.attribute_value(actor, attribute, true, span),
                 None => None,
             },
+            "can_activate" => Some(self.can_activate(actor, arguments, text, span)),
+            "var" => self.effect_variable(actor, arguments, text, span),
             "moving" => Some((Node::OfActor(ActorQuery::Moving, actor), Type::Boolean, Read::Body)),
             "stacks" | "remaining" => {
                 let effect = self.definition_argument(&arguments[0], Type::Effect, text).node;
@@ -323,6 +339,45 @@ impl Compiler<'_> {
         let Some((node, kind, read)) = found else { return self.broken(span) };
         self.progress.reads.push(read);
         self.typed(node, kind, span)
+    }
+
+    fn can_activate(&mut self, actor: NodeId, arguments: &[Expression], text: Text, span: Span) -> (Node, Type, Read) {
+        // Each formula that a start tests stands outside steps, so none can ask this in turn.
+        if self.scope.nesting == 0 && !self.scope.in_reaction && self.scope.place != Place::Unused {
+            self.report.error(span, "`can_activate` can stand only in steps and reactions");
+        } else {
+            self.forbid_in_live("the clock and positions", span);
+        }
+        let ability = self.definition_argument(&arguments[0], Type::Ability, text).node;
+        let (target, at) = match arguments.get(1).map(|aim| self.expression(aim, text)) {
+            Some(aim) if aim.kind == Type::Point => (None, Some(aim.node)),
+            aim => (aim.map(|aim| self.expect(aim, Type::Actor)), None),
+        };
+        (Node::CanActivate { actor, ability, target, at }, Type::Boolean, Read::Runs)
+    }
+
+    fn effect_variable(
+        &mut self,
+        actor: NodeId,
+        arguments: &[Expression],
+        text: Text,
+        span: Span,
+    ) -> Option<(Node, Type, Read)> {
+        let effect = self.name_argument(&arguments[0], "an effect", text).and_then(|name| self.effect_named(&name))?;
+        let name = self.name_argument(&arguments[1], "a variable", text)?;
+        if self.out.effects.len() < self.catalog.names.effects.len() {
+            let problem =
+                self.report.error(span, "`var` cannot stand in an attribute, or in an effect's `vars` or `duration`");
+            problem.help("read it in a step, and pass it on with `with`");
+            return None;
+        }
+        let variables = &self.out.effects[effect].variables;
+        let Some(slot) = variables.iter().position(|variable| variable.name == *name.text) else {
+            let kind = format!("variable of `{}`", self.catalog.names.effects.name(effect));
+            self.report.unknown(&kind, &name, variables.iter().map(|variable| variable.name.as_str()));
+            return None;
+        };
+        Some((Node::EffectVariable { actor, effect, slot: slot as u32 }, variables[slot].kind, Read::Effects))
     }
 
     fn ask_about_ability(

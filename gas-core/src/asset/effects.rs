@@ -5,7 +5,7 @@ use super::catalog::Entry;
 use super::live::Owner;
 use super::report::Fields;
 use super::scope::{Block, Place, Scope};
-use super::tree::{Item, Word};
+use super::tree::{Item, Shape, Word};
 use crate::formula::{Type, Variable};
 use crate::id::{EffectId, Id};
 use crate::library::{
@@ -240,6 +240,15 @@ impl<'c> Compiler<'c> {
 
     fn ability_grant(&mut self, item: &Item) -> Option<AbilityGrant> {
         let fields = self.report.fields(item, "a granted ability", &["ability", "level", "when_lost"]);
+        if let Some(Item { shape: Shape::Text(name), span }) = fields.get("ability")
+            && self.scope.find(name).is_some()
+            && self.catalog.names.abilities.id(name).is_none()
+        {
+            let problem =
+                self.report.error(*span, format!("`grants_abilities` takes names, and `{name}` is a variable"));
+            problem.help(format!("put `Grant(ability: \"{name}\", bound: true)` in `on_apply`"));
+            return None;
+        }
         let policies = [("Cancel", WhenLost::Cancel), ("Finish", WhenLost::Finish), ("Keep", WhenLost::Keep)];
         Some(AbilityGrant {
             level: self.optional(&fields, "level", Type::Number),

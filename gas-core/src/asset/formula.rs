@@ -20,6 +20,8 @@ pub(super) struct Progress {
     /// Where it stands, if it is live.
     pub live: Option<Span>,
     pub reads: Vec<Read>,
+    pub reads_level: bool,
+    pub locals_read: Vec<u32>,
     /// How many arguments of functions are in reach.
     pub arguments: u32,
     pub depth: usize,
@@ -53,6 +55,7 @@ impl Compiler<'_> {
 
     /// Operations on constants become constants, unless they fault: that must happen when they are used.
     pub(super) fn typed(&mut self, node: Node, kind: Type, span: Span) -> Typed {
+        self.progress.reads_level |= matches!(node, Node::ByLevel { .. } | Node::Context(Context::Level));
         let (mut math, constant) = (Math::default(), |node| self.constant_of(node));
         let folded = (|| match node {
             Node::Unary(operator, a) => Some(operator.apply(&mut math, constant(a)?)),
@@ -145,7 +148,7 @@ impl Compiler<'_> {
                 "{} reads {what}, which a live formula cannot follow",
                 self.quoted(if inside { formula } else { span })
             );
-            self.report.error(span, message).help("to freeze a value, capture it in `vars`");
+            self.report.error(span, message).help("to freeze a value, capture it in `vars`; to keep watching one, use a `period`, an aura or a loop with `Wait`");
         }
     }
 
@@ -340,6 +343,12 @@ impl Compiler<'_> {
                 span,
             );
         };
+        if operands.iter().any(|operand| operand.kind == Type::Point) && !operator.compares() {
+            self.report
+                .error(span, "points cannot be added or scaled")
+                .help("use `toward`, `rotate`, or `point(p.x + 1, p.y)`");
+            return self.broken(span);
+        }
         let (kind, nodes) = match operator {
             Binary::Equal | Binary::Unequal => self.unify(&operands),
             _ => (Type::Number, operands.map(|operand| self.expect(operand, Type::Number)).to_vec()),

@@ -159,8 +159,7 @@ struct Compiler<'c> {
     applies_variables: bool,
     /// Effects that an `Apply` of `event.effect` could come to.
     applied_values: Vec<(EffectId, Span)>,
-    /// The variables that abilities both `Set` and keep.
-    written_variables: BTreeSet<(AbilityId, u32)>,
+
     variable_names: BTreeSet<Rc<str>>,
     used_functions: BTreeSet<Rc<str>>,
     used_routines: BTreeSet<Rc<str>>,
@@ -189,7 +188,7 @@ impl<'c> Compiler<'c> {
             effect_values: Vec::new(),
             applies_variables: false,
             applied_values: Vec::new(),
-            written_variables: BTreeSet::new(),
+
             variable_names: BTreeSet::new(),
             used_functions: BTreeSet::new(),
             used_routines: BTreeSet::new(),

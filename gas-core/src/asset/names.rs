@@ -101,6 +101,9 @@ impl Compiler<'_> {
     fn bare_name(&mut self, name: &Word) -> Typed {
         let (text, catalog) = (&*name.text, self.catalog);
         if let Some(binding) = self.scope.find(text) {
+            if let Some(Variable::Local(slot)) = binding.variable {
+                self.progress.locals_read.push(slot);
+            }
             return binding.value;
         }
         if BUILT_IN_NAMES.contains(&text) {
@@ -210,7 +213,7 @@ impl Compiler<'_> {
 
     /// Returns whether there is an `event` here. If not, that is reported.
     pub(super) fn use_event(&mut self, field: Option<EventField>, span: Span) -> bool {
-        if self.scope.has_event {
+        if self.scope.has_event() {
             self.scope.found.event_uses.push((field, span));
         } else {
             self.report.error(
@@ -221,7 +224,7 @@ impl Compiler<'_> {
                 ),
             );
         }
-        self.scope.has_event
+        self.scope.has_event()
     }
 
     fn of_event(&mut self, name: &Word, arguments: Option<&[Expression]>, text: Text, span: Span) -> Typed {

@@ -1,5 +1,6 @@
 //! What names mean, and what is allowed, at the place being compiled.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Compiler;
@@ -100,8 +101,8 @@ pub(super) struct Scope {
     /// The heads of the loops around the step at hand.
     pub loops: Vec<Pc>,
     pub nesting: usize,
-    /// Whether `event` means anything here.
-    pub has_event: bool,
+
+    pub in_reaction: bool,
     pub found: Findings,
 }
 
@@ -119,12 +120,12 @@ pub(super) struct Findings {
     /// Whether it was an `Expect` that did.
     pub expects_faults: bool,
     /// The locals that a `Set` writes.
-    pub written: Vec<u32>,
+    pub written: BTreeSet<u32>,
 }
 
 impl Scope {
     pub fn new(place: Place) -> Self {
-        Self { place, has_event: matches!(place, Place::Ability { .. } | Place::Unused), ..Self::default() }
+        Self { place, ..Self::default() }
     }
 
     pub fn find(&self, name: &str) -> Option<&Binding> {
@@ -150,6 +151,10 @@ impl Scope {
 
     pub fn has_self(&self) -> bool {
         !matches!(self.place, Place::Script | Place::Constant)
+    }
+
+    pub fn has_event(&self) -> bool {
+        self.in_reaction || self.is_ability()
     }
 
     pub fn has_level(&self) -> bool {

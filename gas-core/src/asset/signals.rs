@@ -60,9 +60,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn reactions(&mut self, list: Option<&Item>) -> Vec<Reaction> {
-        self.scope.has_event = true;
+        self.scope.in_reaction = true;
         let reactions = self.report.list(list).iter().filter_map(|item| self.reaction(item)).collect();
-        self.scope.has_event = false;
+        self.scope.in_reaction = false;
         reactions
     }
 

@@ -5,15 +5,15 @@ use super::scope::{Block, Place, Typed};
 use super::tree::{Item, Word};
 use super::{Compiler, Hint, actions, script, signals, waits};
 use crate::diagnostic::Span;
-use crate::formula::{Formula, Node, Type, Variable};
+use crate::formula::{Context, Formula, Node, Type, Variable};
 use crate::library::{Area, Commit, Pc, Selection, SignalKind, Step};
 use crate::limits;
 use crate::num::Num;
 
 /// Steps that only direct others, which even a `LocalOnly` ability may take.
-const FLOW: [&str; 8] = ["Set", "If", "Repeat", "ForEach", "Break", "Call", "End", "Cancel"];
+const FLOW: [&str; 9] = ["Set", "If", "Choose", "Repeat", "ForEach", "Break", "Call", "End", "Cancel"];
 const PAYMENTS: [&str; 4] = ["Commit", "CommitCost", "CommitCooldown", "Pay"];
-const INTERCEPTIONS: [&str; 2] = ["TagEvent", "Refuse"];
+const INTERCEPTIONS: [&str; 3] = ["TagEvent", "Refuse", "Redirect"];
 
 impl Compiler<'_> {
     pub(super) fn pc(&self) -> Pc {
@@ -97,6 +97,7 @@ impl Compiler<'_> {
         match name {
             "Set" => self.set_step(item),
             "If" => self.if_step(item),
+            "Choose" => self.choose(item),
             "Repeat" => self.repeat(item),
             "ForEach" => self.for_each(item),
             "Call" => return self.call_routine(item),
@@ -164,6 +165,15 @@ impl Compiler<'_> {
 
     fn interception(&mut self, name: &str, item: &Item, span: Span) {
         use SignalKind::{Incoming, IncomingEffect, Outgoing, OutgoingEffect};
+        if name == "Redirect" {
+            self.require_reaction_to("`Redirect` can stand", &[OutgoingEffect, IncomingEffect], span);
+            let fields = self.step_fields(item, &["to", "source"]);
+            let (to, source) =
+                (self.required(&fields, "to", Type::Actor), self.optional(&fields, "source", Type::Actor));
+            let source = source.unwrap_or_else(|| self.implied(Node::Context(Context::This), span));
+            self.push(Step::Redirect { to, source });
+            return;
+        }
         self.require_reaction_to(
             &format!("`{name}` can stand"),
             &[Outgoing, Incoming, OutgoingEffect, IncomingEffect],
@@ -214,7 +224,7 @@ impl Compiler<'_> {
         let typed = Typed { node: self.expect(typed, kind), ..typed };
         let value = self.finish(typed);
         if let Variable::Local(slot) = variable {
-            self.scope.found.written.push(slot);
+            self.scope.found.written.insert(slot);
         }
         match variable {
             Variable::Local(slot) if slot < self.scope.kept && self.scope.block != Block::Projectile => {
@@ -261,6 +271,31 @@ impl Compiler<'_> {
         }
         self.steps(fields.get("then"));
         self.otherwise(test, &fields);
+    }
+
+    /// The first case whose `if` holds, or that has none.
+    fn choose(&mut self, item: &Item) {
+        let Some([cases]) = self.report.arguments(item, "Choose([(if: .., steps: [..]), ..])") else { return };
+        let (mut exits, mut fallback) = (Vec::new(), None);
+        for case in self.report.list(Some(cases)) {
+            if let Some(fallback) = fallback.take() {
+                self.report
+                    .error(case.span, "this case of `Choose` is never reached")
+                    .note("this one has no `if`", fallback);
+            }
+            let fields = self.report.fields(case, "a case of `Choose`", &["if", "steps"]);
+            let test = self
+                .optional(&fields, "if", Type::Boolean)
+                .map(|condition| self.push(Step::JumpUnless { condition, to: 0 }));
+            let steps = self.report.required(&fields, "steps");
+            self.steps(steps);
+            exits.push(self.push(Step::Jump(0)));
+            match test {
+                Some(test) => self.land(test),
+                None => fallback = Some(case.span).filter(|_| !fields.damaged),
+            }
+        }
+        exits.into_iter().for_each(|exit| self.land(exit));
     }
 
     /// Compiles `else`, for the step at `test` to go to.

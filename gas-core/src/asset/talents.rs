@@ -7,7 +7,7 @@ use super::report::Fields;
 use super::tree::{Item, Word};
 use crate::formula::Type;
 use crate::id::{AbilityId, EffectId};
-use crate::library::{AbilityModifier, Property};
+use crate::library::{AbilityModifier, Instancing, Property};
 
 /// A variable is known by name until the ability is: each keeps it in another place.
 enum Change {
@@ -41,7 +41,8 @@ impl Compiler<'_> {
         }
         for &(ability, property) in &changes {
             if let (Property::Variable(slot), Change::Variable(name)) = (property, &change)
-                && self.written_variables.contains(&(ability, slot))
+                && self.out.abilities[ability].instancing == Instancing::PerActor
+                && self.out.abilities[ability].written.contains(&slot)
             {
                 let ability = self.catalog.names.abilities.name(ability);
                 let message =

@@ -210,6 +210,9 @@ impl<'t> Parser<'t> {
             _ => format!("expected a value, found {found_words}"),
         };
         let help = match next {
+            _ if *error == E::TrailingCharacters && !depth_zero(before) => {
+                Some("a `)` here or above may be one too many")
+            }
             Some('“' | '”' | '‘' | '’' | '„') => {
                 Some("these are a word processor's quotes; write a plain `\"`")
             }
@@ -221,7 +224,7 @@ impl<'t> Parser<'t> {
             Some(':') => Some("`( )` holds fields, named without quotes; `{ }` holds entries, named in quotes"),
             Some(')' | ']' | '}') => Some("this bracket may not be of the kind that was last opened"),
             _ if *error == E::ExpectedComma => Some("a comma may be missing before this"),
-            _ if *error == E::TrailingCharacters => Some("a `)` above may be one too many"),
+
             _ => None,
         };
         let span = if next.is_none() { self.span(&before[before.len()..]) } else { self.span(found) };

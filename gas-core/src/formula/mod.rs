@@ -5,7 +5,7 @@ mod operator;
 pub(crate) mod syntax;
 mod value;
 
-use crate::id::{ArchetypeId, AttributeId, CurveId, GraphId, NodeId, TagId};
+use crate::id::{ArchetypeId, AttributeId, CurveId, EffectId, GraphId, NodeId, TagId};
 pub(crate) use curve::Curve;
 pub(crate) use operator::{Binary, Ternary, Unary};
 pub use value::Value;
@@ -77,6 +77,17 @@ pub(crate) enum Node {
         actor: NodeId,
         ability: NodeId,
     },
+    CanActivate {
+        actor: NodeId,
+        ability: NodeId,
+        target: Option<NodeId>,
+        at: Option<NodeId>,
+    },
+    EffectVariable {
+        actor: NodeId,
+        effect: EffectId,
+        slot: u32,
+    },
     CooldownOf(NodeId),
     Population(ArchetypeId),
     Point(NodeId, NodeId, NodeId),
@@ -85,6 +96,7 @@ pub(crate) enum Node {
     SamePoint(NodeId, NodeId),
     Distance(NodeId, NodeId),
     Toward(NodeId, NodeId, NodeId),
+    Rotate(NodeId, NodeId, NodeId),
     Waypoint(GraphId, TagId, NodeId),
     PathLength(GraphId, NodeId, NodeId),
 }

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
-use crate::num::{Math, Num, SCALE, divide_rounded, root_rounded};
+use crate::num::{Math, Num, SCALE, TRIG_BITS, cos_wide, divide_rounded, root_rounded, sin_wide};
 pub(crate) use contact::{first_contact, passage, segments_cross};
 pub(crate) use shape::Shape;
 pub(crate) use tree::{Bounds, BoxTree, Leaf};
@@ -69,6 +69,13 @@ impl Point {
     /// The point `length` from here in the direction of `other`; here, if there is no direction. Not clamped.
     pub(crate) fn toward(self, other: Self, length: Num) -> Self {
         Direction::between(self, other).map_or(self, |direction| direction.step(self, length))
+    }
+
+    /// Turned about `center` as seen from above, from `x` toward `y`. Not clamped.
+    pub(crate) fn rotated(self, center: Self, degrees: Num) -> Self {
+        let (Offset([x, y, z]), sin, cos) = (center.offset_to(self), sin_wide(degrees), cos_wide(degrees));
+        let [x, y] = [x * cos - y * sin, x * sin + y * cos].map(|wide| divide_rounded(wide, 1 << TRIG_BITS));
+        center.moved(Offset([x, y, z]))
     }
 
     /// The point `part / whole` of the way to `other`.

@@ -34,6 +34,10 @@ pub(crate) struct AbilityDef {
     pub net: NetPolicy,
     /// They are the first of a run's locals.
     pub variables: Vec<VariableDef>,
+    /// The locals that its steps write, in order.
+    pub written: Vec<u32>,
+    /// The variables that read `level`, directly or through one another.
+    pub by_level: Vec<u32>,
     pub steps: Option<Pc>,
     pub on_cancel: Option<Pc>,
     pub on_end: Option<Pc>,

@@ -26,6 +26,10 @@ pub(crate) enum Step {
     SetDuration(Formula),
     TagEvent(TagId),
     Refuse,
+    Redirect {
+        to: Formula,
+        source: Formula,
+    },
     Jump(Pc),
     JumpUnless {
         condition: Formula,
@@ -144,6 +148,7 @@ pub(crate) enum Verb {
         ability: Formula,
         level: Formula,
         once: bool,
+        bound: bool,
     },
     Revoke(Formula),
     Move {
@@ -153,6 +158,7 @@ pub(crate) enum Verb {
         bound: bool,
     },
     Teleport(Formula),
+    Halt,
     Guide {
         graph: GraphId,
         to: Formula,
@@ -241,6 +247,7 @@ pub(crate) struct Launch {
     pub index: u32,
     pub on_hit: Option<Pc>,
     pub on_miss: Option<Pc>,
+    pub on_end: Option<Pc>,
 }
 
 /// A step that only a scenario's script has.

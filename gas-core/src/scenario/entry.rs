@@ -143,10 +143,9 @@ impl Timeline {
             Via::Command => "script",
             Via::Input => "input",
             Via::Queue => "queued press",
-            Via::Trigger if thing.is_some() => "set it off",
-            Via::Trigger => "trigger",
+
             Via::Archetype => "archetype",
-            Via::Itself | Via::Set(_) => "",
+            Via::Itself | Via::Set(_) | Via::Trigger => "",
             Via::Tick => "tick",
             Via::Reaction => "reaction",
             Via::Cost => "commit",
@@ -161,9 +160,15 @@ impl Timeline {
         let origin = ability
             .filter(|&ability| effect.is_some_and(|effect| !effect.ends_with(ability)))
             .map(|it| format!("({it})"));
-        let from = (source != event.actor && source != ActorId::NOBODY).then(|| format!("from {}", self.name(source)));
+        let from = (source != event.actor && source != ActorId::NOBODY && !(via == Via::Ending && effect.is_some()))
+            .then(|| format!("from {}", self.name(source)));
         let through = if let Via::Set(set) = via { Some(format!("via {}", self.of(set))) } else { None };
-        let parts = [thing, Some(means), origin.as_deref(), from.as_deref(), through.as_deref()];
+        let lead = (via == Via::Trigger).then_some(if thing.is_some_and(|it| !it.is_empty()) {
+            "triggered by"
+        } else {
+            "triggered"
+        });
+        let parts = [lead, thing, Some(means), origin.as_deref(), from.as_deref(), through.as_deref()];
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
@@ -171,7 +176,9 @@ impl Timeline {
         let detail = match refusal {
             Refusal::Cooldown { remaining } => format!(", {remaining} s left"),
             Refusal::Cost { pool, missing } => format!(", {missing} {} short", self.of(pool)),
-            Refusal::BlockedTag(tag) | Refusal::MissingTag(tag) => format!(" {}", self.of(tag)),
+            Refusal::BlockedByAbility(ability) => format!(" ({})", self.of(ability)),
+            Refusal::BlockedByEffect(effect) | Refusal::Immune(effect) => format!(" ({})", self.of(effect)),
+            Refusal::BlockedTag(tag) | Refusal::MissingTag(tag) => format!(" ({})", self.of(tag)),
             _ => String::new(),
         };
         Entry::new(kind, subject, format!("{what}: {}{detail}", refusal.name()), Tone::Refusal)
@@ -201,7 +208,7 @@ impl Timeline {
             }
             Kind::AmountAdjusted { attribute, old, new } => {
                 let entry = Entry::moved("amount_adjusted", self.of(attribute), old, new, Tone::Plain);
-                Entry { change: format!("incoming {}", entry.change), ..entry }
+                Entry { change: format!("adjusted {}", entry.change), ..entry }
             }
             Kind::AmountRefused { attribute, amount, refusal } => self
                 .refused("amount_refused", self.of(attribute), &format!("{amount} refused"), refusal)
@@ -217,7 +224,7 @@ impl Timeline {
                 Entry::new(kind, self.of(tag), change, shown_unless(implied || own_cooldown)).with("implied", implied)
             }
             Kind::Sent { event, amount } => {
-                let change = if amount == Num::ZERO { "event".into() } else { format!("event of {amount}") };
+                let change = if amount == Num::ZERO { "event".into() } else { format!("event, amount {amount}") };
                 Entry::new("event", self.of(event), change, Tone::Plain).with("amount", amount)
             }
             Kind::Cue { tag, moment, amount, at } => {
@@ -228,13 +235,13 @@ impl Timeline {
                     CueMoment::Removed => ("Removed", "cue off"),
                 };
                 let (size, place) =
-                    ((amount != Num::ZERO).then(|| format!(" of {amount}")), at.map(|at| format!(" at {at}")));
+                    ((amount != Num::ZERO).then(|| format!(", amount {amount}")), at.map(|at| format!(" at {at}")));
                 let change = format!("{words}{}{}", size.unwrap_or_default(), place.unwrap_or_default());
                 let entry = Entry::new("cue", self.of(tag), change, shown_unless(moment == CueMoment::WhileActive));
                 entry.with("moment", name).with("amount", amount).maybe("at", at)
             }
             Kind::Fault(fault) => Entry::new("fault", "FAULT", fault.describe(&self.library), Tone::Alarm),
-            _ => (self.about_effect(&event.kind).or_else(|| self.about_ability(&event.kind)))
+            _ => (self.about_effect(&event.kind).or_else(|| self.about_ability(event)))
                 .unwrap_or_else(|| self.about_space(&event.kind)),
         }
     }
@@ -270,28 +277,35 @@ impl Timeline {
             }
             EventKind::DurationAdjusted { effect, old, new } => {
                 let entry = Entry::moved("duration_adjusted", self.of(effect), old, new, Tone::Effect);
-                Entry { change: format!("incoming {} s", entry.change), ..entry }
+                Entry { change: format!("adjusted {} s", entry.change), ..entry }
             }
             _ => return None,
         })
     }
 
-    fn about_ability(&self, kind: &EventKind) -> Option<Entry> {
+    fn about_ability(&self, event: &Event) -> Option<Entry> {
         let entry = |kind, ability, change: &str| Entry::new(kind, self.of(ability), change, Tone::Ability);
-        Some(match *kind {
+        Some(match event.kind {
             EventKind::AbilityGranted { ability, level } => {
                 let change = if level == Num::ONE { "granted".into() } else { format!("granted at level {level}") };
-                entry("ability_granted", ability, &change).with("level", level)
+                let usual = level == Num::ONE && event.cause.via == Via::Archetype;
+                Entry {
+                    tone: if usual { Tone::Implied } else { Tone::Ability },
+                    ..entry("ability_granted", ability, &change).with("level", level)
+                }
             }
             EventKind::AbilityLost { ability } => entry("ability_lost", ability, "lost"),
-            EventKind::AbilityStarted { ability, target } => {
-                let target = target.map(|target| self.name(target));
-                entry(
-                    "ability_started",
-                    ability,
-                    &target.map_or("starts".into(), |target| format!("starts on {target}")),
-                )
-                .maybe("target", target)
+            EventKind::AbilityStarted { ability, target, aim } => {
+                // A trigger aims every ability at somebody, though most make no use of it.
+                let aimed = event.cause.via != Via::Trigger || self.library.0.abilities[ability].target.is_some();
+                let change = match (target.map(|target| self.name(target)).filter(|_| aimed), aim) {
+                    (Some(target), _) => format!("starts on {target}"),
+                    (None, Some(aim)) => format!("starts at {aim}"),
+                    (None, None) => "starts".into(),
+                };
+                entry("ability_started", ability, &change)
+                    .maybe("target", target.map(|target| self.name(target)))
+                    .maybe("at", aim)
             }
             EventKind::AbilityCommitted { ability } => {
                 Entry { tone: Tone::Implied, ..entry("ability_committed", ability, "commits") }
@@ -314,9 +328,9 @@ impl Timeline {
                 let change = if path.is_empty() { "finds no way".into() } else { format!("shows {}", route(path)) };
                 entry("guide", self.of(tag), change).with("path", Detail::Path(path.to_vec()))
             }
-            EventKind::MoveStarted { ref path, speed } => {
-                let change = format!("to {} at {speed}", path.last().copied().unwrap_or_default());
-                entry("move_started", "move", change).with("path", Detail::Path(path.to_vec())).with("speed", speed)
+            EventKind::MoveStarted { to, ref via, speed } => {
+                let entry = entry("move_started", "move", format!("to {to} at speed {speed}"));
+                entry.with("to", to).with("via", Detail::Path(via.to_vec())).with("speed", speed)
             }
             EventKind::SpeedChanged { old, new } => {
                 let entry = Entry::moved("speed_changed", "move", old, new, Tone::Plain);
@@ -327,11 +341,15 @@ impl Timeline {
                 entry("move_ended", "move", change).with("at", at).with("arrived", arrived)
             }
             EventKind::Teleported { to } => entry("teleported", "move", format!("teleports to {to}")).with("at", to),
-            EventKind::Launched { cue, from, target, .. } => {
+            EventKind::Launched { cue, from, toward, target, .. } => {
                 let (cue, target) = (cue.map(|cue| self.of(cue)), target.map(|target| self.name(target)));
-                let change =
-                    target.map_or_else(|| format!("launched from {from}"), |target| format!("launched at {target}"));
-                entry("launched", "projectile", change).with("at", from).maybe("target", target).maybe("cue", cue)
+                let change = target
+                    .map_or_else(|| format!("launched toward {toward}"), |target| format!("launched at {target}"));
+                entry("launched", cue.unwrap_or("projectile"), change)
+                    .with("at", from)
+                    .with("to", toward)
+                    .maybe("target", target)
+                    .maybe("cue", cue)
             }
             EventKind::ProjectileHit { target, at, .. } => {
                 let target = self.name(target);

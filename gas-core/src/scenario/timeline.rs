@@ -98,7 +98,7 @@ impl fmt::Display for Timeline {
         for entry in rows() {
             let time = entry.time.to_string();
             let (whole, fraction) = time.split_once('.').unwrap_or((&time, ""));
-            let time = format!("{whole:>whole_digits$}.{fraction:0<decimals$}");
+            let time = format!("{whole:>whole_digits$}.{:decimals$}", format!("{fraction:0<3}"));
             let [who, what, change] = entry.cells();
             let cells = [
                 (&*time, DIM, 0),

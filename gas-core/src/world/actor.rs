@@ -156,6 +156,11 @@ impl Actor {
         self.more.get_or_insert_with(|| Box::new(More::EMPTY))
     }
 
+    /// Its timers stop when it leaves.
+    pub fn clock(&self, now: Num) -> Num {
+        if self.exists() { now } else { self.more().leaves_at }
+    }
+
     pub fn next_serial(&mut self) -> Serial {
         self.last_serial += 1;
         self.last_serial

@@ -3,6 +3,7 @@
 use super::Sim;
 use super::ability::Grantor;
 use super::actor::{Actor, Presence, Slot};
+use super::attribute::Write;
 use super::chain::LIFETIME;
 use super::dice::{self, Dice};
 use super::effect::Application;
@@ -12,7 +13,7 @@ use super::timer::Phase;
 use crate::formula::Formula;
 use crate::geometry::Point;
 use crate::id::{ActorId, ArchetypeId, AttributeId};
-use crate::library::{ArchetypeDef, AttributeKind, StartingValue};
+use crate::library::{ArchetypeDef, AttributeKind, Op, StartingValue};
 use crate::num::Num;
 
 pub(crate) struct Birth<'t> {
@@ -169,10 +170,15 @@ impl Sim<'_> {
         }
     }
 
-    pub fn note_early_write(&mut self, actor: ActorId, attribute: AttributeId, change: Num) {
+    /// What a starting effect adds stays on top of the formula. Any other write fixes the value.
+    pub fn note_early_write(&mut self, actor: ActorId, write: Write, old: Num, new: Num) {
         let arrivals = self.w.scratch.arrivals.iter_mut().filter(|arrival| arrival.actor == actor);
-        for value in arrivals.flat_map(|arrival| &mut arrival.values).filter(|value| value.attribute == attribute) {
-            value.offset += change;
+        for value in arrivals.flat_map(|arrival| &mut arrival.values).filter(|value| value.attribute == write.attribute)
+        {
+            match write.op {
+                Op::Add | Op::AddFinal => value.offset += new - old,
+                _ => (value.formula, value.offset) = (None, new),
+            }
         }
     }
 

@@ -182,13 +182,14 @@ impl Sim<'_> {
         blame: Blame<'_>,
         inside: Option<EffectId>,
     ) -> Result<(), Refusal> {
-        if !self.is_immune(actor, blame.tags, inside) {
-            return self.execute(actor, write, blame, true);
-        }
-        let refused =
-            EventKind::AmountRefused { attribute: write.attribute, amount: write.value, refusal: Refusal::Immune };
-        self.emit(actor, blame.cause, refused);
-        Err(Refusal::Immune)
+        self.check_immunity(actor, blame.tags, inside).inspect_err(|&refusal| {
+            self.emit(
+                actor,
+                blame.cause,
+                EventKind::AmountRefused { attribute: write.attribute, amount: write.value, refusal },
+            );
+        })?;
+        self.execute(actor, write, blame, true)
     }
 
     /// Executes one modifier. A cost is not `interceptable`.
@@ -271,10 +272,10 @@ impl Sim<'_> {
         if let Some(fault) = math.fault {
             self.fault(actor, blame.cause, Fault::Attribute(fault, attribute));
         }
+        if !self.w.scratch.arrivals.is_empty() {
+            self.note_early_write(actor, write, old, new);
+        }
         if new != old {
-            if !self.w.scratch.arrivals.is_empty() {
-                self.note_early_write(actor, attribute, new - old);
-            }
             self.store(actor, attribute, slot, new);
             self.settle(blame);
         }

@@ -51,6 +51,8 @@ pub enum Command {
     Revoke { on: ActorId, ability: AbilityId },
     /// Says where an actor is. It stays there until the next report.
     ReportPosition { actor: ActorId, at: Point },
+    /// Says how far an actor's edge is from its position, in place of its archetype's `radius`.
+    ReportRadius { actor: ActorId, radius: Num },
     /// Says that the host has finished the move that was asked of it, or given up.
     ReportMoveEnded { actor: ActorId, arrived: bool },
 }

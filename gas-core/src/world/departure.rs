@@ -16,7 +16,8 @@ impl Actor {
     /// Each actor that a formula could come to read by way of this one.
     fn references(&self) -> impl Iterator<Item = ActorId> {
         let more = self.more();
-        let kept = more.known.iter().flat_map(|known| actors_in(known.variables.as_deref().unwrap_or_default()));
+        let kept =
+            more.known.iter().flat_map(|known| actors_in(known.kept.as_ref().map_or(&[], |kept| &kept.variables)));
         let moving = more.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover]));
         (self.effects.iter().flat_map(|instance| instance.actors()))
             .chain(more.runs.iter().flat_map(|run| run.context.actors()))

@@ -2,10 +2,12 @@
 
 use smallvec::SmallVec;
 
+use super::ability::Start;
 use super::actor::{Actor, Faulty, Presence, Serial};
 use super::dice::Dice;
-use super::event::{Fault, FormulaId};
-use super::frame::Frame;
+use super::effect::time_left;
+use super::event::{Cause, Fault, FormulaId};
+use super::frame::{Frame, Home};
 use super::{Sim, State};
 use crate::formula::{
     AbilityQuery, ActorQuery, Context, EffectQuery, EventField, Formula, Node, Scalar, Site, TagQuery, Type, Value,
@@ -22,8 +24,8 @@ pub(crate) struct Evaluator<'e> {
     pub frame: Frame<'e>,
     pub math: Math,
     arguments: SmallVec<[Value; 6]>,
-    /// Where the arguments of the formula at hand begin.
-    first_argument: usize,
+    /// The formula in which `math` first went wrong, if that was not the outermost.
+    faulty: Option<Site>,
     dice: Option<(ActorId, Dice)>,
     /// The actor that must be told when what a live formula read changes.
     watcher: Option<ActorId>,
@@ -34,16 +36,45 @@ impl<'e> Evaluator<'e> {
     #[inline]
     pub fn new(lib: &'e Definitions, w: &'e State, frame: Frame<'e>) -> Self {
         let (arguments, watched) = (SmallVec::new(), SmallVec::new());
-        Self { lib, w, frame, math: Math::default(), arguments, first_argument: 0, dice: None, watcher: None, watched }
+        Self { lib, w, frame, math: Math::default(), arguments, faulty: None, dice: None, watcher: None, watched }
     }
 
-    /// Works a formula out that stands somewhere else than the one at hand.
-    pub fn elsewhere(&mut self, frame: Frame<'e>, formula: Formula) -> Scalar {
-        let outer = (std::mem::replace(&mut self.frame, frame), self.first_argument);
-        self.first_argument = self.arguments.len();
-        let result = self.scalar(formula.root);
-        (self.frame, self.first_argument) = outer;
+    /// Does `work` from somewhere else. Its fault, draws and reads count as this evaluator's.
+    #[inline]
+    pub fn within<T>(&mut self, frame: Frame<'_>, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let mut inner = Evaluator::new(self.lib, self.w, frame);
+        (inner.dice, inner.watcher) = (self.dice.take(), self.watcher);
+        let result = work(&mut inner);
+        self.dice = inner.dice.take();
+        if self.math.fault.is_none() {
+            (self.math.fault, self.faulty) = (inner.math.fault, inner.faulty);
+        }
+        inner.watched.iter().for_each(|&read| self.watched.push(read));
         result
+    }
+
+    #[inline]
+    fn blaming<T>(&mut self, formula: Formula, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (sound, result) = (self.math.fault.is_none(), work(self));
+        if sound && self.math.fault.is_some() {
+            self.faulty.get_or_insert(formula.site);
+        }
+        result
+    }
+
+    #[inline]
+    pub fn formula(&mut self, formula: Formula) -> Scalar {
+        self.blaming(formula, |this| this.scalar(formula.root))
+    }
+
+    pub fn typed(&mut self, formula: Formula, kind: Type) -> Value {
+        self.blaming(formula, |this| this.value(formula.root, kind))
+    }
+
+    /// A condition that is left out holds.
+    #[inline]
+    pub fn holds(&mut self, condition: Option<Formula>) -> bool {
+        condition.is_none_or(|condition| self.formula(condition).truth())
     }
 
     pub fn value(&mut self, node: NodeId, kind: Type) -> Value {
@@ -136,6 +167,18 @@ impl<'e> Evaluator<'e> {
                 let (actor, ability) = (self.read_at(actor, Topic::ABILITIES), self.scalar(ability).id());
                 ability.map_or(Scalar::ZERO, |ability| self.of_ability(query, actor, ability))
             }
+            Node::CanActivate { actor, ability, target, at } => {
+                let (user, ability) = (&self.w.actors[self.scalar(actor).actor()], self.scalar(ability).id());
+                let target = target.map_or(ActorId::NOBODY, |target| self.scalar(target).actor());
+                let aimed = self.w.aimed(target, at.map(|at| self.point(at)));
+                // An evaluator of its own, so that asking draws nothing and reports nothing.
+                let mut asking = Evaluator::new(self.lib, self.w, self.frame);
+                let mut check = |ability| {
+                    asking.check_start(user, &Start::new(ability, aimed, Cause::default()), &mut Default::default())
+                };
+                ability.is_some_and(|ability| check(ability).is_ok()).into()
+            }
+            Node::EffectVariable { .. } => self.effect_variable(node).scalar(),
             Node::CooldownOf(ability) => {
                 let cooldown =
                     self.scalar(ability).id().and_then(|id: AbilityId| self.lib.abilities[id].cooldown.as_ref());
@@ -177,6 +220,10 @@ impl<'e> Evaluator<'e> {
             Node::Toward(from, to, length) => {
                 self.point(from).toward(self.point(to), self.number(length)).checked(&mut self.math)
             }
+            Node::Rotate(point, center, degrees) => {
+                self.point(point).rotated(self.point(center), self.number(degrees)).checked(&mut self.math)
+            }
+            Node::EffectVariable { .. } => self.effect_variable(node).point(),
             Node::Waypoint(graph, tag, from) => {
                 let from = self.point(from);
                 self.lib.graphs[graph].nearest_tagged(tag, from).unwrap_or(from)
@@ -213,13 +260,20 @@ impl<'e> Evaluator<'e> {
     fn variable(&self, variable: Variable) -> &Value {
         match variable {
             Variable::Local(slot) => self.w.locals_of(&self.frame).get(slot),
-            Variable::Argument(nth) => &self.arguments[self.first_argument + nth as usize],
+            Variable::Argument(nth) => &self.arguments[nth as usize],
             Variable::Own(slot) => {
                 let copied = || self.w.context_of(&self.frame).map(|context| &context.own[..]);
                 let own = self.w.instance_of(&self.frame).map(|instance| instance.variables()).or_else(copied);
                 own.and_then(|own| own.get(slot as usize)).unwrap_or(&Value::Nothing)
             }
         }
+    }
+
+    /// That of the newest instance.
+    fn effect_variable(&mut self, node: &Node) -> Value {
+        let Node::EffectVariable { actor, effect, slot } = *node else { return Value::Nothing };
+        let instance = self.read_at(actor, Topic::EFFECTS).instances(effect, None).last();
+        instance.map_or(Value::Nothing, |instance| instance.variables()[slot as usize])
     }
 
     fn context(&mut self, name: Context) -> Scalar {
@@ -241,7 +295,7 @@ impl<'e> Evaluator<'e> {
             (it.level, it.began, it.source, it.stacks, it.expires, it.fraction, it.target)
         } else {
             return match (name, frame.home) {
-                (Context::Level, super::frame::Home::Level(level)) => level.into(),
+                (Context::Level, Home::Level(level)) => level.into(),
                 _ => Scalar::ZERO,
             };
         };
@@ -251,7 +305,7 @@ impl<'e> Evaluator<'e> {
             Context::Level => level.into(),
             Context::Elapsed => (w.time - began).into(),
             Context::Stacks => Num::from_count(stacks).into(),
-            Context::Remaining => super::effect::time_left(expires, w.time).unwrap_or_default().into(),
+            Context::Remaining => time_left(expires, w.time).unwrap_or_default().into(),
             Context::Fraction => fraction.into(),
             _ => unreachable!("the others are answered above, or are points"),
         }
@@ -318,7 +372,7 @@ impl Sim<'_> {
     pub fn evaluate<T>(&mut self, frame: &Frame<'_>, site: Site, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
         let mut evaluator = Evaluator::new(self.lib, self.w, *frame);
         let result = work(&mut evaluator);
-        let (fault, dice) = (evaluator.math.fault, evaluator.dice.take());
+        let (fault, site, dice) = (evaluator.math.fault, evaluator.faulty.unwrap_or(site), evaluator.dice.take());
         drop(evaluator);
         if let Some((actor, dice)) = dice {
             self.w.put_back(actor, dice);

@@ -139,8 +139,8 @@ pub enum EventKind {
     AbilityGranted { ability: AbilityId, level: Num },
     /// An ability's last grant went.
     AbilityLost { ability: AbilityId },
-    /// A run began.
-    AbilityStarted { ability: AbilityId, target: Option<ActorId> },
+    /// A run began. One whose `target` is a `Point` has an `aim`.
+    AbilityStarted { ability: AbilityId, target: Option<ActorId>, aim: Option<Point> },
     /// A run made its first commit.
     AbilityCommitted { ability: AbilityId },
     /// A run finished or was cancelled.
@@ -153,8 +153,9 @@ pub enum EventKind {
     Cue { tag: TagId, moment: CueMoment, amount: Num, at: Option<Point> },
     /// An `Executed` cue that carries a way to show. The path is empty if there is no way.
     Guide { tag: TagId, path: Box<[Point]> },
-    /// The actor set off along a path. For an actor that the host moves, this is a request.
-    MoveStarted { path: Box<[Point]>, speed: Num },
+    /// The actor set off for `to`, by way of the nodes of a graph if it follows one.
+    /// For an actor that the host moves, this is a request.
+    MoveStarted { to: Point, via: Box<[Point]>, speed: Num },
     /// The speed of the actor's move changed.
     SpeedChanged { old: Num, new: Num },
     /// The actor's move is over.
@@ -162,7 +163,7 @@ pub enum EventKind {
     /// The actor was put somewhere. For an actor that the host moves, this is a request.
     Teleported { to: Point },
     /// The actor launched a projectile toward a point, or after a target.
-    Launched { projectile: ProjectileId, cue: Option<TagId>, from: Point, target: Option<ActorId> },
+    Launched { projectile: ProjectileId, cue: Option<TagId>, from: Point, toward: Point, target: Option<ActorId> },
     /// A projectile of the actor's hit somebody.
     ProjectileHit { projectile: ProjectileId, target: ActorId, at: Point },
     /// A projectile of the actor's is gone. It `missed` if it hit nobody.
@@ -221,9 +222,12 @@ pub enum Refusal {
     /// The actor lacks this one of the ability's `required_tags`.
     #[error("a required tag is missing")]
     MissingTag(TagId),
-    /// A run's or an effect's `blocks_abilities` matches.
-    #[error("another ability or an effect blocks it")]
-    BlockedByAbility,
+    /// A run of this ability blocks it.
+    #[error("another ability blocks it")]
+    BlockedByAbility(AbilityId),
+    /// This effect's `blocks_abilities` matches. Assets know it as `BlockedByAbility` too.
+    #[error("an effect blocks it")]
+    BlockedByEffect(EffectId),
     /// The target is absent, out of range or fails the ability's `if`.
     #[error("the target is absent, out of range or not allowed")]
     BadTarget,
@@ -233,9 +237,9 @@ pub enum Refusal {
     /// A `PerActor` ability is running.
     #[error("the ability is already running")]
     AlreadyActive,
-    /// An effect on the target has a matching `immunity`.
+    /// This effect on the target has a matching `immunity`.
     #[error("the target is immune")]
-    Immune,
+    Immune(EffectId),
     /// The effect's `chance` failed.
     #[error("the roll failed")]
     Chance,
@@ -266,11 +270,11 @@ impl Refusal {
             Self::Cost { .. } => "Cost",
             Self::BlockedTag(_) => "BlockedTag",
             Self::MissingTag(_) => "MissingTag",
-            Self::BlockedByAbility => "BlockedByAbility",
+            Self::BlockedByAbility(_) | Self::BlockedByEffect(_) => "BlockedByAbility",
             Self::BadTarget => "BadTarget",
             Self::Condition => "Condition",
             Self::AlreadyActive => "AlreadyActive",
-            Self::Immune => "Immune",
+            Self::Immune(_) => "Immune",
             Self::Chance => "Chance",
             Self::Intercepted => "Intercepted",
             Self::Overflow => "Overflow",

@@ -10,7 +10,7 @@ use super::event::{Cause, Refusal, Via};
 use super::frame::Blame;
 use super::timer::LATEST;
 use crate::formula::{Type, Value};
-use crate::geometry::Point;
+use crate::geometry::{FARTHEST, Point};
 use crate::id::{AbilityId, ActorId, EffectId, TagId};
 use crate::library::{AttributeKind, Op, Parameter};
 use crate::num::Num;
@@ -39,7 +39,7 @@ impl Sim<'_> {
 
     fn check_aim(&self, aim: Aim) -> Result<Aimed, Refusal> {
         let target = aim.target.map_or(Ok(ActorId::NOBODY), |target| self.check_actor(target))?;
-        Ok(self.aimed(target, aim.at.map(Self::check_point).transpose()?))
+        Ok(self.w.aimed(target, aim.at.map(Self::check_point).transpose()?))
     }
 
     /// With ancestors.
@@ -108,6 +108,13 @@ impl Sim<'_> {
             Command::Revoke { on, ability } => self.revoke(on, ability, self.check_user(on, ability)?),
             Command::ReportPosition { actor, at } => {
                 self.report_position(actor, Self::check_point(at)?, self.by(actor)?)
+            }
+            Command::ReportRadius { actor, radius } => {
+                require(
+                    (Num::ZERO..=FARTHEST).contains(&radius),
+                    Refusal::Invalid("a radius is from 0 to a trillion"),
+                )?;
+                self.report_radius(self.check_actor(actor)?, radius);
             }
             Command::ReportMoveEnded { actor, arrived } => self.end_move(actor, arrived, self.by(actor)?),
             _ => unreachable!("the others are taken by the caller"),

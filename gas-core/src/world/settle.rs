@@ -42,6 +42,8 @@ impl Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Task {
     ReportActivity(ActorId, Serial),
+    /// The old speed and the new.
+    ReportSpeed(ActorId, Num, Num),
     PrepareVariables(ActorId, AbilityId),
     RemoveIf(ActorId, Serial),
     CancelIf(ActorId, Serial),
@@ -311,6 +313,9 @@ impl Sim<'_> {
         for at in tasks.clone() {
             match self.w.scratch.unsettled.tasks[at] {
                 Task::ReportActivity(actor, serial) => self.show_activity(actor, serial, blame.cause),
+                Task::ReportSpeed(actor, old, new) => {
+                    self.emit(actor, blame.cause, EventKind::SpeedChanged { old, new })
+                }
                 Task::PrepareVariables(actor, ability) => self.prepare_variables(actor, ability),
                 Task::RemoveIf(actor, serial) => self.obey_remove_if(actor, serial),
                 Task::CancelIf(actor, serial) => self.obey_cancel_if(actor, serial),

@@ -29,6 +29,10 @@ pub(crate) struct Signal {
     pub duration: Option<Num>,
     pub aim: Point,
     pub refused_by: Option<Cause>,
+    /// Whether the effect that it tells of has been redirected, which can happen only once.
+    pub redirected: bool,
+    /// Where it goes instead, from the source of `refused_by`.
+    pub redirect_to: ActorId,
     /// While it is being raised, the change that it tells of, which a later one can overtake.
     pub change: Option<u32>,
 }
@@ -55,6 +59,8 @@ impl Signal {
             duration: None,
             aim: Point::ORIGIN,
             refused_by: None,
+            redirected: false,
+            redirect_to: ActorId::NOBODY,
             change: None,
         }
     }

@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Aimed, Grantor, Known, Start, cause_of};
+use super::{Grantor, Kept, Known, Start, cause_of};
 use crate::id::{AbilityId, ActorId};
 use crate::library::{Instancing, SignalKind, Topic, Trigger, TriggerWhen, When, WhenLost};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial};
 use crate::world::event::{Cause, EventKind, Via};
+use crate::world::frame::Context;
 use crate::world::settle::Task;
 use crate::world::signal::Signal;
 
@@ -29,7 +30,7 @@ impl Sim<'_> {
         } else {
             let (serial, started) = (holder.next_serial(), holder.presence >= Presence::Started);
             let (grants, greeted) = (SmallVec::from_buf([(grantor, level)]), matches!(grantor, Grantor::Once(_)));
-            holder.more_mut().known.push(Known { serial, ability, grants, variables: None, greeted });
+            holder.more_mut().known.push(Known { serial, ability, grants, kept: None, greeted });
             holder.interests |= self.lib.abilities[ability].trigger_interests;
             if started {
                 self.plan(Task::PrepareVariables(actor, ability));
@@ -99,13 +100,15 @@ impl Sim<'_> {
     pub fn prepare_variables(&mut self, actor: ActorId, ability: AbilityId) {
         let definition = &self.lib.abilities[ability];
         let keeps = definition.instancing == Instancing::PerActor && !definition.variables.is_empty();
-        if keeps && self.w.actors[actor].known(ability).is_some_and(|known| known.variables.is_none()) {
-            let mut run = self.blank_run(actor, &Start::new(ability, Aimed::nowhere(), Cause::default()));
-            self.set_fresh_variables(actor, &mut run, false);
+        if keeps && self.w.actors[actor].known(ability).is_some_and(|known| known.kept.is_none()) {
+            let mut context = Context { began: self.w.time, ..Context::default() };
+            self.about_ability(actor, ability, |evaluator, user| {
+                context.level = evaluator.level_of(user, ability).unwrap_or(Num::ONE);
+                evaluator.draft_variables(user, ability, &mut context);
+            });
             if let Some(known) = self.w.actors.edit(actor).known_mut(ability) {
-                known.variables = Some(run.context.locals.values.clone());
+                known.kept = Some(Kept { variables: context.locals.values, level: context.level });
             }
-            self.w.scratch.runs.give(run);
         }
     }
 
@@ -155,17 +158,13 @@ impl Sim<'_> {
         signal: &Signal,
         pulled: impl Fn(&Self, TriggerWhen) -> bool,
     ) {
-        let aimed = self.aimed(signal.other_than(actor), None);
+        let aimed = self.w.aimed(signal.other_than(actor), None);
         let start = Start { event: Some(signal), ..Start::new(ability, aimed, signal.cause.by(Via::Trigger)) };
         let triggers = &self.lib.abilities[ability].triggers;
         let passes = |trigger: &Trigger| {
             pulled(self, trigger.when)
-                && trigger.condition.is_none_or(|condition| {
-                    let run = self.draft_run(actor, &start, true);
-                    let passed = self.scalar(&run.draft_frame(actor), condition).truth();
-                    self.w.scratch.runs.give(run);
-                    passed
-                })
+                && (trigger.condition.is_none()
+                    || self.previewing(actor, &start, |sim, frame| sim.holds(frame, trigger.condition)))
         };
         if triggers.iter().any(passes) {
             // A refusal has been reported, and nobody waits for the answer.

@@ -25,7 +25,10 @@ pub(crate) struct QueuedPress {
 type Sleepers = SmallVec<[(Serial, Ticket); 4]>;
 
 fn waits_its_turn(refusal: Refusal) -> bool {
-    matches!(refusal, Refusal::Cooldown { .. } | Refusal::BlockedByAbility | Refusal::AlreadyActive)
+    matches!(
+        refusal,
+        Refusal::Cooldown { .. } | Refusal::BlockedByAbility(_) | Refusal::BlockedByEffect(_) | Refusal::AlreadyActive
+    )
 }
 
 impl Sim<'_> {
@@ -80,7 +83,7 @@ impl Sim<'_> {
                 std::mem::replace(&mut run.context.target, aimed.target),
                 std::mem::replace(&mut run.context.aim, point),
             );
-            if self.accepts_aim(&frame, ability, &aimed) {
+            if self.evaluate(&frame, self.lib.abilities[ability].site, |run| run.accepts_aim(ability, &aimed)) {
                 self.run_changed(actor, serial);
                 self.wake(actor, serial, ticket);
             } else if let Some(context) = self.w.context_mut(&frame) {

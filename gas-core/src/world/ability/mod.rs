@@ -1,5 +1,6 @@
 //! Abilities: grants and runs as data.
 
+mod check;
 mod commit;
 mod end;
 mod grant;
@@ -29,10 +30,18 @@ pub(crate) struct Known {
     pub ability: AbilityId,
     /// Each with its level, oldest first.
     pub grants: SmallVec<[(Grantor, Num); 1]>,
-    /// What a `PerActor` ability keeps between runs. They are set once the grant has settled.
-    pub variables: Option<Vec<Value>>,
+    /// It is set once the grant has settled.
+    pub kept: Option<Kept>,
     /// Whether its `Granted` and `TagPresent` triggers have had their turn.
     pub greeted: bool,
+}
+
+/// What a `PerActor` ability keeps between runs.
+#[derive(Clone, Debug)]
+pub(crate) struct Kept {
+    pub variables: Vec<Value>,
+    /// The level at which they were first set.
+    pub level: Num,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +51,8 @@ pub(crate) enum Grantor {
     Effect(Serial),
     /// A `Grant` for one run.
     Once(Serial),
+    /// A `Grant` that is bound to a run or an effect.
+    Bound(Serial),
 }
 
 /// One use of an ability: its variables, and where each of its branches stands.
@@ -87,13 +98,16 @@ pub(crate) fn cause_of(user: ActorId, ability: AbilityId, via: Via) -> Cause {
 }
 
 impl Run {
-    /// For a run that has begun.
-    pub fn frame(&self, user: ActorId, via: Via) -> Frame<'static> {
-        Frame::new(user, Home::Run(self.serial), cause_of(user, self.ability, via))
+    /// Makes a run from the pool, whose context has been drafted, a new one.
+    fn restart(&mut self, serial: Serial, start: &Start<'_>) {
+        self.strands.clear();
+        self.ties.clear();
+        self.montages.clear();
+        (self.serial, self.ability, self.free, self.once) = (serial, start.ability, start.free, start.once);
+        (self.tickets_issued, self.committed, self.doomed) = (0, false, false);
     }
 
-    /// For a run that has not.
-    pub fn draft_frame(&self, user: ActorId) -> Frame<'_> {
-        Frame::new(user, Home::Context(&self.context), cause_of(user, self.ability, Via::Itself))
+    pub fn frame(&self, user: ActorId, via: Via) -> Frame<'static> {
+        Frame::new(user, Home::Run(self.serial), cause_of(user, self.ability, via))
     }
 }

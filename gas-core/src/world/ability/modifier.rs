@@ -22,8 +22,9 @@ impl<'e> Evaluator<'e> {
             let modifiers = self.lib.effects[instance.effect].ability_modifiers.iter();
             for modifier in modifiers.filter(|modifier| modifier.changes.binary_search(&(ability, property)).is_ok()) {
                 let (adjustment, frame) = (&modifier.adjustment, instance.loose_frame(actor.id, Via::Itself));
-                if adjustment.condition.is_none_or(|condition| self.elsewhere(frame, condition).truth()) {
-                    let value = self.elsewhere(frame, adjustment.value).number();
+                if let Some(value) = self
+                    .within(frame, |it| it.holds(adjustment.condition).then(|| it.formula(adjustment.value).number()))
+                {
                     aggregate.push(&mut self.math, adjustment, value, instance.stacks);
                 }
             }
@@ -41,7 +42,8 @@ impl<'e> Evaluator<'e> {
         let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return (1, 0) };
         let base = cooldown.charges.map_or(Num::ONE, |charges| {
             let home = Home::Level(self.level_of(actor, ability).unwrap_or(Num::ONE));
-            self.elsewhere(Frame::new(actor.id, home, cause_of(actor.id, ability, Via::Itself)), charges).number()
+            self.within(Frame::new(actor.id, home, cause_of(actor.id, ability, Via::Itself)), |it| it.formula(charges))
+                .number()
         });
         let spent = self.read(actor.id, Topic::EFFECTS).stacks(cooldown.effect, None);
         (self.modified(actor, ability, Property::Charges, base).count(), u32::try_from(spent).unwrap_or(u32::MAX))
@@ -49,12 +51,12 @@ impl<'e> Evaluator<'e> {
 
     pub fn charges_left(&mut self, actor: &'e Actor, ability: AbilityId) -> u32 {
         let (charges, spent) = self.charges(actor, ability);
-        charges.saturating_sub(spent)
+        if actor.known(ability).is_some() { charges.saturating_sub(spent) } else { 0 }
     }
 
     /// Seconds until no cooldown refuses it, or `None` if none does. What no timer will end counts as 0.
     pub fn cooldown_left(&mut self, actor: &'e Actor, ability: AbilityId) -> Option<Num> {
-        let (lib, now, definition) = (self.lib, self.w.time, &self.lib.abilities[ability]);
+        let (lib, now, definition) = (self.lib, actor.clock(self.w.time), &self.lib.abilities[ability]);
         let (charges, spent) = self.charges(actor, ability);
         let mut left = definition.cooldown.as_ref().filter(|_| spent >= charges).map(|cooldown| {
             let instance = actor.instances(cooldown.effect, None).next().filter(|_| charges > 0);
@@ -84,13 +86,5 @@ impl Sim<'_> {
         self.evaluate(&frame, self.lib.abilities[ability].site, |evaluator| {
             question(evaluator, &evaluator.w.actors[actor])
         })
-    }
-
-    #[inline]
-    pub fn modified(&mut self, actor: ActorId, ability: AbilityId, property: Property, base: Num) -> Num {
-        if !self.w.actors[actor].interests.overlaps(Interests::ABILITY_MODIFIERS) {
-            return base;
-        }
-        self.about_ability(actor, ability, |evaluator, actor| evaluator.modified(actor, ability, property, base))
     }
 }

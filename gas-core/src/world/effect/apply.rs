@@ -1,5 +1,7 @@
 //! Applying an effect: the refusals in their order, then executing, adding or restacking.
 
+use smallvec::SmallVec;
+
 use super::{Instance, time_left};
 use crate::formula::Value;
 use crate::id::{ActorId, EffectId};
@@ -9,7 +11,7 @@ use crate::tag::{NO_TAGS, TagSet};
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial, push_tightly};
 use crate::world::attribute::Writes;
-use crate::world::evaluate::Evaluator;
+
 use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::Blame;
 use crate::world::settle::Review;
@@ -34,6 +36,8 @@ pub(crate) enum Means {
     Ordinary,
     /// Its modifiers skip `Outgoing` and `Incoming`.
     Cost,
+    /// A reaction has sent it on, and none may do so again.
+    Redirected,
     /// It is tried ten times a second, so a refusal is not reported.
     Aura,
 }
@@ -80,13 +84,19 @@ impl Sim<'_> {
         }
     }
 
-    /// Whether an effect on `actor`, other than `exempt`, refuses something with these tags.
+    /// Refuses something with these tags if an effect on `actor`, other than `exempt`, is immune to it.
     #[inline]
-    pub fn is_immune(&self, actor: ActorId, tags: &TagSet, exempt: Option<EffectId>) -> bool {
+    pub fn check_immunity(&self, actor: ActorId, tags: &TagSet, exempt: Option<EffectId>) -> Result<(), Refusal> {
         let actor = &self.w.actors[actor];
-        let refuses =
-            |it: &Instance| Some(it.effect) != exempt && self.lib.effects[it.effect].immunity.intersects(tags);
-        actor.interests.overlaps(Interests::IMMUNITY) && actor.active_effects().any(refuses)
+        if !actor.interests.overlaps(Interests::IMMUNITY) {
+            return Ok(());
+        }
+        let refuses = |&effect: &EffectId| Some(effect) != exempt && self.lib.effects[effect].immunity.intersects(tags);
+        actor
+            .active_effects()
+            .map(|instance| instance.effect)
+            .find(refuses)
+            .map_or(Ok(()), |by| Err(Refusal::Immune(by)))
     }
 
     /// Everything that can refuse an application. Fills `new` in, and returns its stack limit.
@@ -99,13 +109,11 @@ impl Sim<'_> {
         new: &mut Instance,
     ) -> Result<u32, Refusal> {
         let interests = self.w.actors[target].interests;
-        if interests.overlaps(Interests::IMMUNITY)
-            && self.is_immune(target, &new.matched_by(self.lib), Some(new.effect))
-        {
-            return Err(Refusal::Immune);
+        if interests.overlaps(Interests::IMMUNITY) {
+            self.check_immunity(target, &new.matched_by(self.lib), Some(new.effect))?;
         }
         if !definition.variables.is_empty() {
-            self.set_variables(target, new, application.with, false);
+            self.set_variables(target, new, application.with);
         }
         let frame = new.loose_frame(target, Via::Itself);
         let unwanted = |sim: &mut Self| definition.remove_if.is_some() && sim.holds(&frame, definition.remove_if);
@@ -125,7 +133,7 @@ impl Sim<'_> {
         if interests.overlaps(When::any(SignalKind::IncomingEffect).interest())
             || self.listens(new.source, When::any(SignalKind::OutgoingEffect))
         {
-            duration = self.intercept(target, new, duration)?;
+            duration = self.intercept(target, new, duration, application)?;
         }
         if let Some(seconds) = duration {
             if seconds <= Num::ZERO {
@@ -136,15 +144,12 @@ impl Sim<'_> {
         definition.stacking.as_ref().map_or(Ok(u32::MAX), |stacking| self.overflow(target, definition, stacking, new))
     }
 
-    /// Gives a new instance its parameters and `vars`. A `preview` leaves no trace.
-    pub fn set_variables(&mut self, target: ActorId, new: &mut Instance, with: &[(u32, Value)], preview: bool) {
+    /// Gives a new instance its parameters and `vars`.
+    fn set_variables(&mut self, target: ActorId, new: &mut Instance, with: &[(u32, Value)]) {
         for (slot, variable) in (0..).zip(&self.lib.effects[new.effect].variables) {
             let frame = new.loose_frame(target, Via::Itself);
             let value = match (with.iter().rfind(|given| given.0 == slot), variable.initial) {
                 (Some(&(_, value)), _) => value,
-                (None, Some(formula)) if preview => {
-                    Evaluator::new(self.lib, self.w, frame).value(formula.root, variable.kind)
-                }
                 (None, Some(formula)) => self.value(&frame, formula, variable.kind),
                 (None, None) => Value::Nothing,
             };
@@ -159,10 +164,14 @@ impl Sim<'_> {
         target: ActorId,
         new: &mut Instance,
         duration: Option<Num>,
+        application: &Application<'_>,
     ) -> Result<Option<Num>, Refusal> {
         let tags = new.matched_by(self.lib);
         let blame = Blame { cause: new.cause(Via::Itself), tags: &tags };
-        let mut signal = Signal { duration, ..Signal::new(When::any(SignalKind::OutgoingEffect), target, blame) };
+        // An aura would have no hold on an instance that went elsewhere.
+        let redirected = matches!(application.means, Means::Redirected | Means::Aura);
+        let mut signal =
+            Signal { duration, redirected, ..Signal::new(When::any(SignalKind::OutgoingEffect), target, blame) };
         self.raise(new.source, &mut signal);
         signal.when = When::any(SignalKind::IncomingEffect);
         self.raise(target, &mut signal);
@@ -171,7 +180,22 @@ impl Sim<'_> {
             let extra = new.extra_mut(&mut self.w.scratch.extras);
             added.for_each(|tag| extra.tags.add(&self.lib.tags[tag].lineage));
         }
-        if signal.refused_by.is_some() { Err(Refusal::Intercepted) } else { Ok(signal.duration) }
+        let Some(cause) = signal.refused_by else { return Ok(signal.duration) };
+        if self.w.actors[signal.redirect_to].exists() {
+            let with: SmallVec<[(u32, Value); 4]> = (0..).zip(new.variables().iter().copied()).collect();
+            let tags = new.extra.as_ref().map_or(&NO_TAGS, |extra| &extra.tags);
+            let sent_on = Application {
+                cause,
+                duration: signal.duration,
+                tags,
+                with: &with,
+                means: Means::Redirected,
+                ..*application
+            };
+            // A refusal there has been reported, and this application is refused either way.
+            self.deeper(&new.loose_frame(target, Via::Itself), |sim| _ = sim.apply(signal.redirect_to, &sent_on));
+        }
+        Err(Refusal::Intercepted)
     }
 
     /// The instance that `new` would stack on.

@@ -183,7 +183,7 @@ impl Actor {
 
     /// The longest; 0 if there is none or they are infinite.
     pub fn remaining(&self, effect: EffectId, source: Option<ActorId>, now: Num) -> Num {
-        let now = if self.exists() { now } else { self.more().leaves_at };
+        let now = self.clock(now);
         self.instances(effect, source).filter_map(|instance| time_left(instance.expires, now)).max().unwrap_or_default()
     }
 }

@@ -11,6 +11,7 @@ use crate::world::Sim;
 use crate::world::actor::{Actor, Serial};
 use crate::world::event::{Cause, EventKind};
 use crate::world::frame::{Context, Frame, Home};
+use crate::world::settle::Task;
 use crate::world::timer::{NEVER, Phase};
 
 #[derive(Clone, Debug)]
@@ -156,15 +157,15 @@ impl Sim<'_> {
             return None;
         }
         self.halt(actor, false, cause);
-        let path = motion.path.iter().map(|point| point.1).collect();
+        let via = motion.path[1..motion.path.len() - 1].iter().map(|point| point.1).collect();
         let walker = self.w.actors.edit(actor);
         let serial = walker.next_serial();
         (motion.serial, motion.formula, motion.mover, motion.cause) = (serial, Some(speed), frame.actor, cause);
         (motion.covered, motion.since, motion.speed, motion.arrives) = (Num::ZERO, now, Num::ZERO, NEVER);
         walker.more_mut().motion = Some(motion);
         self.capture_for_move(frame, actor);
-        let speed = self.follow_speed(actor).map_or(Num::ZERO, |(_, new, _)| new);
-        self.emit(actor, cause, EventKind::MoveStarted { path, speed });
+        let speed = self.follow_speed(actor).map_or(Num::ZERO, |(_, new)| new);
+        self.emit(actor, cause, EventKind::MoveStarted { to, via, speed });
         self.touch(actor, Topic::BODY);
         self.settle(cause.into());
         Some(serial)
@@ -190,13 +191,13 @@ impl Sim<'_> {
     }
 
     pub fn review_speed(&mut self, actor: ActorId) {
-        if let Some((old, new, cause)) = self.follow_speed(actor) {
-            self.emit(actor, cause, EventKind::SpeedChanged { old, new });
+        if let Some((old, new)) = self.follow_speed(actor) {
+            self.plan(Task::ReportSpeed(actor, old, new));
         }
     }
 
-    /// Works a move's speed out afresh. Returns the old and the new, if they differ, and the move's cause.
-    fn follow_speed(&mut self, actor: ActorId) -> Option<(Num, Num, Cause)> {
+    /// Works a move's speed out afresh. Returns the old and the new, if they differ.
+    fn follow_speed(&mut self, actor: ActorId) -> Option<(Num, Num)> {
         let motion = self.w.actors[actor].more().motion.as_deref()?;
         let Motion { serial, formula, mover, cause, speed: old, .. } = *motion;
         let new = match self.lib.constant(formula?) {
@@ -222,7 +223,7 @@ impl Sim<'_> {
             self.arm(arrives, Phase::Arrival, actor, 0);
             self.placed(actor);
         }
-        Some((old, new, cause))
+        Some((old, new))
     }
 
     /// Ends any move where the actor is. The caller settles the change.
@@ -263,6 +264,11 @@ impl Sim<'_> {
         }
         self.put(actor, at);
         self.settle(by.into());
+    }
+
+    pub fn report_radius(&mut self, actor: ActorId, radius: Num) {
+        self.w.actors.edit(actor).radius = radius;
+        self.placed(actor);
     }
 
     fn put(&mut self, actor: ActorId, at: Point) {

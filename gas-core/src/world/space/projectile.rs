@@ -81,7 +81,11 @@ impl<'a> Sim<'a> {
         (projectile.serial, projectile.step, projectile.cause) = (id.serial, step, frame.cause.by(Via::Projectile));
         (projectile.hits, projectile.hits_left) = (0, pierce.saturating_add(1));
         self.w.projectiles += 1;
-        self.emit(launcher, frame.cause, EventKind::Launched { projectile: id, cue: launch.cue, from, target: quarry });
+        self.emit(
+            launcher,
+            frame.cause,
+            EventKind::Launched { projectile: id, cue: launch.cue, from, toward: to, target: quarry },
+        );
         let due = match quarry {
             Some(quarry) => {
                 self.w.actors.edit(quarry).more_mut().chasers.push_back((launcher, id.serial));
@@ -190,12 +194,11 @@ impl<'a> Sim<'a> {
         }
         let missed = projectile.hits == 0;
         self.emit(id.launcher, projectile.cause, EventKind::ProjectileEnded { projectile: id, at, missed });
-        if missed {
-            let steps = self.launch_of(&projectile).on_miss;
-            projectile = self.landing(id.launcher, projectile, (Value::Nothing, at), |sim, frame, _| {
-                sim.execute_steps(frame, steps)
-            });
-        }
+        let launch = self.launch_of(&projectile);
+        projectile = self.landing(id.launcher, projectile, (Value::Nothing, at), |sim, frame, _| {
+            sim.execute_steps(frame, launch.on_miss.filter(|_| missed));
+            sim.execute_steps(frame, launch.on_end);
+        });
         self.w.scratch.projectiles.give(projectile);
     }
 }

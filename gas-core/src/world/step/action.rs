@@ -8,7 +8,7 @@ use crate::id::{ActorId, EffectId};
 use crate::library::{Action, AimStep, ApplyStep, Matching, Pc, SpawnStep, Verb, Which};
 use crate::num::Num;
 use crate::world::Sim;
-use crate::world::ability::{Aimed, Start};
+use crate::world::ability::{Aimed, Grantor, Start};
 use crate::world::actor::Serial;
 use crate::world::arrival::Birth;
 use crate::world::attribute::Write;
@@ -93,14 +93,21 @@ impl Sim<'_> {
                 self.cue(on, tag, CueMoment::Executed, amount, at, cause);
             }
             Verb::CancelAbilities(ref tags) => self.cancel_abilities(on, tags, cause),
-            Verb::Grant { ability, level, once } => match (self.scalar(frame, ability).id(), self.number(frame, level))
-            {
-                (Some(ability), level) if once => {
-                    self.grant_once(on, Start::new(ability, Aimed::nowhere(), cause), level)
+            Verb::Grant { ability, level, once, bound } => {
+                match (self.scalar(frame, ability).id(), self.number(frame, level)) {
+                    (Some(ability), level) if once => {
+                        self.grant_once(on, Start::new(ability, Aimed::nowhere(), cause), level)
+                    }
+                    (Some(ability), level) if bound => {
+                        let grantor = Grantor::Bound(self.w.actors.edit(on).next_serial());
+                        self.give(on, ability, grantor, level, cause);
+                        self.settle(cause.into());
+                        self.tie(frame, Tie::Grant { actor: on, ability, grantor });
+                    }
+                    (Some(ability), level) => self.grant(on, ability, level, cause),
+                    (None, _) => {}
                 }
-                (Some(ability), level) => self.grant(on, ability, level, cause),
-                (None, _) => {}
-            },
+            }
             Verb::Revoke(ability) => {
                 if let Some(ability) = self.scalar(frame, ability).id() {
                     self.revoke(on, ability, cause);
@@ -120,6 +127,7 @@ impl Sim<'_> {
                 let to = self.point(frame, to);
                 self.guide(on, graph, to, cue, cause);
             }
+            Verb::Halt => self.end_move(on, false, cause),
             Verb::Despawn => self.despawn(on, cause),
             _ => unreachable!("the others are taken by the callers"),
         }
@@ -128,7 +136,7 @@ impl Sim<'_> {
     pub fn aim_step(&mut self, frame: &Frame<'_>, aim: &AimStep) -> Aimed {
         let target = aim.target.map_or(ActorId::NOBODY, |target| self.scalar(frame, target).actor());
         let at = aim.at.map(|at| self.point(frame, at));
-        self.aimed(target, at)
+        self.w.aimed(target, at)
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@ use super::Sim;
 use super::event::{Cause, EventKind, Via};
 use super::frame::{Blame, Frame, Home, Locals};
 use crate::formula::{Formula, Value, Variable};
-use crate::library::{Pc, Selection, Step};
+use crate::library::{Pc, Selection, Step, Topic};
 use crate::num::Num;
 pub(crate) use tie::Tie;
 
@@ -76,6 +76,7 @@ impl Sim<'_> {
             Step::SetAmount(_) | Step::SetDuration(_) | Step::TagEvent(_) | Step::Refuse => {
                 self.alter_signal(frame, step)
             }
+            Step::Redirect { to, source } => self.redirect(frame, to, source),
             Step::JumpUnless { condition, to } => {
                 return Flow::Go(if self.holds(frame, Some(condition)) { pc + 1 } else { to });
             }
@@ -120,6 +121,7 @@ impl Sim<'_> {
                 };
                 if std::mem::replace(&mut extra.variables[slot as usize], value) != value {
                     let tags = self.tags_of(frame);
+                    self.touch(actor, Topic::EFFECTS);
                     self.reconsider(actor, serial);
                     self.settle(Blame { cause: frame.cause, tags: &tags });
                 }
@@ -142,8 +144,8 @@ impl Sim<'_> {
     fn keep_variable(&mut self, frame: &Frame<'_>, slot: u32, value: Value) {
         let (actor, Some(ability)) = (frame.actor, frame.cause.ability) else { return };
         let user = self.w.actors.edit(actor);
-        if let Some(kept) = user.known_mut(ability).and_then(|known| known.variables.as_mut()) {
-            kept[slot as usize] = value;
+        if let Some(kept) = user.known_mut(ability).and_then(|known| known.kept.as_mut()) {
+            kept.variables[slot as usize] = value;
         }
         let ended = self.w.scratch.ended_runs.iter_mut().filter(|entry| entry.0 == actor).map(|entry| &mut entry.1);
         for run in user.more_mut().runs.iter_mut().chain(ended).filter(|run| run.ability == ability) {
@@ -184,6 +186,16 @@ impl Sim<'_> {
         }
         if let Some(adjusted) = adjusted {
             self.emit(target, cause, adjusted);
+        }
+    }
+
+    /// Refuses the effect on its way, leaving word in the signal of where it should go instead.
+    fn redirect(&mut self, frame: &Frame<'_>, to: Formula, source: Formula) {
+        let [to, source] = [to, source].map(|actor| self.scalar(frame, actor).actor());
+        if let Some(signal) = frame.signal.map(|index| &mut self.w.scratch.signals[index as usize])
+            && !std::mem::replace(&mut signal.redirected, true)
+        {
+            (signal.refused_by, signal.redirect_to) = (Some(frame.cause.from(source)), to);
         }
     }
 

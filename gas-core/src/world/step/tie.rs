@@ -1,7 +1,9 @@
 //! What a run or an effect has started and stays responsible for.
 
-use crate::id::ActorId;
+use crate::id::{AbilityId, ActorId};
+use crate::library::WhenLost;
 use crate::world::Sim;
+use crate::world::ability::Grantor;
 use crate::world::actor::Serial;
 use crate::world::actors::Actors;
 use crate::world::event::Cause;
@@ -11,15 +13,29 @@ use crate::world::settle::Review;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Tie {
     /// Stacks to take back.
-    Stacks { actor: ActorId, serial: Serial, stacks: u32 },
+    Stacks {
+        actor: ActorId,
+        serial: Serial,
+        stacks: u32,
+    },
+    Grant {
+        actor: ActorId,
+        ability: AbilityId,
+        grantor: Grantor,
+    },
     /// A move whose speed may read the owner's variables. If `bound`, it stops with the owner.
-    Move { actor: ActorId, serial: Serial, bound: bool },
+    Move {
+        actor: ActorId,
+        serial: Serial,
+        bound: bool,
+    },
 }
 
 impl Tie {
     fn holds(self, actors: &Actors) -> bool {
         match self {
             Self::Stacks { actor, serial, .. } => actors[actor].effect(serial).is_some(),
+            Self::Grant { actor, .. } => actors[actor].exists(),
             Self::Move { actor, serial, .. } => {
                 actors[actor].more().motion.as_ref().is_some_and(|it| it.serial == serial)
             }
@@ -67,7 +83,11 @@ impl Sim<'_> {
         match tie {
             Tie::Stacks { actor, serial, stacks } => self.remove_stacks(actor, serial, stacks, by),
             Tie::Move { actor, bound, .. } if bound && tie.holds(&self.w.actors) => self.end_move(actor, false, by),
-            Tie::Move { .. } => {}
+            Tie::Grant { actor, ability, grantor } if tie.holds(&self.w.actors) => {
+                self.withdraw(actor, ability, grantor, WhenLost::Cancel);
+                self.settle(by.into());
+            }
+            Tie::Move { .. } | Tie::Grant { .. } => {}
         }
     }
 

@@ -1,0 +1,224 @@
+//! Whether a run can start or pay. It only reads the world, so `can_activate` gets the same answer as a press.
+
+use smallvec::SmallVec;
+
+use super::{Aimed, Start, cause_of};
+use crate::formula::Value;
+use crate::id::{AbilityId, AttributeId, EffectId};
+use crate::library::{AbilityDef, Cost, Instancing, Interests, Property, Target};
+use crate::num::{Math, Num};
+use crate::tag::TagSet;
+use crate::world::actor::{Actor, Presence};
+use crate::world::aggregate::modified;
+use crate::world::evaluate::Evaluator;
+use crate::world::event::{Refusal, Via};
+use crate::world::frame::{Context, Frame, Home};
+
+/// Amounts to take from pools.
+pub(super) type Bill = SmallVec<[(AttributeId, Num); 4]>;
+
+fn total(bill: &Bill, pool: AttributeId) -> Num {
+    bill.iter().filter(|entry| entry.0 == pool).fold(Num::ZERO, |sum, entry| sum + entry.1)
+}
+
+fn draft_frame<'c>(user: &Actor, ability: AbilityId, context: &'c Context) -> Frame<'c> {
+    Frame::new(user.id, Home::Context(context), cause_of(user.id, ability, Via::Itself))
+}
+
+impl Actor {
+    pub(super) fn check_granted(&self, ability: AbilityId) -> Result<(), Refusal> {
+        if self.presence < Presence::Leaving && self.known(ability).is_some() {
+            Ok(())
+        } else {
+            Err(Refusal::NotGranted)
+        }
+    }
+
+    pub(super) fn check_not_running(&self, ability: AbilityId, definition: &AbilityDef) -> Result<(), Refusal> {
+        let running = definition.instancing == Instancing::PerActor && self.runs_of(ability).next().is_some();
+        if running { Err(Refusal::AlreadyActive) } else { Ok(()) }
+    }
+}
+
+impl<'e> Evaluator<'e> {
+    /// The first refusal, in their order. Unless it comes early, `context` becomes that of the run.
+    pub fn check_start(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) -> Result<(), Refusal> {
+        let (ability, definition) = (start.ability, &self.lib.abilities[start.ability]);
+        user.check_granted(ability)?;
+        if start.cause.via == Via::Input && !definition.net.security.player_may_start() {
+            return Err(Refusal::NetSecurity);
+        }
+        if !start.free {
+            self.check_cooldown(user, ability)?;
+        }
+        self.draft(user, start, context);
+        self.within(draft_frame(user, ability, context), |run| {
+            if !start.free {
+                run.check_cost(ability)?;
+            }
+            let replaces = definition.retrigger && user.runs_of(ability).next().is_some();
+            run.check_tags_and_blocks(user, start, replaces)?;
+            if !definition.waits_for_target && !run.accepts_aim(ability, &start.aimed) {
+                return Err(Refusal::BadTarget);
+            }
+            if !run.holds(definition.activate_if) || definition.cancel_if.is_some_and(|it| run.formula(it).truth()) {
+                return Err(Refusal::Condition);
+            }
+            if replaces { Ok(()) } else { user.check_not_running(ability, definition) }
+        })
+    }
+
+    /// Fills `context` in for the run that `start` would begin.
+    pub fn draft(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) {
+        let (ability, definition, now) = (start.ability, &self.lib.abilities[start.ability], self.w.time);
+        let level = self.level_of(user, ability).unwrap_or(Num::ONE);
+        (context.level, context.began) = (level, now);
+        (context.target, context.aim) = (start.aimed.target, start.aimed.point(user, now));
+        context.event = start.event.cloned().unwrap_or_default();
+        context.tags = definition.tags.with(start.tags);
+        self.draft_variables(user, ability, context);
+        for (slot, value) in (0..).zip(&mut context.locals.values) {
+            if let Value::Number(number) = value {
+                *number = self.modified(user, ability, Property::Variable(slot), *number);
+            }
+        }
+    }
+
+    /// Those that a `PerActor` ability keeps, except that one which it never sets follows its level.
+    pub fn draft_variables(&mut self, user: &Actor, ability: AbilityId, context: &mut Context) {
+        let (definition, kept) =
+            (&self.lib.abilities[ability], user.known(ability).and_then(|known| known.kept.as_ref()));
+        context.locals.clear();
+        for (slot, variable) in (0..).zip(&definition.variables) {
+            let kept = kept.filter(|kept| {
+                kept.level == context.level
+                    || !definition.by_level.contains(&slot)
+                    || definition.written.contains(&slot)
+            });
+            let value = match (kept, variable.initial) {
+                (Some(kept), _) => kept.variables[slot as usize],
+                (None, Some(initial)) => {
+                    self.within(draft_frame(user, ability, context), |run| run.typed(initial, variable.kind))
+                }
+                (None, None) => Value::Nothing,
+            };
+            context.locals.values.push(value);
+        }
+    }
+
+    pub fn check_cooldown(&mut self, user: &'e Actor, ability: AbilityId) -> Result<(), Refusal> {
+        self.cooldown_left(user, ability).map_or(Ok(()), |remaining| Err(Refusal::Cooldown { remaining }))
+    }
+
+    /// The run that a retrigger `replaces` does not stand in the way.
+    fn check_tags_and_blocks(&self, user: &Actor, start: &Start<'_>, replaces: bool) -> Result<(), Refusal> {
+        let (lib, definition) = (self.lib, &self.lib.abilities[start.ability]);
+        let own =
+            |tag| definition.grants_tags.iter().filter(|&&own| replaces && lib.tags[own].lineage.contains(tag)).count();
+        if let Some(&tag) =
+            definition.blocked_tags.iter().find(|&&tag| user.tags.has(tag) && user.tags.count(tag) as usize > own(tag))
+        {
+            return Err(Refusal::BlockedTag(tag));
+        }
+        if let Some(&tag) = definition.required_tags.iter().find(|&&tag| !user.tags.has(tag)) {
+            return Err(Refusal::MissingTag(tag));
+        }
+        if !user.interests.overlaps(Interests::BLOCKS) {
+            return Ok(());
+        }
+        let matches = |filter: &TagSet| filter.intersects(&definition.tags) || filter.intersects(start.tags);
+        let mut runs =
+            user.more().runs.iter().map(|run| run.ability).filter(|&other| !(replaces && other == start.ability));
+        let by_run = runs.find(|&other| matches(&lib.abilities[other].blocks_abilities)).map(Refusal::BlockedByAbility);
+        let mut effects = user.active_effects().map(|instance| instance.effect);
+        let by_effect =
+            || effects.find(|&effect| matches(&lib.effects[effect].blocks_abilities)).map(Refusal::BlockedByEffect);
+        by_run.or_else(by_effect).map_or(Ok(()), Err)
+    }
+
+    /// Whether an aim passes the `target` of the run at hand.
+    pub fn accepts_aim(&mut self, ability: AbilityId, aimed: &Aimed) -> bool {
+        let Some(Target { needs_actor, range, filter }) = self.lib.abilities[ability].target else { return true };
+        let (user, target, now) = (&self.w.actors[self.frame.actor], &self.w.actors[aimed.target], self.w.time);
+        let (center, radius) = match aimed.at {
+            Some(point) if !needs_actor => (point, Num::ZERO),
+            _ if target.exists() => (target.position_at(now), target.radius),
+            _ => return false,
+        };
+        let in_range = range.is_none_or(|range| {
+            let range = self.formula(range).number();
+            user.position_at(now).within(center, self.modified(user, ability, Property::Range, range) + radius)
+        });
+        self.frame.candidate = aimed.target;
+        in_range && self.holds(filter)
+    }
+
+    /// Returns what `cost` comes to for the run at hand, if that and the `cost_effect` can be paid together.
+    pub fn check_cost(&mut self, ability: AbilityId) -> Result<Bill, Refusal> {
+        let (definition, user) = (&self.lib.abilities[ability], &self.w.actors[self.frame.actor]);
+        let mut bill = self.bill(&definition.cost);
+        for (pool, amount) in &mut bill {
+            // A discount stops at free.
+            *amount = self.modified(user, ability, Property::Cost(*pool), *amount).max(Num::ZERO.min(*amount));
+        }
+        let own = bill.len();
+        if let Some(effect) = definition.cost_effect {
+            self.add_effect_to_bill(user, effect, &mut bill);
+        }
+        self.check_bill(&bill)?;
+        bill.truncate(own);
+        Ok(bill)
+    }
+
+    pub fn bill(&mut self, costs: &[Cost]) -> Bill {
+        let mut bill = Bill::new();
+        costs.iter().for_each(|cost| bill.push((cost.pool, self.formula(cost.amount).number())));
+        bill
+    }
+
+    /// It leaves no trace, since the effect is worked out again when it is applied.
+    fn add_effect_to_bill(&self, user: &Actor, effect: EffectId, bill: &mut Bill) {
+        let (definition, level) =
+            (&self.lib.effects[effect], self.w.context_of(&self.frame).map_or(Num::ONE, |run| run.level));
+        let mut context = Context { level, source: user.id, began: self.w.time, ..Context::default() };
+        for variable in &definition.variables {
+            let mut evaluator = Evaluator::new(self.lib, self.w, Frame { home: Home::Context(&context), ..self.frame });
+            let value = variable.initial.map(|initial| evaluator.typed(initial, variable.kind));
+            drop(evaluator);
+            context.own.push(value.unwrap_or_default());
+        }
+        let mut evaluator = Evaluator::new(self.lib, self.w, Frame { home: Home::Context(&context), ..self.frame });
+        for modifier in &definition.modifiers {
+            let (pool, adjustment) = (modifier.attribute, &modifier.adjustment);
+            if evaluator.holds(definition.apply_if) && evaluator.holds(adjustment.condition) {
+                let (before, value) =
+                    (user.slot(self.lib, pool).current - total(bill, pool), evaluator.formula(adjustment.value));
+                bill.push((pool, before - modified(&mut Math::default(), before, adjustment.op, value.number())));
+            }
+        }
+    }
+
+    pub fn check_bill(&self, bill: &Bill) -> Result<(), Refusal> {
+        let payer = &self.w.actors[self.frame.actor];
+        for &(pool, _) in bill {
+            // The bound is live, so any fault in it has been reported.
+            let bound = |min| Evaluator::new(self.lib, self.w, self.frame).formula(min).number();
+            let floor = self.lib.attributes[pool]
+                .min
+                .map_or(Num::ZERO, |min| self.lib.constant(min).map_or_else(|| bound(min), |it| it.number()));
+            let held = self.lib.layouts[payer.layout].slot(pool).map(|slot| payer.values[slot].current);
+            let missing = total(bill, pool) - held.map_or(Num::ZERO, |held| (held - floor).max(Num::ZERO));
+            if missing > Num::ZERO {
+                return Err(Refusal::Cost { pool, missing });
+            }
+        }
+        Ok(())
+    }
+
+    /// The cooldown of the run at hand, in seconds.
+    pub fn cooldown_seconds(&mut self, ability: AbilityId) -> Num {
+        let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return Num::ZERO };
+        let seconds = self.formula(cooldown.seconds).number();
+        self.modified(&self.w.actors[self.frame.actor], ability, Property::Cooldown, seconds)
+    }
+}
