@@ -47,3 +47,8 @@ pub fn assert_passes_at_every_rate(library: &Library) {
         }
     }
 }
+
+/// The manual's Rust, compiled and run.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct Manual;

@@ -16,8 +16,8 @@ fn every_ron_example_is_a_library_that_passes() {
     for (path, page) in pages() {
         for example in page.split("```ron\n").skip(1).map(|rest| rest.split("```").next().unwrap()) {
             let library = Library::from_sources([(path.display().to_string(), example)]).unwrap();
-            for failure in
-                library.scenarios().flat_map(|scenario| scenario.play(PlayOptions::default()).failures).take(1)
+            if let Some(failure) =
+                library.scenarios().flat_map(|scenario| scenario.play(PlayOptions::default()).failures).next()
             {
                 panic!("{failure}");
             }

@@ -193,6 +193,7 @@ impl<'c> Compiler<'c> {
         let resumptions = [("Keep", Keep), ("Reset", Reset), ("TickAndReset", TickAndReset)];
         Period {
             every,
+            folded: None,
             modifiers: self.modifiers(fields.get("modifiers"), None),
             steps: self.block(fields.get("steps"), Block::Hook),
             cues: self.tags(fields.get("cues")),

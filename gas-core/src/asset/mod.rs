@@ -217,6 +217,7 @@ impl<'c> Compiler<'c> {
         self.check_effects();
         self.order_live_formulas();
         self.check_callables();
+        self.out.note_shortcuts();
         ((self.out, self.report), self.hints)
     }
 

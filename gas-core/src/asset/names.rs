@@ -154,8 +154,10 @@ impl Compiler<'_> {
             _ if scope.place == Place::Unused => return self.broken(name.span),
             "impact" => return self.mistake(name.span, "there is no `impact` outside a projectile's steps"),
             other => {
-                return self
-                    .mistake(name.span, format!("there is no `{other}` outside a loop, a filter or a projectile"));
+                return self.mistake(
+                    name.span,
+                    format!("there is no `{other}` outside a loop, a filter or a projectile's `on_hit`"),
+                );
             }
         };
         if !allowed {

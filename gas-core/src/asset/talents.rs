@@ -40,6 +40,9 @@ impl Compiler<'_> {
             self.report.error(span, format!("{who} `{}` to change", &written[span.range()]));
         }
         for &(ability, property) in &changes {
+            if !self.out.abilities[ability].modifiable.contains(&property) {
+                self.out.abilities[ability].modifiable.push(property);
+            }
             if let (Property::Variable(slot), Change::Variable(name)) = (property, &change)
                 && self.out.abilities[ability].instancing == Instancing::PerActor
                 && self.out.abilities[ability].written.contains(&slot)

@@ -83,7 +83,14 @@ impl Point {
         if part >= whole {
             return other;
         }
-        self.moved(Offset(self.offset_to(other).0.map(|axis| divide_rounded(axis * part.wide(), whole.wide()))))
+        let mix = |from: Num, to: Num| {
+            if from == to {
+                from
+            } else {
+                from + Num::saturating(divide_rounded((to - from).wide() * part.wide(), whole.wide()))
+            }
+        };
+        Self { x: mix(self.x, other.x), y: mix(self.y, other.y), z: mix(self.z, other.z) }
     }
 
     /// Whether `other` is no farther than `reach`, as `distance` rounds it.

@@ -1,6 +1,7 @@
 //! A balanced tree of boxes, seen from above. Unlike a grid it needs no cell size, so it serves games measured in
 //! metres and in pixels alike.
 
+use slotmap::{SlotMap, new_key_type};
 use smallvec::{SmallVec, smallvec};
 
 use super::Point;
@@ -55,12 +56,14 @@ impl Bounds {
 
 /// An item's place in a tree, good until the item is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Leaf(usize);
+pub(crate) struct Leaf(Key);
+
+new_key_type! { struct Key; }
 
 #[derive(Clone, Debug)]
 struct Node<T> {
     bounds: Bounds,
-    parent: Option<u32>,
+    parent: Option<Key>,
     height: u32,
     content: Content<T>,
 }
@@ -68,19 +71,18 @@ struct Node<T> {
 #[derive(Clone, Copy, Debug)]
 enum Content<T> {
     Item(T),
-    Pair([u32; 2]),
+    Pair([Key; 2]),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct BoxTree<T> {
-    nodes: Vec<Node<T>>,
-    free: Vec<u32>,
-    root: Option<u32>,
+    nodes: SlotMap<Key, Node<T>>,
+    root: Option<Key>,
 }
 
 impl<T> Default for BoxTree<T> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), free: Vec::new(), root: None }
+        Self { nodes: SlotMap::with_key(), root: None }
     }
 }
 
@@ -90,10 +92,10 @@ impl<T: Copy> BoxTree<T> {
     }
 
     pub fn insert(&mut self, bounds: Bounds, item: T) -> Leaf {
-        let leaf = self.allocate(Node { bounds, parent: None, height: 0, content: Content::Item(item) });
+        let leaf = self.nodes.insert(Node { bounds, parent: None, height: 0, content: Content::Item(item) });
         let Some(mut sibling) = self.root else {
             self.root = Some(leaf);
-            return Leaf(leaf as usize);
+            return Leaf(leaf);
         };
         while let Content::Pair(children) = self.node(sibling).content {
             // Least growth; then the lower side, which keeps a crowd on one spot balanced.
@@ -105,30 +107,29 @@ impl<T: Copy> BoxTree<T> {
             sibling = children[usize::from(right < left)];
         }
         let parent = self.node(sibling).parent;
-        let pair = self.allocate(Node { bounds, parent, height: 1, content: Content::Pair([sibling, leaf]) });
+        let pair = self.nodes.insert(Node { bounds, parent, height: 1, content: Content::Pair([sibling, leaf]) });
         self.replace_child(parent, sibling, pair);
         self.join(pair, [sibling, leaf]);
         self.repair(parent);
-        Leaf(leaf as usize)
+        Leaf(leaf)
     }
 
     pub fn remove(&mut self, leaf: Leaf) {
-        let leaf = leaf.0 as u32;
-        self.free.push(leaf);
-        let Some(pair) = self.node(leaf).parent else {
+        let leaf = leaf.0;
+        let Some(pair) = self.nodes.remove(leaf).and_then(|node| node.parent) else {
             self.root = None;
             return;
         };
         let [left, right] = self.children(pair);
         let above = self.node(pair).parent;
         self.replace_child(above, pair, if left == leaf { right } else { left });
-        self.free.push(pair);
+        self.nodes.remove(pair);
         self.repair(above);
     }
 
     /// Visits each item whose box overlaps `bounds`, in no stated order.
     pub fn search(&self, bounds: &Bounds, mut visit: impl FnMut(T)) {
-        let mut open: SmallVec<[u32; 64]> = self.root.into_iter().collect();
+        let mut open: SmallVec<[Key; 64]> = self.root.into_iter().collect();
         while let Some(index) = open.pop() {
             let node = self.node(index);
             match node.content {
@@ -148,7 +149,7 @@ impl<T: Copy> BoxTree<T> {
         T: Ord,
     {
         let mut best: Option<(i128, T)> = None;
-        let mut open: SmallVec<[(i128, u32); 64]> = smallvec![(0, self.root?)];
+        let mut open: SmallVec<[(i128, Key); 64]> = smallvec![(0, self.root?)];
         while let Some((at_least, index)) = open.pop() {
             match self.node(index).content {
                 _ if best.is_some_and(|(distance, _)| distance < at_least) => {}
@@ -165,47 +166,38 @@ impl<T: Copy> BoxTree<T> {
         best.map(|(_, item)| item)
     }
 
-    fn node(&self, index: u32) -> &Node<T> {
-        &self.nodes[index as usize]
+    fn node(&self, index: Key) -> &Node<T> {
+        &self.nodes[index]
     }
 
-    fn children(&self, index: u32) -> [u32; 2] {
+    fn children(&self, index: Key) -> [Key; 2] {
         match self.node(index).content {
             Content::Pair(children) => children,
             Content::Item(_) => unreachable!("a node with a height or a child is a pair"),
         }
     }
 
-    fn allocate(&mut self, node: Node<T>) -> u32 {
-        if let Some(index) = self.free.pop() {
-            self.nodes[index as usize] = node;
-            return index;
-        }
-        self.nodes.push(node);
-        (self.nodes.len() - 1) as u32
-    }
-
-    fn replace_child(&mut self, parent: Option<u32>, old: u32, new: u32) {
-        self.nodes[new as usize].parent = parent;
+    fn replace_child(&mut self, parent: Option<Key>, old: Key, new: Key) {
+        self.nodes[new].parent = parent;
         match parent {
             Some(parent) => {
                 let children = self.children(parent).map(|child| if child == old { new } else { child });
-                self.nodes[parent as usize].content = Content::Pair(children);
+                self.nodes[parent].content = Content::Pair(children);
             }
             None => self.root = Some(new),
         }
     }
 
-    fn join(&mut self, pair: u32, children: [u32; 2]) {
+    fn join(&mut self, pair: Key, children: [Key; 2]) {
         let [left, right] = children.map(|child| self.node(child));
         let (bounds, height) = (left.bounds.union(&right.bounds), left.height.max(right.height) + 1);
-        let node = &mut self.nodes[pair as usize];
+        let node = &mut self.nodes[pair];
         (node.bounds, node.height, node.content) = (bounds, height, Content::Pair(children));
-        children.iter().for_each(|&child| self.nodes[child as usize].parent = Some(pair));
+        children.iter().for_each(|&child| self.nodes[child].parent = Some(pair));
     }
 
     /// Refits the boxes from `pair` up to the root, improving each on the way.
-    fn repair(&mut self, mut pair: Option<u32>) {
+    fn repair(&mut self, mut pair: Option<Key>) {
         while let Some(index) = pair {
             let children = self.rotated(self.children(index));
             self.join(index, children);
@@ -214,7 +206,7 @@ impl<T: Copy> BoxTree<T> {
     }
 
     /// Swaps one of two siblings with a child of the other, where that mends their balance or tightens a box.
-    fn rotated(&mut self, siblings: [u32; 2]) -> [u32; 2] {
+    fn rotated(&mut self, siblings: [Key; 2]) -> [Key; 2] {
         /// Exact balance would force swaps that join far-apart boxes.
         const TOLERATED_LEAN: u32 = 4;
         let lean = |a: u32, b: u32| a.abs_diff(b).saturating_sub(TOLERATED_LEAN);

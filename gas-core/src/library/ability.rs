@@ -1,6 +1,6 @@
 //! Abilities.
 
-use super::{Interests, Pc, Topic, VariableDef, When};
+use super::{Interests, Pc, Property, Topic, VariableDef, When};
 use crate::formula::{Formula, Site};
 use crate::id::{AttributeId, EffectId, TagId};
 use crate::tag::TagSet;
@@ -38,6 +38,8 @@ pub(crate) struct AbilityDef {
     pub written: Vec<u32>,
     /// The variables that read `level`, directly or through one another.
     pub by_level: Vec<u32>,
+    /// What of it some effect has a modifier of.
+    pub modifiable: Vec<Property>,
     pub steps: Option<Pc>,
     pub on_cancel: Option<Pc>,
     pub on_end: Option<Pc>,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Rank, Reaction};
 use crate::formula::Formula;
 use crate::id::AttributeId;
+use crate::num::Num;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum AttributeKind {
@@ -44,6 +45,9 @@ pub(crate) struct AttributeDef {
     pub visibility: Visibility,
     /// Whether any effect holds a modifier on it.
     pub held: bool,
+    /// The minimum, if this is a pool whose minimum is fixed and which no live formula reads. A write to such a pool
+    /// has nothing to settle.
+    pub lone_pool_min: Option<Num>,
     pub base_rank: Rank,
     pub current_rank: Rank,
 }

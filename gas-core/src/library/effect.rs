@@ -48,11 +48,24 @@ pub(crate) struct EffectDef {
     /// The effects that can suspend it, in order.
     pub suspenders: Vec<EffectId>,
     pub readers: Vec<(Topic, Reader)>,
+    /// What it comes to, if it has [nothing but modifiers](Self::has_nothing_but_modifiers) and they fold.
+    pub folded: Option<Folded>,
 }
 
 impl EffectDef {
     pub fn is_instant(&self) -> bool {
         matches!(self.duration, Duration::Instant)
+    }
+
+    /// Whether it is instant and, unless somebody is immune or listens, applying it only executes its modifiers.
+    pub fn has_nothing_but_modifiers(&self) -> bool {
+        self.is_instant()
+            && self.variables.is_empty()
+            && self.apply_if.or(self.chance).is_none()
+            && self.removes.is_empty()
+            && self.cancels_abilities.is_empty()
+            && self.cues.is_empty()
+            && self.on_apply.is_none()
     }
 
     pub fn needs_parameters(&self) -> bool {
@@ -82,6 +95,13 @@ pub(crate) struct VariableDef {
     pub initial: Option<Formula>,
 }
 
+/// Modifiers that come to adding a constant to one attribute, at one stack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Folded {
+    pub attribute: AttributeId,
+    pub amount: Num,
+}
+
 #[derive(Debug)]
 pub(crate) struct Period {
     pub every: Formula,
@@ -91,6 +111,8 @@ pub(crate) struct Period {
     pub tick_at_start: bool,
     pub partial: bool,
     pub on_resume: OnResume,
+    /// What a tick comes to, if it has no steps or cues and its modifiers fold.
+    pub folded: Option<Folded>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

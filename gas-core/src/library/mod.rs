@@ -20,6 +20,7 @@ use crate::id::{
     AbilityId, ArchetypeId, AttributeId, AttributeSetId, CurveId, EffectId, GraphId, Id, LayoutId, Names, NodeId,
     Table, TagId,
 };
+use crate::num::Num;
 use crate::tag::TagSet;
 pub(crate) use ability::*;
 pub use ability::{NetExecution, NetPolicy, NetSecurity};
@@ -74,6 +75,8 @@ pub(crate) struct Definitions {
     pub level_lists: Vec<NodeId>,
     pub steps: Vec<Step>,
     pub live: LiveGraph,
+    /// What anything in the library listens for.
+    pub interests: Interests,
     pub sites: Vec<Span>,
     pub files: Vec<Arc<SourceFile>>,
 }
@@ -82,6 +85,36 @@ impl Definitions {
     #[inline]
     pub fn constant(&self, formula: Formula) -> Option<Scalar> {
         if let Node::Constant(value) = self.nodes[formula.root] { Some(value) } else { None }
+    }
+
+    /// Works out, once all is compiled, what lets the world skip work.
+    pub fn note_shortcuts(&mut self) {
+        let abilities = self.abilities.iter().map(|(_, ability)| ability.trigger_interests | ability.run_interests);
+        let effects = self.effects.iter().map(|(_, effect)| effect.interests);
+        self.interests =
+            self.layouts.iter().map(|(_, layout)| layout.interests).chain(effects).chain(abilities).collect();
+        for id in (0..self.attributes.len()).map(AttributeId::at) {
+            let attribute = &self.attributes[id];
+            let unread = attribute.kind == AttributeKind::Pool && self.live.readers(Topic::attribute(id)).is_none();
+            let min = attribute.min.map_or(Some(Num::MIN), |min| self.constant(min).map(Scalar::number));
+            self.attributes[id].lone_pool_min = min.filter(|_| unread);
+        }
+        for id in (0..self.effects.len()).map(EffectId::at) {
+            let effect = &self.effects[id];
+            let whole = self.fold(&effect.modifiers).filter(|_| effect.has_nothing_but_modifiers());
+            let bare = effect.period.as_ref().filter(|period| period.steps.is_none() && period.cues.is_empty());
+            let tick = bare.and_then(|period| self.fold(&period.modifiers));
+            self.effects[id].folded = whole;
+            self.effects[id].period.iter_mut().for_each(|period| period.folded = tick);
+        }
+    }
+
+    fn fold(&self, modifiers: &[Modifier]) -> Option<Folded> {
+        let [Modifier { attribute, adjustment: Adjustment { op: Op::Add, condition: None, value, .. } }] = *modifiers
+        else {
+            return None;
+        };
+        Some(Folded { attribute, amount: self.constant(value)?.number() })
     }
 
     /// What the designer wrote at a site, on one line and without quotes.

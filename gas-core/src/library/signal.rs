@@ -85,6 +85,21 @@ impl Interests {
     pub const SUSPENDS: Self = Self::bit(12);
     pub const ABILITY_MODIFIERS: Self = Self::bit(13);
 
+    /// Whatever can take part in the application of an effect.
+    pub const APPLICATIONS: Self = Self(
+        Self::IMMUNITY.0
+            | 1 << SignalKind::OutgoingEffect as u32
+            | 1 << SignalKind::IncomingEffect as u32
+            | 1 << SignalKind::EffectApplied as u32,
+    );
+
+    /// All five kinds of signal about an attribute.
+    #[inline]
+    pub fn about(attribute: AttributeId) -> Self {
+        const ONE_OF_EACH_KIND: u64 = 1 | 1 << 10 | 1 << 20 | 1 << 30 | 1 << 40;
+        Self(When::new(SignalKind::Changed, attribute).interest().0 * ONE_OF_EACH_KIND)
+    }
+
     const fn bit(bit: u32) -> Self {
         Self(1 << bit)
     }

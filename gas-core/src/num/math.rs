@@ -26,9 +26,13 @@ pub(crate) struct Math {
 }
 
 /// The quotient to nearest, ties away from zero. The divisor is not zero.
+#[inline]
 pub(crate) fn divide_rounded(dividend: i128, divisor: i128) -> i128 {
     let (top, bottom) = (dividend.unsigned_abs(), divisor.unsigned_abs());
-    let size = ((top + bottom / 2) / bottom) as i128;
+    let size = match (u64::try_from(top + bottom / 2), u64::try_from(bottom)) {
+        (Ok(top), Ok(bottom)) => i128::from(top / bottom),
+        _ => ((top + bottom / 2) / bottom) as i128,
+    };
     if (dividend < 0) == (divisor < 0) { size } else { -size }
 }
 

@@ -47,20 +47,23 @@ impl Num {
     pub const MAX: Self = Self(i64::MAX);
 
     /// The number that is this many millionths.
+    #[inline]
     pub const fn from_millionths(millionths: i64) -> Self {
         Self(millionths)
     }
 
     /// How many millionths this is.
+    #[inline]
     pub const fn millionths(self) -> i64 {
         self.0
     }
 
     /// When tick number `tick` ends at `rate` ticks a second. Advancing to these times never drifts, as adding up a
     /// rounded step would.
+    #[inline]
     pub fn tick_end(tick: u64, rate: std::num::NonZeroU32) -> Self {
-        let micros = u128::from(tick) * SCALE as u128 / u128::from(rate.get());
-        Self(i64::try_from(micros).unwrap_or(i64::MAX))
+        let (seconds, ticks) = (tick / u64::from(rate.get()), tick % u64::from(rate.get()));
+        Self::from_count(seconds) + Self((ticks * SCALE as u64 / u64::from(rate.get())) as i64)
     }
 
     /// The nearest number to a host's float.
@@ -93,6 +96,7 @@ impl Num {
         u32::try_from(self.floor_to_int().max(0)).unwrap_or(u32::MAX)
     }
 
+    #[inline]
     pub(crate) fn saturating(millionths: i128) -> Self {
         Math::default().narrow(millionths)
     }
@@ -108,6 +112,7 @@ impl Num {
 }
 
 impl From<i32> for Num {
+    #[inline]
     fn from(whole: i32) -> Self {
         Self(i64::from(whole) * SCALE)
     }

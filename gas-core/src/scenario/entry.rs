@@ -163,11 +163,8 @@ impl Timeline {
         let from = (source != event.actor && source != ActorId::NOBODY && !(via == Via::Ending && effect.is_some()))
             .then(|| format!("from {}", self.name(source)));
         let through = if let Via::Set(set) = via { Some(format!("via {}", self.of(set))) } else { None };
-        let lead = (via == Via::Trigger).then_some(if thing.is_some_and(|it| !it.is_empty()) {
-            "triggered by"
-        } else {
-            "triggered"
-        });
+        let lead = (via == Via::Trigger && !matches!(event.kind, EventKind::AbilityEnded { .. }))
+            .then_some(if thing.is_some_and(|it| !it.is_empty()) { "triggered by" } else { "triggered" });
         let parts = [lead, thing, Some(means), origin.as_deref(), from.as_deref(), through.as_deref()];
         parts.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
     }

@@ -172,10 +172,11 @@ impl Player<'_> {
     fn expect(&mut self, condition: Formula, comparisons: &[Comparison]) {
         // Looked at first, while any draws that the condition makes are still to come.
         let sim = self.world.sim();
-        let mut evaluator = Evaluator::new(sim.lib, sim.w, Script::frame());
+        let frame = Script::frame();
+        let mut evaluator = Evaluator::new(sim.lib, sim.w, &frame);
         let sides: Vec<[Value; 2]> =
             comparisons.iter().map(|it| it.sides.map(|(side, kind)| evaluator.value(side.root, kind))).collect();
-        drop(evaluator);
+
         if self.world.sim().holds(&Script::frame(), Some(condition)) {
             return;
         }

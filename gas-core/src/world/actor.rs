@@ -12,7 +12,7 @@ use super::tags::Tags;
 use super::timer::NEVER;
 use crate::formula::Site;
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, LayoutId};
+use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, Id, LayoutId};
 use crate::library::{Definitions, Interests, Topic};
 use crate::num::Num;
 
@@ -43,17 +43,19 @@ pub(crate) struct Slot {
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub(crate) struct Actor {
+    pub id: ActorId,
     pub layout: LayoutId,
     pub presence: Presence,
     pub has_queued_press: bool,
+    pub host_moved: bool,
+    pub owner: ActorId,
     pub interests: Interests,
-    pub values: SmallVec<[Slot; 4]>,
+    pub more: Option<Box<More>>,
     /// Oldest first.
     pub effects: Vec<Instance>,
+    pub values: SmallVec<[Slot; 4]>,
     pub last_serial: Serial,
     pub tags: Tags,
-    pub id: ActorId,
-    pub owner: ActorId,
     pub team: Num,
     /// Where it is, or where its move began.
     pub position: Point,
@@ -62,8 +64,6 @@ pub(crate) struct Actor {
     pub placed_at: Num,
     pub dice: Pcg32,
     pub archetype: Option<ArchetypeId>,
-    pub host_moved: bool,
-    pub more: Option<Box<More>>,
 }
 
 /// The parts that many actors never need.
@@ -119,11 +119,12 @@ impl More {
 static NOTHING_MORE: More = More::EMPTY;
 
 impl Actor {
-    pub fn new(id: ActorId, layout: LayoutId, dice: Pcg32) -> Self {
+    /// It has nothing, and does not exist. A library's first layout is the empty one.
+    pub fn blank(id: ActorId) -> Self {
         Self {
             id,
-            layout,
-            dice,
+            layout: LayoutId::at(0),
+            dice: Pcg32::new(0, 0),
             presence: Presence::Gone,
             has_queued_press: false,
             host_moved: false,

@@ -1,91 +1,98 @@
 //! Where actors are stored. [`Actors::edit`] is the write barrier: the only way to change one.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::ops::Index;
 
-use slotmap::{DefaultKey, SlotMap};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::actor::Actor;
 use crate::id::ActorId;
 
+/// The rules look actors up by birth number at every turn, so that has to cost a mask and a comparison.
 #[derive(Clone, Debug)]
 pub(crate) struct Actors {
-    /// Its keys never leave this file, so nothing depends on which are handed out.
-    storage: SlotMap<DefaultKey, Actor>,
-    by_birth: BTreeMap<ActorId, DefaultKey>,
-    /// A shortcut past `by_birth`, indexed by the low bits of a birth number.
-    shortcut: Vec<(ActorId, DefaultKey)>,
+    /// Indexed by the low bits of a birth number. An empty place holds an actor that is nobody.
+    table: Vec<Actor>,
+    /// Those whose place an older actor has.
+    overflow: IndexMap<ActorId, Actor, FxBuildHasher>,
+    births: BTreeSet<ActorId>,
     /// Stands in for every absent actor. It has nothing, so it reads as 0.
-    nobody: DefaultKey,
+    nobody: Actor,
 }
 
 impl Actors {
     pub fn new(nobody: Actor) -> Self {
-        let mut storage = SlotMap::new();
-        let nobody = storage.insert(nobody);
-        Self { storage, by_birth: BTreeMap::new(), shortcut: vec![(ActorId::NOBODY, nobody); 16], nobody }
+        let mut actors = Self { table: Vec::new(), overflow: IndexMap::default(), births: BTreeSet::new(), nobody };
+        actors.grow(16);
+        actors
     }
 
-    #[inline]
+    /// An empty place is marked with a number that cannot belong there.
+    fn vacancy(place: usize) -> Actor {
+        Actor::blank(ActorId(!(place as u32)))
+    }
+
+    #[inline(always)]
     fn place(&self, id: ActorId) -> usize {
-        id.0 as usize & (self.shortcut.len() - 1)
+        id.0 as usize & self.table.len().wrapping_sub(1)
     }
 
-    #[inline]
-    fn key(&self, id: ActorId) -> DefaultKey {
-        match self.shortcut.get(self.place(id)) {
-            Some(&(found, key)) if found == id => key,
-            _ => self.search(id),
+    #[inline(always)]
+    pub fn edit(&mut self, id: ActorId) -> &mut Actor {
+        let place = self.place(id);
+        match self.table.get_mut(place) {
+            Some(actor) if actor.id == id => actor,
+            _ => elsewhere_mut(&mut self.overflow, &mut self.nobody, id),
         }
     }
 
-    #[cold]
-    fn search(&self, id: ActorId) -> DefaultKey {
-        self.by_birth.get(&id).copied().unwrap_or(self.nobody)
-    }
-
-    #[inline]
-    pub fn edit(&mut self, id: ActorId) -> &mut Actor {
-        let key = self.key(id);
-        &mut self.storage[key]
+    #[inline(never)]
+    fn elsewhere(&self, id: ActorId) -> &Actor {
+        self.overflow.get(&id).unwrap_or(&self.nobody)
     }
 
     pub fn insert(&mut self, actor: Actor) {
-        let id = actor.id;
-        let key = self.storage.insert(actor);
-        self.by_birth.insert(id, key);
-        if self.by_birth.len() * 3 > self.shortcut.len() * 2 {
-            self.shortcut = vec![(ActorId::NOBODY, self.nobody); self.shortcut.len() * 2];
-            for (&id, &key) in self.by_birth.iter().rev() {
-                let place = self.place(id);
-                self.shortcut[place] = (id, key);
-            }
+        self.births.insert(actor.id);
+        if self.births.len() > self.table.len() {
+            self.grow(self.table.len() * 2);
         }
-        // An older actor keeps its place: it has shown that it lasts.
-        let place = self.place(id);
-        if !self.storage[self.shortcut[place].1].exists() {
-            self.shortcut[place] = (id, key);
+        self.seat(actor);
+    }
+
+    fn seat(&mut self, actor: Actor) {
+        let place = self.place(actor.id);
+        if self.place(self.table[place].id) == place {
+            self.overflow.insert(actor.id, actor);
+        } else {
+            self.table[place] = actor;
+        }
+    }
+
+    fn grow(&mut self, places: usize) {
+        let old = std::mem::replace(&mut self.table, (0..places).map(Self::vacancy).collect());
+        let mask = old.len().wrapping_sub(1);
+        let seated = old.into_iter().enumerate().filter(|(place, actor)| actor.id.0 as usize & mask == *place);
+        for actor in seated.map(|entry| entry.1).chain(std::mem::take(&mut self.overflow).into_values()) {
+            self.seat(actor);
         }
     }
 
     pub fn remove(&mut self, id: ActorId) {
-        if let Some(key) = self.by_birth.remove(&id) {
-            self.storage.remove(key);
-            let place = self.place(id);
-            if self.shortcut[place].0 == id {
-                self.shortcut[place] = (ActorId::NOBODY, self.nobody);
-            }
+        let place = self.place(id);
+        if self.births.remove(&id) && self.overflow.swap_remove(&id).is_none() {
+            self.table[place] = Self::vacancy(place);
         }
     }
 
     /// Those that are gone but still kept, too.
     pub fn len(&self) -> usize {
-        self.by_birth.len()
+        self.births.len()
     }
 
     /// In spawn order, with those that are gone but still kept.
     pub fn iter(&self) -> impl Iterator<Item = &Actor> {
-        self.by_birth.values().map(|&key| &self.storage[key])
+        self.births.iter().map(|&id| &self[id])
     }
 
     /// In spawn order.
@@ -94,11 +101,51 @@ impl Actors {
     }
 }
 
+#[inline(never)]
+fn elsewhere_mut<'a>(
+    overflow: &'a mut IndexMap<ActorId, Actor, FxBuildHasher>,
+    nobody: &'a mut Actor,
+    id: ActorId,
+) -> &'a mut Actor {
+    overflow.get_mut(&id).unwrap_or(nobody)
+}
+
 impl Index<ActorId> for Actors {
     type Output = Actor;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, id: ActorId) -> &Actor {
-        &self.storage[self.key(id)]
+        match self.table.get(self.place(id)) {
+            Some(actor) if actor.id == id => actor,
+            _ => self.elsewhere(id),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(200))]
+
+        #[test]
+        fn each_id_finds_its_own_actor_or_nobody(fates in prop::collection::vec(any::<Option<prop::sample::Index>>(), 0..300)) {
+            let (mut actors, mut present) = (Actors::new(Actor::blank(ActorId::NOBODY)), Vec::new());
+            for (birth, fate) in (1..).zip(&fates) {
+                actors.insert(Actor::blank(ActorId(birth)));
+                present.push(ActorId(birth));
+                if let Some(index) = fate {
+                    actors.remove(present.remove(index.index(present.len())));
+                }
+            }
+            prop_assert!(actors.iter().map(|actor| actor.id).eq(present.iter().copied()));
+            for id in (0..400).chain(u32::MAX - 400..=u32::MAX).map(ActorId) {
+                let expected = if present.contains(&id) { id } else { ActorId::NOBODY };
+                prop_assert_eq!((actors[id].id, actors.edit(id).id), (expected, expected));
+            }
+        }
     }
 }

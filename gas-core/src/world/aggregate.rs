@@ -23,10 +23,14 @@ pub(crate) struct Aggregate {
 #[inline]
 pub(crate) fn stacked(math: &mut Math, adjustment: &Adjustment, value: Num, stacks: u32) -> Num {
     if stacks == 1 || !adjustment.per_stack {
-        return value;
+        value
+    } else {
+        multiplied(math, adjustment.op, value, Num::from_count(stacks))
     }
-    let stacks = Num::from_count(stacks);
-    match adjustment.op {
+}
+
+fn multiplied(math: &mut Math, op: Op, value: Num, stacks: Num) -> Num {
+    match op {
         Op::Add | Op::AddFinal | Op::Increase => math.mul(value, stacks),
         Op::DivideAdditive => {
             let excess = math.mul(value - Num::ONE, stacks);

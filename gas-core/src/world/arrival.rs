@@ -114,7 +114,9 @@ impl Sim<'_> {
             radius: definition.radius,
             placed_at: w.time,
             host_moved: birth.host_moved,
-            ..Actor::new(id, definition.layout, dice::stream(w.seed, id))
+            layout: definition.layout,
+            dice: dice::stream(w.seed, id),
+            ..Actor::blank(id)
         };
         let leaves_at = birth.lifetime.map(|lifetime| w.time + lifetime.max(Num::ZERO));
         if let Some(time) = leaves_at {

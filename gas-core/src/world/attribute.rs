@@ -9,8 +9,9 @@ use super::event::{Cause, EventKind, Fault, Refusal, Via};
 use super::frame::{Blame, Frame, Home};
 use super::signal::Signal;
 use crate::id::{ActorId, AttributeId, EffectId};
-use crate::library::{AttributeKind, Definitions, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
+use crate::library::{AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
 use crate::num::{Math, Num};
+use crate::tag::TagSet;
 
 /// A modifier whose value has been worked out.
 #[derive(Clone, Copy)]
@@ -19,8 +20,6 @@ pub(crate) struct Write {
     pub op: Op,
     pub value: Num,
 }
-
-pub(crate) type Writes = SmallVec<[Write; 8]>;
 
 impl Actor {
     /// Zeros, if it lacks the attribute.
@@ -89,14 +88,12 @@ impl Sim<'_> {
 
     fn with_held_modifiers(&mut self, actor: ActorId, attribute: AttributeId, base: Num) -> Num {
         let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
-        let holds = |effect: EffectId| lib.effects[effect].modifiers.iter().filter(|held| held.attribute == attribute);
-        let mut next = 0;
-        while let Some((index, instance)) = (self.w.actors[actor].effects.iter().enumerate().skip(next))
-            .find(|(_, instance)| instance.active && holds(instance.effect).next().is_some())
-        {
-            next = index + 1;
-            let (serial, stacks, frame) = (instance.serial, instance.stacks, instance.frame(actor, Via::Itself));
-            for Modifier { adjustment, .. } in holds(instance.effect) {
+        for index in 0..self.w.actors[actor].effects.len() {
+            let instance = &self.w.actors[actor].effects[index];
+            let (serial, stacks, cause) = (instance.serial, instance.stacks, instance.cause(Via::Itself));
+            let modifiers = if instance.active { &lib.effects[instance.effect].modifiers[..] } else { &[] };
+            for Modifier { adjustment, .. } in modifiers.iter().filter(|held| held.attribute == attribute) {
+                let frame = Frame::new(actor, Home::Effect(serial), cause);
                 if adjustment.condition.is_none_or(|condition| self.live(actor, serial, &frame, condition).truth()) {
                     let value = self.live(actor, serial, &frame, adjustment.value).number();
                     aggregate.push(&mut math, adjustment, value, stacks);
@@ -109,21 +106,32 @@ impl Sim<'_> {
         total
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_current(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, value: Num) {
-        let old = self.w.actors[actor].values[slot].current;
+        let holder = &self.w.actors[actor];
+        let old = holder.values[slot].current;
         if old != value {
+            // What an actor arrives with is no change.
+            if holder.presence != Presence::Arriving {
+                self.note_attribute(actor, attribute, old, value);
+            }
             self.w.actors.edit(actor).values[slot].current = value;
-            self.note_attribute(actor, attribute, old);
             self.touch(actor, Topic::attribute(attribute));
         }
     }
 
+    #[inline]
     fn store_base(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, base: Num) {
-        if self.w.actors[actor].values[slot].base != base {
-            self.w.actors.edit(actor).values[slot].base = base;
+        if self.w.actors[actor].values[slot].base == base {
+            return;
+        }
+        self.w.actors.edit(actor).values[slot].base = base;
+        let definition = &self.lib.attributes[attribute];
+        if definition.held || definition.min.or(definition.max).is_some() {
             self.mark_attribute(actor, attribute);
             self.touch(actor, Topic::attribute(attribute));
+        } else {
+            self.store_current(actor, attribute, slot, base);
         }
     }
 
@@ -155,23 +163,58 @@ impl Sim<'_> {
         }
     }
 
-    /// Works out the values of modifiers that are about to be executed.
-    #[inline]
-    pub fn work_out(&mut self, frame: &Frame<'_>, modifiers: &[Modifier], stacks: u32, writes: &mut Writes) {
-        for &Modifier { attribute, ref adjustment } in modifiers {
-            if !self.holds(frame, adjustment.condition) {
-                continue;
+    /// Works out the values of modifiers, and then executes each on the frame's actor. One that is refused does not
+    /// stop the others.
+    pub fn execute_all(
+        &mut self,
+        frame: &Frame<'_>,
+        modifiers: &[Modifier],
+        stacks: u32,
+        tags: &TagSet,
+        interceptable: bool,
+    ) {
+        let blame = Blame { cause: frame.cause, tags };
+        match modifiers {
+            [only] => {
+                _ = self
+                    .work_out(frame, only, stacks)
+                    .map(|write| self.execute(frame.actor, write, blame, interceptable))
             }
-            let mut math = Math::default();
-            let mut value = stacked(&mut math, adjustment, self.number(frame, adjustment.value), stacks);
-            if adjustment.op == Op::Add && frame.fraction != Num::ONE {
-                value = value * frame.fraction;
-            }
-            if let Some(fault) = math.fault {
-                self.fault(frame.actor, frame.cause, Fault::Attribute(fault, attribute));
-            }
-            writes.push(Write { attribute, op: adjustment.op, value });
+            _ => self.execute_several(frame, modifiers, stacks, blame, interceptable),
         }
+    }
+
+    #[inline(never)]
+    fn execute_several(
+        &mut self,
+        frame: &Frame<'_>,
+        modifiers: &[Modifier],
+        stacks: u32,
+        blame: Blame<'_>,
+        interceptable: bool,
+    ) {
+        let writes: SmallVec<[Write; 8]> =
+            modifiers.iter().filter_map(|modifier| self.work_out(frame, modifier, stacks)).collect();
+        for &write in &writes {
+            _ = self.execute(frame.actor, write, blame, interceptable);
+        }
+    }
+
+    #[inline(always)]
+    fn work_out(&mut self, frame: &Frame<'_>, modifier: &Modifier, stacks: u32) -> Option<Write> {
+        let &Modifier { attribute, ref adjustment } = modifier;
+        if !self.holds(frame, adjustment.condition) {
+            return None;
+        }
+        let mut math = Math::default();
+        let mut value = stacked(&mut math, adjustment, self.number(frame, adjustment.value), stacks);
+        if adjustment.op == Op::Add && frame.fraction != Num::ONE {
+            value = value * frame.fraction;
+        }
+        if let Some(fault) = math.fault {
+            self.fault(frame.actor, frame.cause, Fault::Attribute(fault, attribute));
+        }
+        Some(Write { attribute, op: adjustment.op, value })
     }
 
     /// What `Modify` does. `inside` is the effect in which the step stands.
@@ -193,7 +236,6 @@ impl Sim<'_> {
     }
 
     /// Executes one modifier. A cost is not `interceptable`.
-    #[inline]
     pub fn execute(
         &mut self,
         actor: ActorId,
@@ -201,12 +243,50 @@ impl Sim<'_> {
         blame: Blame<'_>,
         interceptable: bool,
     ) -> Result<(), Refusal> {
+        if write.op == Op::Add && self.add_unnoticed(actor, write.attribute, write.value, blame.cause) {
+            Ok(())
+        } else {
+            self.execute_in_full(actor, write, blame, interceptable)
+        }
+    }
+
+    /// Most writes add to a pool that nothing reads live or listens to, and need none of the rest. Returns whether this
+    /// was one.
+    #[inline(always)]
+    pub fn add_unnoticed(&mut self, actor: ActorId, attribute: AttributeId, value: Num, cause: Cause) -> bool {
+        let Some(min) = self.lib.attributes[attribute].lone_pool_min else { return false };
+        let signals = Interests::about(attribute);
+        if self.has_interest(cause.source, signals) || !self.w.scratch.arrivals.is_empty() {
+            return false;
+        }
+        let holder = self.w.actors.edit(actor);
+        let unnoticed =
+            holder.presence == Presence::Started && !holder.has_queued_press && !holder.interests.overlaps(signals);
+        let Some(slot) = self.lib.layouts[holder.layout].slot(attribute).filter(|_| unnoticed) else { return false };
+        let stored = &mut holder.values[slot];
+        let Some(sum) = stored.current.millionths().checked_add(value.millionths()) else { return false };
+        let (old, new) = (stored.current, bounded(Num::from_millionths(sum), (min, stored.base)));
+        if new != old {
+            stored.current = new;
+            self.w.scratch.unsettled.overtake(SignalKind::Changed, actor, attribute);
+            self.emit(actor, cause, EventKind::AttributeChanged { attribute, old, new });
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn execute_in_full(
+        &mut self,
+        actor: ActorId,
+        write: Write,
+        blame: Blame<'_>,
+        interceptable: bool,
+    ) -> Result<(), Refusal> {
         let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
-        let interest = |kind| When::new(kind, write.attribute).interest();
+        let listens = |listener, kind| self.listens(listener, When::new(kind, write.attribute));
         let heard = write.op == Op::Add
             && interceptable
-            && (self.w.actors[actor].interests.overlaps(interest(SignalKind::Incoming))
-                || self.w.actors[blame.cause.source].interests.overlaps(interest(SignalKind::Outgoing)));
+            && (listens(actor, SignalKind::Incoming) || listens(blame.cause.source, SignalKind::Outgoing));
         if heard {
             return self.execute_intercepted(actor, slot, write, blame);
         }

@@ -5,7 +5,7 @@ use super::actor::Serial;
 use super::actors::Actors;
 use super::event::{Cause, Fault, Limit, Via};
 use super::frame::Frame;
-use super::timer::{NEVER, Phase, Timer};
+use super::timer::{LAST_SERIAL, NEVER, Phase, Timer};
 use crate::id::ActorId;
 use crate::num::Num;
 
@@ -51,7 +51,7 @@ fn is_due(actors: &Actors, timer: Timer) -> bool {
 }
 
 /// The serial under which an actor's own time runs out: after that of all its effects.
-pub(crate) const LIFETIME: Serial = Serial::MAX;
+pub(crate) const LIFETIME: Serial = LAST_SERIAL;
 
 impl Sim<'_> {
     #[inline]

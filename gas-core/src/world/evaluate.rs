@@ -21,7 +21,7 @@ use crate::num::{Math, Num};
 pub(crate) struct Evaluator<'e> {
     pub lib: &'e Definitions,
     pub w: &'e State,
-    pub frame: Frame<'e>,
+    pub frame: &'e Frame<'e>,
     pub math: Math,
     arguments: SmallVec<[Value; 6]>,
     /// The formula in which `math` first went wrong, if that was not the outermost.
@@ -34,7 +34,7 @@ pub(crate) struct Evaluator<'e> {
 
 impl<'e> Evaluator<'e> {
     #[inline]
-    pub fn new(lib: &'e Definitions, w: &'e State, frame: Frame<'e>) -> Self {
+    pub fn new(lib: &'e Definitions, w: &'e State, frame: &'e Frame<'e>) -> Self {
         let (arguments, watched) = (SmallVec::new(), SmallVec::new());
         Self { lib, w, frame, math: Math::default(), arguments, faulty: None, dice: None, watcher: None, watched }
     }
@@ -42,7 +42,7 @@ impl<'e> Evaluator<'e> {
     /// Does `work` from somewhere else. Its fault, draws and reads count as this evaluator's.
     #[inline]
     pub fn within<T>(&mut self, frame: Frame<'_>, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let mut inner = Evaluator::new(self.lib, self.w, frame);
+        let mut inner = Evaluator::new(self.lib, self.w, &frame);
         (inner.dice, inner.watcher) = (self.dice.take(), self.watcher);
         let result = work(&mut inner);
         self.dice = inner.dice.take();
@@ -130,7 +130,7 @@ impl<'e> Evaluator<'e> {
             }
             Node::Context(context) => self.context(context),
             Node::Event(field) => self.event(field),
-            Node::EventHas(tag) => self.w.event_of(&self.frame).is_some_and(|event| event.tags.contains(tag)).into(),
+            Node::EventHas(tag) => self.w.event_of(self.frame).is_some_and(|event| event.tags.contains(tag)).into(),
             Node::Attribute(actor, attribute) => {
                 self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute).current.into()
             }
@@ -211,8 +211,8 @@ impl<'e> Evaluator<'e> {
                 let chosen = self.choose(node);
                 self.point(chosen)
             }
-            Node::Context(Context::Aim) => self.w.context_of(&self.frame).map_or(Point::ORIGIN, |context| context.aim),
-            Node::Event(EventField::Aim) => self.w.event_of(&self.frame).map_or(Point::ORIGIN, |event| event.aim),
+            Node::Context(Context::Aim) => self.w.context_of(self.frame).map_or(Point::ORIGIN, |context| context.aim),
+            Node::Event(EventField::Aim) => self.w.event_of(self.frame).map_or(Point::ORIGIN, |event| event.aim),
             Node::Point(x, y, z) => {
                 Point { x: self.number(x), y: self.number(y), z: self.number(z) }.checked(&mut self.math)
             }
@@ -259,11 +259,11 @@ impl<'e> Evaluator<'e> {
 
     fn variable(&self, variable: Variable) -> &Value {
         match variable {
-            Variable::Local(slot) => self.w.locals_of(&self.frame).get(slot),
+            Variable::Local(slot) => self.w.locals_of(self.frame).get(slot),
             Variable::Argument(nth) => &self.arguments[nth as usize],
             Variable::Own(slot) => {
-                let copied = || self.w.context_of(&self.frame).map(|context| &context.own[..]);
-                let own = self.w.instance_of(&self.frame).map(|instance| instance.variables()).or_else(copied);
+                let copied = || self.w.context_of(self.frame).map(|context| &context.own[..]);
+                let own = self.w.instance_of(self.frame).map(|instance| instance.variables()).or_else(copied);
                 own.and_then(|own| own.get(slot as usize)).unwrap_or(&Value::Nothing)
             }
         }
@@ -277,7 +277,7 @@ impl<'e> Evaluator<'e> {
     }
 
     fn context(&mut self, name: Context) -> Scalar {
-        let (w, frame) = (self.w, &self.frame);
+        let (w, frame) = (self.w, self.frame);
         match name {
             Context::This => return frame.actor.into(),
             Context::Candidate => return frame.candidate.into(),
@@ -312,7 +312,7 @@ impl<'e> Evaluator<'e> {
     }
 
     fn event(&self, field: EventField) -> Scalar {
-        let Some(event) = self.w.event_of(&self.frame) else { return Scalar::ZERO };
+        let Some(event) = self.w.event_of(self.frame) else { return Scalar::ZERO };
         match field {
             EventField::Source => event.cause.source.into(),
             EventField::Target => event.target.into(),
@@ -370,10 +370,10 @@ impl Sim<'_> {
     /// Does `work` with the evaluator, and then reports its fault against `site` and keeps its draws.
     #[inline]
     pub fn evaluate<T>(&mut self, frame: &Frame<'_>, site: Site, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let mut evaluator = Evaluator::new(self.lib, self.w, *frame);
+        let mut evaluator = Evaluator::new(self.lib, self.w, frame);
         let result = work(&mut evaluator);
         let (fault, site, dice) = (evaluator.math.fault, evaluator.faulty.unwrap_or(site), evaluator.dice.take());
-        drop(evaluator);
+
         if let Some((actor, dice)) = dice {
             self.w.put_back(actor, dice);
         }
@@ -425,7 +425,7 @@ impl Sim<'_> {
     /// Works a formula out with no trace: no fault is reported and no draw is kept.
     #[inline]
     pub fn peek(&self, frame: &Frame<'_>, formula: Formula) -> Scalar {
-        self.lib.constant(formula).unwrap_or_else(|| Evaluator::new(self.lib, self.w, *frame).scalar(formula.root))
+        self.lib.constant(formula).unwrap_or_else(|| Evaluator::new(self.lib, self.w, frame).scalar(formula.root))
     }
 
     /// Works out a live formula that belongs to `holder`'s instance, run or move with this `serial`, or with 0 to
@@ -437,13 +437,11 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn follow(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
-        let mut evaluator = Evaluator::new(self.lib, self.w, *frame);
+        let mut evaluator = Evaluator::new(self.lib, self.w, frame);
         evaluator.watcher = Some(holder);
         let result = evaluator.scalar(formula.root);
         let fault = evaluator.math.fault.map(|fault| Fault::Formula(fault, FormulaId(formula.site)));
-        let watched = (!evaluator.watched.is_empty()).then(|| std::mem::take(&mut evaluator.watched));
-        drop(evaluator);
-        for (actor, topic) in watched.into_iter().flatten() {
+        for &(actor, topic) in &evaluator.watched {
             self.watch(holder, actor, topic);
         }
         self.track_fault(holder, (serial, Faulty::Formula(formula.site)), frame, fault);
@@ -451,8 +449,15 @@ impl Sim<'_> {
     }
 
     /// Reports a live fault only as it begins. One that passes while an actor arrives is never reported.
-    #[inline]
+    #[inline(always)]
     pub fn track_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+        if fault.is_some() || !self.w.actors[holder].more().faulting.is_empty() {
+            self.review_fault(holder, key, frame, fault);
+        }
+    }
+
+    #[cold]
+    fn review_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
         let actor = &self.w.actors[holder];
         if fault.is_some() == actor.more().faulting.contains(&key) || actor.presence == Presence::Arriving {
             return;

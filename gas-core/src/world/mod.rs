@@ -26,7 +26,7 @@ mod timer;
 mod view;
 
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, EffectId, Id, LayoutId};
+use crate::id::{AbilityId, ActorId, EffectId};
 use crate::library::{Definitions, Library};
 use crate::limits::Limits;
 use crate::num::Num;
@@ -76,7 +76,7 @@ pub(crate) struct Sim<'a> {
 }
 
 impl Sim<'_> {
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, actor: ActorId, cause: Cause, kind: EventKind) {
         if self.w.events.len() < self.w.limits.undrained_events as usize {
             self.w.events.push(Event { time: self.w.time, actor, cause, kind });
@@ -109,8 +109,7 @@ impl World {
 
     /// As [`World::new`], with other limits.
     pub fn with_limits(library: &Library, seed: u64, limits: Limits) -> Self {
-        // A library's first layout is the empty one.
-        let nobody = actor::Actor::new(ActorId::NOBODY, LayoutId::at(0), dice::stream(seed, ActorId::NOBODY));
+        let nobody = actor::Actor { dice: dice::stream(seed, ActorId::NOBODY), ..actor::Actor::blank(ActorId::NOBODY) };
         let state = State {
             time: Num::ZERO,
             seed,
@@ -165,7 +164,7 @@ impl World {
     /// Moves time on to `time`; see [`Num::tick_end`] for fixed steps. A time in the past changes nothing.
     #[inline]
     pub fn advance_to(&mut self, time: Num) {
-        let _ = self.sim().obey(&Command::AdvanceTo { time });
+        self.sim().obey_advance(time);
     }
 
     /// Makes an actor, from an [`ArchetypeId`](crate::ArchetypeId) or a [`Spawn`].
@@ -205,7 +204,12 @@ impl World {
     /// # Errors
     /// The first reason that the effect is refused.
     pub fn apply(&mut self, source: ActorId, effect: impl Into<Apply>, on: ActorId) -> Result<(), Refusal> {
-        self.execute(&Command::Apply { source, effect: effect.into(), on }).map(drop)
+        self.apply_command(source, &effect.into(), on)
+    }
+
+    /// What [`Command::Apply`] does, without building one.
+    fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
+        self.sim().command(|sim| sim.obey_apply(source, effect, on))
     }
 
     /// Removes each instance of an effect.
@@ -213,7 +217,7 @@ impl World {
     /// # Errors
     /// If there is no such actor.
     pub fn remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
-        self.execute(&Command::Remove { on, effect }).map(drop)
+        self.sim().command(|sim| sim.obey_remove(on, effect))
     }
 
     /// Takes the events since the last drain, in order.

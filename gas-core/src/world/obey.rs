@@ -18,6 +18,8 @@ use crate::tag::TagSet;
 
 const FOREIGN: Refusal = Refusal::Invalid("the command has an id that is not of this library");
 
+const INCOMPLETE: Refusal = Refusal::Invalid("one of the effect's params is not given");
+
 fn require(condition: bool, otherwise: Refusal) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(otherwise) }
 }
@@ -53,18 +55,22 @@ impl Sim<'_> {
         Ok(Cause::new(self.check_actor(actor)?, Via::Command))
     }
 
-    /// Checks a command against the library and the world, and then carries it out. Inlined, so that a method of
-    /// `World` that builds one pays for no dispatch.
-    #[inline(always)]
+    /// Checks a command against the library and the world, and then carries it out.
+    #[inline]
     pub fn obey(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         match *command {
-            Command::AdvanceTo { time } => self.advance_to(time.max(self.w.time).min(LATEST)),
+            Command::AdvanceTo { time } => self.obey_advance(time),
             Command::Spawn(ref spawn) => return self.command(|sim| sim.obey_spawn(spawn)).map(Some),
             Command::Apply { source, ref effect, on } => self.command(|sim| sim.obey_apply(source, effect, on))?,
             Command::Remove { on, effect } => self.command(|sim| sim.obey_remove(on, effect))?,
             _ => self.command(|sim| sim.obey_other(command))?,
         }
         Ok(None)
+    }
+
+    #[inline]
+    pub fn obey_advance(&mut self, time: Num) {
+        self.advance_to(time.max(self.w.time).min(LATEST));
     }
 
     fn obey_other(&mut self, command: &Command) -> Result<(), Refusal> {
@@ -149,24 +155,31 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn obey_remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
+    pub fn obey_remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
         self.lib.effects.get(effect).ok_or(FOREIGN)?;
         let (cause, wanted) = (self.by(on)?, |instance: &Instance| instance.effect == effect);
         self.each_newest_first(on, u32::MAX, wanted, |sim, serial| sim.remove_effect(on, serial, cause));
         Ok(())
     }
 
-    #[inline]
-    fn obey_apply(&mut self, source: ActorId, apply: &Apply, on: ActorId) -> Result<(), Refusal> {
+    #[inline(always)]
+    pub fn obey_apply(&mut self, source: ActorId, apply: &Apply, on: ActorId) -> Result<(), Refusal> {
         let definition = self.lib.effects.get(apply.effect).ok_or(FOREIGN)?;
         let (plain, on) = (Application::new(apply.effect, self.by(source)?, Num::ONE), self.check_actor(on)?);
         if apply.details.is_none() && !definition.needs_parameters() {
             return self.apply(on, &plain).map(drop);
         }
-        self.obey_detailed_apply(on, plain, apply.details.as_deref().unwrap_or(&Details::default()))
+        self.obey_detailed_apply(on, plain, apply.details.as_deref())
     }
 
-    fn obey_detailed_apply(&mut self, on: ActorId, plain: Application<'_>, details: &Details) -> Result<(), Refusal> {
+    #[inline(never)]
+    fn obey_detailed_apply(
+        &mut self,
+        on: ActorId,
+        plain: Application<'_>,
+        details: Option<&Details>,
+    ) -> Result<(), Refusal> {
+        let details = details.ok_or(INCOMPLETE)?;
         let definition = &self.lib.effects[plain.effect];
         require(
             details.duration.is_none() || !definition.is_instant(),
@@ -190,7 +203,7 @@ impl Sim<'_> {
         let mut slots = (0..).zip(&definition.variables);
         let complete =
             slots.all(|(slot, variable)| variable.initial.is_some() || with.iter().any(|given| given.0 == slot));
-        require(complete, Refusal::Invalid("one of the effect's params is not given"))?;
+        require(complete, INCOMPLETE)?;
         let (level, stacks) = (details.level.unwrap_or(Num::ONE), details.stacks.unwrap_or(1));
         let tags = &self.check_tags(&details.tags)?;
         self.apply(on, &Application { level, stacks, duration: details.duration, tags, with: &with, ..plain }).map(drop)

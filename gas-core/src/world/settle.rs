@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Sim;
 use super::ability::Ticket;
-use super::actor::{Presence, Serial};
+use super::actor::Serial;
 use super::event::{EventKind, Via};
 use super::frame::Blame;
 use super::signal::Signal;
@@ -82,27 +82,54 @@ impl Unsettled {
     }
 
     #[inline]
-    fn note(&mut self, kind: SignalKind, actor: ActorId, subject: usize, old: Num, implied: bool) {
+    fn note(&mut self, kind: SignalKind, actor: ActorId, subject: usize, (old, new): (Num, Num), implied: bool) {
         let (subject, sequence) = (subject as u32, self.changes.len() as u32);
-        self.changes.push(Change { kind, actor, subject, sequence, old, new: old, implied, overtaken: false });
+        self.changes.push(Change { kind, actor, subject, sequence, old, new, implied, overtaken: false });
     }
 
     pub fn is_overtaken(&self, change: u32) -> bool {
         self.changes[change as usize].overtaken
     }
 
-    fn overtake(&mut self, later: Change) {
-        let kinds = match later.kind {
-            SignalKind::Changed => &[SignalKind::Changed][..],
-            _ => &[SignalKind::TagRemoved, SignalKind::TagAdded],
-        };
+    /// Silences the signals still to come about something that has now changed again.
+    #[inline(always)]
+    pub fn overtake(&mut self, kind: SignalKind, actor: ActorId, subject: impl Id) {
         for range in &self.announcing {
             let earlier = &mut self.changes[range.clone()];
+            let kinds =
+                if kind == SignalKind::Changed { &[kind][..] } else { &[SignalKind::TagRemoved, SignalKind::TagAdded] };
             for &kind in kinds {
-                if let Ok(at) = earlier.binary_search_by_key(&(kind, later.actor, later.subject), Change::key) {
+                if let Ok(at) = earlier.binary_search_by_key(&(kind, actor, subject.index() as u32), Change::key) {
                     earlier[at].overtaken = true;
                 }
             }
+        }
+    }
+
+    /// Reduces the notes of the change at hand to net changes, in the order of their signals.
+    fn net_changes(&mut self, first: usize) {
+        let changes = &mut self.changes;
+        if !changes[first..].is_sorted_by(|a, b| a.key() < b.key()) {
+            changes[first..].sort_unstable_by_key(|change| (change.key(), change.sequence));
+            let mut last = first;
+            for at in first + 1..changes.len() {
+                if changes[at].key() == changes[last].key() {
+                    changes[last].new = changes[at].new;
+                } else {
+                    last += 1;
+                    changes[last] = changes[at];
+                }
+            }
+            changes.truncate(last + 1);
+        }
+        let mut lost_any = false;
+        for change in
+            changes[first..].iter_mut().filter(|change| change.kind == SignalKind::TagAdded && change.new == Num::ZERO)
+        {
+            (change.kind, lost_any) = (SignalKind::TagRemoved, true);
+        }
+        if lost_any {
+            changes[first..].sort_unstable_by_key(Change::key);
         }
     }
 }
@@ -122,12 +149,18 @@ impl Sim<'_> {
     }
 
     #[inline]
-    pub fn note_attribute(&mut self, actor: ActorId, attribute: AttributeId, old: Num) {
-        self.w.scratch.unsettled.note(SignalKind::Changed, actor, attribute.index(), old, false);
+    pub fn note_attribute(&mut self, actor: ActorId, attribute: AttributeId, old: Num, new: Num) {
+        self.w.scratch.unsettled.note(SignalKind::Changed, actor, attribute.index(), (old, new), false);
     }
 
     pub fn note_tag(&mut self, actor: ActorId, tag: TagId, had: bool, implied: bool) {
-        self.w.scratch.unsettled.note(SignalKind::TagAdded, actor, tag.index(), Num::from(i32::from(had)), implied);
+        self.w.scratch.unsettled.note(
+            SignalKind::TagAdded,
+            actor,
+            tag.index(),
+            if had { (Num::ONE, Num::ZERO) } else { (Num::ZERO, Num::ONE) },
+            implied,
+        );
     }
 
     /// Asks that `watcher` be told the next time that `topic` of `actor` changes.
@@ -148,16 +181,21 @@ impl Sim<'_> {
     }
 
     /// Marks whatever reads `topic` of `actor`, which has changed.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, actor: ActorId, topic: Topic) {
         if self.w.actors[actor].has_queued_press {
             self.nudge_queued_press(actor);
         }
         if let Some(readers) = self.lib.live.readers(topic) {
-            self.mark_readers(actor, topic, readers);
-            if !self.w.actors[actor].more().watchers.is_empty() {
-                self.mark_watchers(actor, topic, readers);
-            }
+            self.mark_all_readers(actor, topic, readers);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_all_readers(&mut self, actor: ActorId, topic: Topic, readers: &Readers) {
+        self.mark_readers(actor, topic, readers);
+        if !self.w.actors[actor].more().watchers.is_empty() {
+            self.mark_watchers(actor, topic, readers);
         }
     }
 
@@ -219,16 +257,18 @@ impl Sim<'_> {
 
     /// Settles the change at hand and announces it, with all that this causes.
     pub fn settle(&mut self, blame: Blame<'_>) {
-        self.propagate();
+        if !self.w.scratch.unsettled.dirty.is_empty() {
+            self.propagate();
+        }
         if !self.w.scratch.arrivals.is_empty() {
             self.follow_starting_values();
         }
         if !self.w.scratch.unsettled.reviews.is_empty() {
             self.make_reviews();
         }
-        let heard = self.report_changes(blame);
-        let unsettled = &mut self.w.scratch.unsettled;
-        let first = unsettled.first_change();
+        let first = self.w.scratch.unsettled.first_change();
+        let heard = self.w.scratch.unsettled.changes.len() > first && self.report_changes(first, blame);
+        let unsettled = &self.w.scratch.unsettled;
         if heard || unsettled.tasks.len() > unsettled.tasks_announcing {
             self.announce(blame);
         }
@@ -249,54 +289,25 @@ impl Sim<'_> {
         self.w.scratch.unsettled.reviews = reviews;
     }
 
-    /// Reduces the notes to net changes, in order, and emits their events. Returns whether anybody may hear one.
+    /// Emits the events of the change at hand. Returns whether anybody may hear one of its signals.
     #[inline]
-    fn report_changes(&mut self, blame: Blame<'_>) -> bool {
-        let (lib, actors, unsettled) = (self.lib, &self.w.actors, &mut self.w.scratch.unsettled);
-        let (first, changes) = (unsettled.first_change(), &mut unsettled.changes);
-        let several = changes.len() > first + 1;
-        if several {
-            changes[first..].sort_unstable_by_key(|change| (change.key(), change.sequence));
-        }
-        let (mut kept, mut previous) = (first, None);
-        for at in first..changes.len() {
-            let mut change = changes[at];
-            let actor = &actors[change.actor];
-            if previous.replace(change.key()) == Some(change.key()) {
+    fn report_changes(&mut self, first: usize, blame: Blame<'_>) -> bool {
+        self.w.scratch.unsettled.net_changes(first);
+        let mut heard = false;
+        for at in first..self.w.scratch.unsettled.changes.len() {
+            let change = &self.w.scratch.unsettled.changes[at];
+            let (&Change { actor, old, new, implied, .. }, when) = (change, change.when());
+            if old == new {
                 continue;
             }
-            if change.kind == SignalKind::Changed {
-                change.new = actor.slot(lib, change.when().attribute()).current;
-            } else if actor.tags.has(change.when().tag()) {
-                change.new = Num::ONE;
-            } else {
-                (change.new, change.kind) = (Num::ZERO, SignalKind::TagRemoved);
-            }
-            // What an actor arrives with is no change to an attribute, but a host must learn of its tags.
-            if change.new != change.old && (change.kind != SignalKind::Changed || actor.presence != Presence::Arriving)
-            {
-                changes[kept] = change;
-                kept += 1;
-            }
-        }
-        changes.truncate(kept);
-        if several {
-            changes[first..].sort_unstable_by_key(Change::key);
-        }
-        let mut heard = false;
-        for at in first..kept {
-            let change @ Change { old, new, implied, .. } = self.w.scratch.unsettled.changes[at];
-            let when = change.when();
             let kind = match when.kind {
                 SignalKind::Changed => EventKind::AttributeChanged { attribute: when.attribute(), old, new },
                 SignalKind::TagAdded => EventKind::TagAdded { tag: when.tag(), implied },
                 _ => EventKind::TagRemoved { tag: when.tag(), implied },
             };
-            self.emit(change.actor, blame.cause, kind);
-            heard |= self.listens(change.actor, when);
-            if first > 0 {
-                self.w.scratch.unsettled.overtake(change);
-            }
+            self.emit(actor, blame.cause, kind);
+            heard |= self.listens(actor, when);
+            self.w.scratch.unsettled.overtake(when.kind, actor, when.tag());
         }
         heard
     }
@@ -334,7 +345,7 @@ impl Sim<'_> {
 
     fn raise_change(&mut self, at: usize, blame: Blame<'_>) {
         let change = self.w.scratch.unsettled.changes[at];
-        if !change.overtaken && self.listens(change.actor, change.when()) {
+        if change.old != change.new && !change.overtaken && self.listens(change.actor, change.when()) {
             let mut signal = Signal { change: Some(at as u32), ..Signal::new(change.when(), change.actor, blame) };
             if change.kind == SignalKind::Changed {
                 (signal.old, signal.new) = (change.old, change.new);

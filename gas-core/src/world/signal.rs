@@ -9,7 +9,7 @@ use super::event::{Cause, CueMoment, EventKind, Via};
 use super::frame::{Blame, Frame, Home};
 use crate::geometry::Point;
 use crate::id::{AbilityId, ActorId, AttributeSetId, TagId};
-use crate::library::{Definitions, Reaction, SignalKind, When};
+use crate::library::{Definitions, Interests, Reaction, SignalKind, When};
 use crate::num::Num;
 use crate::tag::TagSet;
 
@@ -96,7 +96,12 @@ impl<'a> Sim<'a> {
     /// False only if `actor` certainly has no listener for this.
     #[inline]
     pub fn listens(&self, actor: ActorId, when: When) -> bool {
-        self.w.actors[actor].interests.overlaps(when.interest())
+        self.has_interest(actor, when.interest())
+    }
+
+    #[inline]
+    pub fn has_interest(&self, actor: ActorId, interests: Interests) -> bool {
+        self.lib.interests.overlaps(interests) && self.w.actors[actor].interests.overlaps(interests)
     }
 
     /// Lets `actor`'s listeners hear `signal`, which they may change.

@@ -45,14 +45,17 @@ const SLOTS: usize = 1 << SLOT_BITS;
 const LEVELS: usize = 9;
 const END: u32 = u32::MAX;
 
+/// A timer in a slot's list. There are several for each actor, so it is packed.
 #[derive(Clone, Copy, Debug)]
 struct Link {
     time: Num,
-    serial: Serial,
+    serial_and_phase: u64,
     actor: ActorId,
     next: u32,
-    phase: Phase,
 }
+
+const PHASE_BITS: u32 = 3;
+pub(crate) const LAST_SERIAL: Serial = Serial::MAX >> PHASE_BITS;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wheel {
@@ -61,9 +64,11 @@ pub(crate) struct Wheel {
     free: u32,
     heads: Box<[[u32; SLOTS]; LEVELS]>,
     occupied: [u64; LEVELS],
-    /// Timers of this grain or earlier are in `near`.
+    /// Timers of this grain or earlier are in `opened` or `near`.
     cursor: u64,
-    /// Each with the chain that made it due at its own instant, if one did.
+    /// Those that came out of the slots, latest first.
+    opened: Vec<Timer>,
+    /// Those armed since, each with the chain that made it due at its own instant, if one did.
     near: BinaryHeap<Reverse<(Timer, Option<u32>)>>,
     /// No timer is earlier than this.
     earliest: Num,
@@ -81,6 +86,7 @@ impl Default for Wheel {
             heads: Box::new([[END; SLOTS]; LEVELS]),
             occupied: [0; LEVELS],
             cursor: 0,
+            opened: Vec::new(),
             near: BinaryHeap::new(),
             earliest: NEVER,
             len: 0,
@@ -94,8 +100,15 @@ fn grain(time: Num) -> u64 {
 }
 
 impl Link {
+    fn new(Timer { time, phase, actor, serial }: Timer) -> Self {
+        Self { time, serial_and_phase: serial << PHASE_BITS | phase as u64, actor, next: END }
+    }
+
     fn timer(&self) -> Timer {
-        Timer { time: self.time, phase: self.phase, actor: self.actor, serial: self.serial }
+        use Phase::{Arrival, Aura, Expiry, Linger, Projectile, Queue, Tick, Wait};
+        let phase = [Arrival, Projectile, Aura, Linger, Tick, Expiry, Wait, Queue]
+            [self.serial_and_phase as usize % (1 << PHASE_BITS)];
+        Timer { time: self.time, phase, actor: self.actor, serial: self.serial_and_phase >> PHASE_BITS }
     }
 }
 
@@ -105,6 +118,7 @@ impl Wheel {
         self.earliest
     }
 
+    #[inline]
     pub fn push(&mut self, timer: Timer, chain: Option<u32>) {
         self.earliest = self.earliest.min(timer.time);
         self.len += 1;
@@ -114,7 +128,7 @@ impl Wheel {
         if grain(timer.time) <= self.cursor {
             return self.near.push(Reverse((timer, chain)));
         }
-        let link = Link { time: timer.time, serial: timer.serial, actor: timer.actor, phase: timer.phase, next: END };
+        let link = Link::new(timer);
         let index = match self.links.get_mut(self.free as usize) {
             Some(free) => std::mem::replace(&mut self.free, std::mem::replace(free, link).next),
             None => {
@@ -130,12 +144,19 @@ impl Wheel {
     }
 
     /// The next timer at or before `until`.
+    #[inline]
     pub fn pop(&mut self, until: Num) -> Option<(Timer, Option<u32>)> {
-        while self.near.is_empty() && self.open_slot_by(until) {}
-        let next = self.near.peek().map(|Reverse((timer, _))| timer.time);
+        while self.opened.is_empty() && self.near.is_empty() && self.open_slot_by(until) {}
+        let (opened, near) = (self.opened.last(), self.near.peek().map(|Reverse(entry)| &entry.0));
+        let from_near = near.is_some_and(|near| opened.is_none_or(|opened| near < opened));
+        let next = if from_near { near } else { opened }.map(|timer| timer.time);
         if next.is_some_and(|time| time <= until) {
             self.len -= 1;
-            return self.near.pop().map(|Reverse(entry)| entry);
+            return if from_near {
+                self.near.pop().map(|Reverse(entry)| entry)
+            } else {
+                self.opened.pop().map(|timer| (timer, None))
+            };
         }
         let slot_start = || self.first_slot().map(|(_, _, start)| Num::from_millionths((start << GRAIN_BITS) as i64));
         self.earliest = next.or_else(slot_start).unwrap_or(NEVER);
@@ -151,7 +172,8 @@ impl Wheel {
     /// Drops stale timers, and those armed twice in a row.
     pub fn retain(&mut self, is_live: impl Fn(Timer) -> bool) {
         self.near.retain(|Reverse((timer, _))| is_live(*timer));
-        self.len = self.near.len();
+        self.opened.retain(|&timer| is_live(timer));
+        self.len = self.near.len() + self.opened.len();
         for level in 0..LEVELS {
             for slot in 0..SLOTS {
                 let (mut index, mut previous) = (self.take_slot(level, slot), None);
@@ -208,13 +230,14 @@ impl Wheel {
         let mut index = self.take_slot(level, slot);
         while let Some(&link) = self.links.get(index as usize) {
             if grain(link.time) == start {
-                self.near.push(Reverse((link.timer(), None)));
+                self.opened.push(link.timer());
                 self.release(index);
             } else {
                 self.file(index);
             }
             index = link.next;
         }
+        self.opened.sort_unstable_by(|a, b| b.cmp(a));
         true
     }
 }

@@ -17,7 +17,7 @@ pub struct ActorView<'w> {
     pub(super) actor: &'w Actor,
 }
 
-impl<'w> ActorView<'w> {
+impl ActorView<'_> {
     /// Which actor this is.
     pub fn id(self) -> ActorId {
         self.actor.id
@@ -79,14 +79,12 @@ impl<'w> ActorView<'w> {
 
     /// Seconds until no cooldown refuses the ability.
     pub fn cooldown(self, ability: AbilityId) -> Num {
-        self.evaluator(ability)
-            .and_then(|mut evaluator| evaluator.cooldown_left(self.actor, ability))
-            .unwrap_or_default()
+        self.about(ability, |evaluator, actor| evaluator.cooldown_left(actor, ability)).unwrap_or_default()
     }
 
     /// The uses of the ability that are not spent.
     pub fn charges(self, ability: AbilityId) -> u32 {
-        self.evaluator(ability).map_or(0, |mut evaluator| evaluator.charges_left(self.actor, ability))
+        self.about(ability, |evaluator, actor| evaluator.charges_left(actor, ability))
     }
 
     /// Its team.
@@ -114,9 +112,16 @@ impl<'w> ActorView<'w> {
         self.actor.more().motion.is_some()
     }
 
-    fn evaluator(self, ability: AbilityId) -> Option<Evaluator<'w>> {
+    fn about<T: Default>(
+        self,
+        ability: AbilityId,
+        question: impl for<'e> FnOnce(&mut Evaluator<'e>, &'e Actor) -> T,
+    ) -> T {
         let (lib, frame) = (&*self.world.library.0, Frame::new(self.actor.id, Home::Actor, Cause::default()));
-        lib.abilities.get(ability).map(|_| Evaluator::new(lib, &self.world.state, frame))
+        lib.abilities
+            .get(ability)
+            .map(|_| question(&mut Evaluator::new(lib, &self.world.state, &frame), self.actor))
+            .unwrap_or_default()
     }
 }
 

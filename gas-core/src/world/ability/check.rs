@@ -149,8 +149,7 @@ impl<'e> Evaluator<'e> {
             let range = self.formula(range).number();
             user.position_at(now).within(center, self.modified(user, ability, Property::Range, range) + radius)
         });
-        self.frame.candidate = aimed.target;
-        in_range && self.holds(filter)
+        in_range && (filter.is_none() || self.within(self.frame.testing(aimed.target), |testing| testing.holds(filter)))
     }
 
     /// Returns what `cost` comes to for the run at hand, if that and the `cost_effect` can be paid together.
@@ -179,15 +178,17 @@ impl<'e> Evaluator<'e> {
     /// It leaves no trace, since the effect is worked out again when it is applied.
     fn add_effect_to_bill(&self, user: &Actor, effect: EffectId, bill: &mut Bill) {
         let (definition, level) =
-            (&self.lib.effects[effect], self.w.context_of(&self.frame).map_or(Num::ONE, |run| run.level));
+            (&self.lib.effects[effect], self.w.context_of(self.frame).map_or(Num::ONE, |run| run.level));
         let mut context = Context { level, source: user.id, began: self.w.time, ..Context::default() };
         for variable in &definition.variables {
-            let mut evaluator = Evaluator::new(self.lib, self.w, Frame { home: Home::Context(&context), ..self.frame });
+            let frame = Frame { home: Home::Context(&context), ..*self.frame };
+            let mut evaluator = Evaluator::new(self.lib, self.w, &frame);
             let value = variable.initial.map(|initial| evaluator.typed(initial, variable.kind));
-            drop(evaluator);
+
             context.own.push(value.unwrap_or_default());
         }
-        let mut evaluator = Evaluator::new(self.lib, self.w, Frame { home: Home::Context(&context), ..self.frame });
+        let frame = Frame { home: Home::Context(&context), ..*self.frame };
+        let mut evaluator = Evaluator::new(self.lib, self.w, &frame);
         for modifier in &definition.modifiers {
             let (pool, adjustment) = (modifier.attribute, &modifier.adjustment);
             if evaluator.holds(definition.apply_if) && evaluator.holds(adjustment.condition) {

@@ -96,18 +96,23 @@ impl Sim<'_> {
         }
     }
 
-    /// Sets the variables that a `PerActor` ability keeps, if that has not been done.
+    /// Sets the variables that a `PerActor` ability keeps, if that has not been done at its present level.
     pub fn prepare_variables(&mut self, actor: ActorId, ability: AbilityId) {
         let definition = &self.lib.abilities[ability];
         let keeps = definition.instancing == Instancing::PerActor && !definition.variables.is_empty();
-        if keeps && self.w.actors[actor].known(ability).is_some_and(|known| known.kept.is_none()) {
-            let mut context = Context { began: self.w.time, ..Context::default() };
+        let Some(known) = self.w.actors[actor].known(ability).filter(|_| keeps) else { return };
+        let set_at = known.kept.as_ref().map(|kept| kept.level);
+        if set_at.is_some() && definition.by_level.is_empty() {
+            return;
+        }
+        let level = self.about_ability(actor, ability, |evaluator, user| evaluator.level_of(user, ability));
+        if let Some(level) = level.filter(|_| level != set_at) {
+            let mut context = Context { level, began: self.w.time, ..Context::default() };
             self.about_ability(actor, ability, |evaluator, user| {
-                context.level = evaluator.level_of(user, ability).unwrap_or(Num::ONE);
-                evaluator.draft_variables(user, ability, &mut context);
+                evaluator.draft_variables(user, ability, &mut context)
             });
             if let Some(known) = self.w.actors.edit(actor).known_mut(ability) {
-                known.kept = Some(Kept { variables: context.locals.values, level: context.level });
+                known.kept = Some(Kept { variables: context.locals.values, level });
             }
         }
     }

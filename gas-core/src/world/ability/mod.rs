@@ -40,7 +40,7 @@ pub(crate) struct Known {
 #[derive(Clone, Debug)]
 pub(crate) struct Kept {
     pub variables: Vec<Value>,
-    /// The level at which they were first set.
+    /// The level at which they were worked out.
     pub level: Num,
 }
 

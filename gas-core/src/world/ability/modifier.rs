@@ -13,10 +13,14 @@ use crate::world::frame::{Frame, Home};
 
 impl<'e> Evaluator<'e> {
     /// `base` under the `ability_modifiers` of an actor's active effects.
+    #[inline]
     pub fn modified(&mut self, actor: &'e Actor, ability: AbilityId, property: Property, base: Num) -> Num {
-        if !actor.interests.overlaps(Interests::ABILITY_MODIFIERS) {
-            return base;
-        }
+        let possible = actor.interests.overlaps(Interests::ABILITY_MODIFIERS)
+            && self.lib.abilities[ability].modifiable.contains(&property);
+        if possible { self.apply_modifiers(actor, ability, property, base) } else { base }
+    }
+
+    fn apply_modifiers(&mut self, actor: &'e Actor, ability: AbilityId, property: Property, base: Num) -> Num {
         let mut aggregate = Aggregate::default();
         for instance in actor.active_effects() {
             let modifiers = self.lib.effects[instance.effect].ability_modifiers.iter();

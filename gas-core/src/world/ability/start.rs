@@ -88,7 +88,7 @@ impl Sim<'_> {
         work: impl FnOnce(&mut Self, &Frame<'_>) -> T,
     ) -> T {
         let (mut run, cause) = (self.w.scratch.runs.take(), cause_of(actor, start.ability, Via::Itself));
-        Evaluator::new(self.lib, self.w, Frame::new(actor, Home::Actor, cause)).draft(
+        Evaluator::new(self.lib, self.w, &Frame::new(actor, Home::Actor, cause)).draft(
             &self.w.actors[actor],
             start,
             &mut run.context,

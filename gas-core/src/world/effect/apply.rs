@@ -5,12 +5,11 @@ use smallvec::SmallVec;
 use super::{Instance, time_left};
 use crate::formula::Value;
 use crate::id::{ActorId, EffectId};
-use crate::library::{Duration, EffectDef, Interests, Overflow, Restack, SignalKind, Stacking, Topic, When};
+use crate::library::{Duration, EffectDef, Folded, Interests, Overflow, Restack, SignalKind, Stacking, Topic, When};
 use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial, push_tightly};
-use crate::world::attribute::Writes;
 
 use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::Blame;
@@ -36,8 +35,10 @@ pub(crate) enum Means {
     Ordinary,
     /// Its modifiers skip `Outgoing` and `Incoming`.
     Cost,
-    /// A reaction has sent it on, and none may do so again.
+    /// A reaction has sent it on, and none may do so again. It has passed its `chance` and `OutgoingEffect`.
     Redirected,
+    /// It will be taken back, so it cannot be redirected.
+    Bound,
     /// It is tried ten times a second, so a refusal is not reported.
     Aura,
 }
@@ -57,7 +58,23 @@ pub(crate) struct Applied {
 }
 
 impl Sim<'_> {
+    #[inline(always)]
     pub fn apply(&mut self, target: ActorId, application: &Application<'_>) -> Result<Applied, Refusal> {
+        let &Application { effect, cause, stacks, .. } = application;
+        if let Some(Folded { attribute, amount }) = self.lib.effects[effect].folded
+            && stacks == 1
+            && application.means == Means::Ordinary
+            && !self.has_interest(target, Interests::APPLICATIONS)
+            && !self.has_interest(cause.source, Interests::APPLICATIONS)
+            && self.add_unnoticed(target, attribute, amount, Cause { effect: Some(effect), via: Via::Itself, ..cause })
+        {
+            return Ok(Applied::default());
+        }
+        self.apply_in_full(target, application)
+    }
+
+    #[inline(never)]
+    fn apply_in_full(&mut self, target: ActorId, application: &Application<'_>) -> Result<Applied, Refusal> {
         let &Application { effect, cause, level, stacks, .. } = application;
         let definition = &self.lib.effects[effect];
         let mut new = Instance::new(effect, cause, level, stacks, self.w.time);
@@ -120,7 +137,8 @@ impl Sim<'_> {
         if new.stacks == 0 || !self.holds(&frame, definition.apply_if) || unwanted(self) {
             return Err(Refusal::Condition);
         }
-        if self.maybe_number(&frame, definition.chance).is_some_and(|chance| !self.w.passes(new.source, chance)) {
+        let chance = definition.chance.filter(|_| application.means != Means::Redirected);
+        if self.maybe_number(&frame, chance).is_some_and(|chance| !self.w.passes(new.source, chance)) {
             return Err(Refusal::Chance);
         }
         let mut duration = match definition.duration {
@@ -168,11 +186,13 @@ impl Sim<'_> {
     ) -> Result<Option<Num>, Refusal> {
         let tags = new.matched_by(self.lib);
         let blame = Blame { cause: new.cause(Via::Itself), tags: &tags };
-        // An aura would have no hold on an instance that went elsewhere.
-        let redirected = matches!(application.means, Means::Redirected | Means::Aura);
+        // An aura or a binding would have no hold on an instance that went elsewhere.
+        let redirected = matches!(application.means, Means::Redirected | Means::Aura | Means::Bound);
         let mut signal =
             Signal { duration, redirected, ..Signal::new(When::any(SignalKind::OutgoingEffect), target, blame) };
-        self.raise(new.source, &mut signal);
+        if application.means != Means::Redirected {
+            self.raise(new.source, &mut signal);
+        }
         signal.when = When::any(SignalKind::IncomingEffect);
         self.raise(target, &mut signal);
         if signal.tags != *tags {
@@ -254,12 +274,8 @@ impl Sim<'_> {
     #[inline]
     fn execute_instant(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, means: Means) {
         let via = if means == Means::Cost { Via::Cost } else { Via::Itself };
-        let (cause, tags, mut writes) = (new.cause(via), new.tags(self.lib), Writes::new());
-        self.work_out(&new.loose_frame(target, via), &definition.modifiers, new.stacks, &mut writes);
-        for &write in &writes {
-            // One refused modifier does not refuse the effect.
-            let _ = self.execute(target, write, Blame { cause, tags: &tags }, means != Means::Cost);
-        }
+        let (cause, tags) = (new.cause(via), new.tags(self.lib));
+        self.execute_all(&new.loose_frame(target, via), &definition.modifiers, new.stacks, &tags, means != Means::Cost);
         self.cues(target, &definition.cues, CueMoment::Executed, cause);
         if definition.on_apply.is_some() {
             new.serial = self.w.actors.edit(target).next_serial();
@@ -273,13 +289,18 @@ impl Sim<'_> {
     }
 
     /// Raises `EffectApplied` or `EffectRemoved`.
-    #[inline]
+    #[inline(always)]
     pub fn signal_effect(&mut self, holder: ActorId, kind: SignalKind, cause: Cause, tags: &TagSet) {
         if let Some(effect) = cause.effect.filter(|_| self.listens(holder, When::any(kind))) {
-            let mut signal = Signal::new(When::any(kind), holder, Blame { cause, tags });
-            signal.tags.add(&self.lib.effects[effect].matched_by);
-            self.raise(holder, &mut signal);
+            self.raise_about_effect(holder, kind, effect, Blame { cause, tags });
         }
+    }
+
+    #[inline(never)]
+    fn raise_about_effect(&mut self, holder: ActorId, kind: SignalKind, effect: EffectId, blame: Blame<'_>) {
+        let mut signal = Signal::new(When::any(kind), holder, blame);
+        signal.tags.add(&self.lib.effects[effect].matched_by);
+        self.raise(holder, &mut signal);
     }
 
     fn add_or_restack(

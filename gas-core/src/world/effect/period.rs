@@ -2,11 +2,11 @@
 
 use super::Instance;
 use crate::id::ActorId;
-use crate::library::{Expiry, SHORTEST_PERIOD};
+use crate::library::{Expiry, Folded, SHORTEST_PERIOD};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
-use crate::world::attribute::Writes;
+
 use crate::world::event::{Cause, CueMoment, Fault, FormulaId, Via};
 use crate::world::frame::{Blame, Frame};
 use crate::world::timer::{NEVER, Phase};
@@ -33,11 +33,34 @@ impl Sim<'_> {
 
     /// A whole tick, and then the next period.
     pub fn tick_on_the_beat(&mut self, actor: ActorId, serial: Serial) {
-        self.tick(actor, serial, Num::ONE);
-        self.start_period(actor, serial);
+        if !self.tick_unnoticed(actor, serial) {
+            self.tick(actor, serial, Num::ONE);
+            self.start_period(actor, serial);
+        }
     }
 
+    /// A fixed amount on a fixed beat, as regeneration is, can cause nothing if nobody notices it. Returns whether this
+    /// was such a tick.
     #[inline]
+    fn tick_unnoticed(&mut self, actor: ActorId, serial: Serial) -> bool {
+        let holder = &self.w.actors[actor];
+        let Some(index) = holder.effect_index(serial) else { return false };
+        let instance = &holder.effects[index];
+        if let Some(period) = &self.lib.effects[instance.effect].period
+            && let (Some(Folded { attribute, amount }), Some(every)) = (period.folded, self.lib.constant(period.every))
+            && instance.active
+            && instance.stacks == 1
+            && self.add_unnoticed(actor, attribute, amount, instance.cause(Via::Tick))
+        {
+            let instance = &mut self.w.actors.edit(actor).effects[index];
+            (instance.next_tick, instance.period) = (self.w.time + every.number(), every.number());
+            self.arm(self.w.time + every.number(), Phase::Tick, actor, serial);
+            return true;
+        }
+        false
+    }
+
+    #[inline(never)]
     fn tick(&mut self, actor: ActorId, serial: Serial, fraction: Num) {
         let holder = self.w.actors.edit(actor);
         let exists = holder.exists();
@@ -48,13 +71,9 @@ impl Sim<'_> {
             return;
         };
         let (frame, stacks) = (Frame { fraction, ..instance.frame(actor, Via::Tick) }, instance.stacks);
-        let (tags, mut writes) = (instance.tags(self.lib), Writes::new());
+        let tags = instance.tags(self.lib);
         self.keeping(actor, serial, |sim| {
-            sim.work_out(&frame, &period.modifiers, stacks, &mut writes);
-            for &write in &writes {
-                // One refused modifier does not stop the tick.
-                let _ = sim.execute(actor, write, Blame { cause: frame.cause, tags: &tags }, true);
-            }
+            sim.execute_all(&frame, &period.modifiers, stacks, &tags, true);
             sim.execute_steps(&frame, period.steps);
             sim.cues(actor, &period.cues, CueMoment::Executed, frame.cause);
         });

@@ -12,7 +12,7 @@ use crate::world::ability::{Aimed, Grantor, Start};
 use crate::world::actor::Serial;
 use crate::world::arrival::Birth;
 use crate::world::attribute::Write;
-use crate::world::effect::{Application, Instance};
+use crate::world::effect::{Application, Instance, Means};
 use crate::world::event::{Cause, CueMoment, Fault, Refusal};
 use crate::world::frame::{Blame, Frame, Home};
 
@@ -151,7 +151,8 @@ impl Sim<'_> {
         let duration = self.maybe_number(frame, step.duration);
         let with: SmallVec<[(u32, Value); 4]> =
             step.with.iter().map(|&(slot, value, kind)| (slot, self.value(frame, value, kind))).collect();
-        let plain = Application::new(effect, cause, level);
+        let means = if step.bound { Means::Bound } else { Means::Ordinary };
+        let plain = Application { means, ..Application::new(effect, cause, level) };
         let applied = self.apply(on, &Application { stacks, duration, tags: &step.tags, with: &with, ..plain })?;
         if step.bound && applied.stacks > 0 {
             self.tie(frame, Tie::Stacks { actor: on, serial: applied.serial, stacks: applied.stacks });
