@@ -208,7 +208,7 @@ fn a_path_that_gives_nothing_says_why() {
     let reasons = [
         ("nowhere", "`nowhere` does not exist"),
         ("empty", "no .ron files in `empty`"),
-        ("latin.ron", "line 2"),
+        ("latin.ron", "latin.ron:2:5"),
         ("huge.ron", "16 MiB"),
     ];
     for (path, reason) in reasons {

@@ -38,10 +38,12 @@ impl Crowd {
         let library =
             Library::from_sources([("workloads.ron", include_str!("workloads.ron")), ("more.ron", more)]).unwrap();
         let mut world = World::new(&library, 7);
-        let mut order: Vec<ActorId> =
-            (0..ACTORS).map(|_| world.spawn(library.archetype("Unit").unwrap()).unwrap()).collect();
+        let mut order = Vec::new();
+        for _ in 0..ACTORS {
+            order.push(world.spawn(library.archetype("Unit").unwrap()).unwrap());
+            drain(&mut world);
+        }
         order.sort_by_key(|actor| scrambled(actor.birth_number() as usize));
-        drain(&mut world);
         Self { world, order, next: 0 }
     }
 

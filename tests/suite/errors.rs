@@ -29,6 +29,13 @@ fn the_underline_is_in_place_inside_a_formula_after_wide_characters_and_tabs() {
 }
 
 #[test]
+fn a_column_counts_escapes_as_they_are_written() {
+    let error =
+        Library::from_sources([("a.ron", r#"(effects: {"A": (chance: "1\t+\u{20}\x32 * Powr")})"#)]).unwrap_err();
+    assert_eq!(error.diagnostics()[0].location().unwrap().to_string(), "a.ron:1:44");
+}
+
+#[test]
 fn every_independent_mistake_is_reported_in_one_run_and_no_dependent_one() {
     let broken = r#"(effects: {"Slow": (duration: Timed(1) tags: [])})"#;
     let others = r#"(

@@ -263,6 +263,8 @@ impl Compiler<'_> {
         let mut paid = definition.modifiers.iter().map(|modifier| modifier.attribute);
         if !definition.is_instant() {
             self.report.error(item.span, format!("a `cost_effect` must be instant, and `{name}` lasts"));
+        } else if definition.chance.is_some() {
+            self.report.error(item.span, format!("a `cost_effect` is always paid, so `{name}` cannot have a `chance`"));
         } else if let Some(other) = paid.find(|&attribute| self.out.attributes[attribute].kind != AttributeKind::Pool) {
             let other = names.attributes.name(other);
             self.report.error(item.span, format!("only a pool can pay a cost, but `{name}` changes `{other}`"));

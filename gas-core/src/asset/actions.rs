@@ -9,6 +9,7 @@ use crate::formula::{Context, EventField, Formula, Node, Scalar, Type, Variable}
 use crate::id::{EffectId, TagId};
 use crate::library::{Action, AimStep, ApplyStep, Launch, Matching, SignalKind, SpawnStep, Step, Verb, Which};
 use crate::num::Num;
+use crate::tag::TagSet;
 
 pub(super) const NAMES: [&str; 20] = [
     "Apply",
@@ -158,7 +159,7 @@ impl Compiler<'_> {
                 Verb::Activate { aim, free, tags, ability: self.ability_field(fields)? }
             }
             "CancelAbilities" => {
-                Verb::CancelAbilities(self.report.required(fields, "tags").map(|tags| self.tag_filter(Some(tags)))?)
+                Verb::CancelAbilities(self.report.required(fields, "tags").map(|tags| self.picking_tags(tags))?)
             }
             "Grant" => {
                 let (level, once, bound) =
@@ -259,6 +260,13 @@ impl Compiler<'_> {
         given.into_iter().map(compile).collect()
     }
 
+    fn picking_tags(&mut self, list: &Item) -> TagSet {
+        if matches!(&list.shape, Shape::List(tags) if tags.is_empty()) {
+            self.report.error(list.span, "with no `tags`, this step matches nothing");
+        }
+        self.tag_filter(Some(list))
+    }
+
     fn matching(&mut self, fields: &Fields) -> Option<Matching> {
         let (except, limit) = (self.tag_filter(fields.get("except")), self.size(fields, "limit"));
         let source = self.optional(fields, "source", Type::Actor);
@@ -283,7 +291,7 @@ impl Compiler<'_> {
                 }
                 Which::Effect(formula)
             }
-            (None, Some(tags)) => Which::Tags(self.tag_filter(Some(tags))),
+            (None, Some(tags)) => Which::Tags(self.picking_tags(tags)),
             (None, None) if fields.damaged => return None,
             _ => {
                 self.report.error(fields.span, format!("{} takes either `effect` or `tags`", fields.what));

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Compiler;
-use super::live::Read;
+
 use super::order::{Edge, order};
 use super::report::Fields;
 use crate::geometry::FARTHEST;
@@ -92,10 +92,7 @@ impl Compiler<'_> {
         let mut edges = Vec::new();
         for (to, starting) in layout.attributes.iter().enumerate().filter_map(|(slot, &it)| Some((slot, starting(it)?)))
         {
-            let read = starting
-                .reads
-                .iter()
-                .filter_map(|read| if let Read::Base(it) | Read::Current(it) = *read { layout.slot(it) } else { None });
+            let read = starting.reads.iter().filter_map(|&read| layout.slot(read));
             edges.extend(read.map(|from| Edge { from, to, label: starting.span }));
         }
         let (slots, loops) = order(layout.attributes.len(), &edges);

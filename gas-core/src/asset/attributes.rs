@@ -1,7 +1,7 @@
 //! Attributes, their sets and modifiers of them.
 
 use super::Compiler;
-use super::live::{Owner, Read};
+use super::live::Owner;
 use super::names::ACTOR_FIELDS;
 use super::report::Fields;
 use super::scope::{BUILT_IN_NAMES, Place, Scope};
@@ -15,11 +15,11 @@ use crate::num::Num;
 pub(super) const FIELDS: &[&str] = &["kind", "base", "derive", "min", "max", "on_max_change", "visibility"];
 pub(super) const ADJUSTMENT_FIELDS: [&str; 6] = ["value", "op", "if", "strongest_of", "channel", "per_stack"];
 
-/// A formula that gives a starting value, with what it reads.
+/// A formula that gives a starting value, with the attributes that it reads of its own actor.
 #[derive(Clone, Debug)]
 pub(super) struct Starting {
     pub formula: Formula,
-    pub reads: Vec<Read>,
+    pub reads: Vec<AttributeId>,
     pub span: Span,
 }
 
@@ -84,11 +84,11 @@ impl Compiler<'_> {
             let [min, max] = ["min", "max"]
                 .map(|name| fields.get(name).map(|it| self.live_value(it, Type::Number, Owner::Bounds(id))));
             let derive = fields.get("derive").map(|derive| self.live_value(derive, Type::Number, Owner::Derive(id)));
-            let starting = match (derive, self.live_uses.last()) {
-                (Some(formula), Some((_, reads, span))) => {
-                    Some(Starting { formula, reads: reads.clone(), span: *span })
+            let starting = match derive.zip(fields.get("derive")) {
+                Some((formula, item)) => {
+                    Some(Starting { formula, reads: self.progress.own_attributes.clone(), span: item.span })
                 }
-                _ => fields.get("base").map(|base| self.starting(base)),
+                None => fields.get("base").map(|base| self.starting(base)),
             };
             self.starting.push(starting);
             let definition = &mut self.out.attributes[id];
@@ -98,7 +98,7 @@ impl Compiler<'_> {
 
     pub(super) fn starting(&mut self, item: &Item) -> Starting {
         let (formula, _) = self.within(Scope::new(Place::Actor), |this| this.value(item, Type::Number));
-        Starting { formula, reads: std::mem::take(&mut self.progress.reads), span: item.span }
+        Starting { formula, reads: self.progress.own_attributes.clone(), span: item.span }
     }
 
     pub(super) fn compile_set_reactions(&mut self) {

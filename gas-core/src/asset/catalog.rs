@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::report::{Fields, Report};
 use super::tree::{Item, Shape, Word};
 use super::{abilities, archetypes, attributes, effects};
-use crate::diagnostic::Span;
+
 use crate::id::Names;
 use crate::library::AllNames;
 use crate::limits;
@@ -67,7 +67,7 @@ impl Catalog {
             {
                 report.error(version.span, format!("this gas reads `version` 1, not {}", version.described()));
             }
-            file.get("description").map(|item| report.text(item));
+
             let declared = report.words(file.get("tags"));
             tags.extend(declared.iter().filter(|tag| report.check_name(tag, true)).map(|tag| tag.text.to_string()));
             catalog.add_file(&file, report);
@@ -128,7 +128,7 @@ fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static
             report.check_name(&name, matches!(what, "an effect" | "an ability"));
         }
         let fields = report.fields(item, what, &fields);
-        fields.get("description").map(|item| report.text(item));
+
         match section.get(&name.text) {
             Some(first) => {
                 let message = format!("{what} named `{}` is defined twice", name.text);
@@ -201,7 +201,7 @@ fn inherit(section: &mut Section, kind: &str, appends_lists: bool, report: &mut 
     }
 }
 
-/// `own` laid over `base`.
+/// `own` laid over `base`. A `vars` entry satisfies an inherited parameter.
 pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields {
     let mut merged = Fields { damaged: base.damaged || own.damaged, entries: base.entries.clone(), ..own.clone() };
     for (&name, (key, item)) in &own.entries {
@@ -214,8 +214,20 @@ pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields
         };
         merged.entries.insert(name, (*key, Item { span: item.span, shape }));
     }
-    if own.get("params").is_none() {
-        settle_parameters(&mut merged, own.get("vars"));
+    if let Some(Shape::Map(own_vars)) = own.get("vars").map(|vars| &vars.shape).filter(|_| !base.entries.is_empty()) {
+        let given: BTreeSet<&str> = own_vars.iter().filter_map(|var| text_of(&var.0)).collect();
+        if let (Some((_, Item { shape: Shape::List(params), .. })), None) =
+            (merged.entries.get_mut("params"), own.get("params"))
+        {
+            *params = params
+                .iter()
+                .filter(|param| text_of(param).is_none_or(|name| !given.contains(name)))
+                .cloned()
+                .collect();
+        }
+        if let Some((_, Item { shape: Shape::Map(vars), .. })) = merged.entries.get_mut("vars") {
+            *vars = before_their_readers(vars, &given).into();
+        }
     }
     merged
 }
@@ -237,33 +249,29 @@ fn merge_maps(first: &[(Item, Item)], more: &[(Item, Item)]) -> Vec<(Item, Item)
     merged
 }
 
-/// A `vars` entry satisfies an inherited parameter. It moves ahead of the inherited `vars` that read it.
-fn settle_parameters(fields: &mut Fields, own_vars: Option<&Item>) {
-    let shape = |name| fields.get(name).map(|item| item.shape.clone());
-    let (Some(Shape::List(params)), Some(Shape::Map(vars)), Some(_)) = (shape("params"), shape("vars"), own_vars)
-    else {
-        return;
-    };
-    let mut vars = vars.to_vec();
-    let mut still_open = |param: &Item| {
-        let Some(at) = vars.iter().position(|var| text_of(&var.0) == text_of(param)) else { return true };
-        let reads = |item: &Item| mentions(item, text_of(param).unwrap_or_default());
-        let first_reader = vars[..at].iter().position(|var| reads(&var.1)).unwrap_or(at);
-        vars[first_reader..=at].rotate_right(1);
-        false
-    };
-    let open: Vec<Item> = params.iter().filter(|param| still_open(param)).cloned().collect();
-    let replace = |entry: &mut (Span, Item), shape| entry.1.shape = shape;
-    replace(&mut fields.entries["params"], Shape::List(open.into()));
-    replace(&mut fields.entries["vars"], Shape::Map(vars.into()));
+/// Merged `vars`, with each of those newly `given` moved ahead of the first that reads it.
+fn before_their_readers(vars: &[(Item, Item)], given: &BTreeSet<&str>) -> Vec<(Item, Item)> {
+    let places: BTreeMap<&str, usize> =
+        vars.iter().zip(0..).filter_map(|(var, at)| Some((text_of(&var.0)?, at))).collect();
+    let (mut ordered, mut begun) = (Vec::new(), vec![false; vars.len()]);
+    // Each with whether those that it reads have been dealt with.
+    let mut open: Vec<(usize, bool)> = (0..vars.len()).rev().map(|at| (at, false)).collect();
+    while let Some((at, ready)) = open.pop() {
+        if ready {
+            ordered.push(vars[at].clone());
+        } else if !std::mem::replace(&mut begun[at], true) {
+            open.push((at, true));
+            let read = words_in(&vars[at].1).into_iter().filter(|word| given.contains(word));
+            open.extend(read.filter_map(|word| places.get(word)).map(|&other| (other, false)));
+        }
+    }
+    ordered
 }
 
-fn mentions(value: &Item, name: &str) -> bool {
+fn words_in(value: &Item) -> Vec<&str> {
     match &value.shape {
-        Shape::Text(text) => {
-            text.split(|character| !unicode_ident::is_xid_continue(character)).any(|word| word == name)
-        }
-        Shape::List(items) => items.iter().any(|item| mentions(item, name)),
-        _ => false,
+        Shape::Text(text) => text.split(|character| !unicode_ident::is_xid_continue(character)).collect(),
+        Shape::List(items) => items.iter().flat_map(words_in).collect(),
+        _ => Vec::new(),
     }
 }

@@ -170,6 +170,11 @@ impl<'c> Compiler<'c> {
         if !instant && sound && !template && effect.stacking.as_ref().is_none_or(|stacking| stacking.limit.is_none()) {
             self.report.forbid(fields, &["on_overflow"], "cannot act without a `limit` in `stacking`");
         }
+        if let Some(stacking) = fields.key("stacking").filter(|_| !template && effect.period.is_none())
+            && effect.stacking.as_ref().is_some_and(|stacking| stacking.resets_period)
+        {
+            self.report.error(stacking, "`period: Reset` cannot act on an effect that has no `period`");
+        }
         effect.interests = effect.reactions.iter().map(|reaction| reaction.when.interest()).collect::<Interests>()
             | Interests::IMMUNITY.only_if(!effect.immunity.is_empty())
             | Interests::BLOCKS.only_if(!effect.blocks_abilities.is_empty())

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::diagnostic::{Diagnostic, Location, SourceFile, Span};
 use crate::limits;
 
 /// The files that could be read, and a diagnostic for each path that could not.
@@ -29,7 +30,7 @@ pub(super) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Ve
                 Err(error) => Err(unreadable(error.path().unwrap_or(&root), error.io_error())),
             };
             found = true;
-            problems.extend(outcome.err().map(|message| Diagnostic::new(message, None)));
+            problems.extend(outcome.err().map(|problem| *problem));
         }
         if !found {
             problems.push(Diagnostic::new(format!("there are no .ron files in `{}`", root.display()), None));
@@ -52,29 +53,32 @@ fn is_no_loss(error: &walkdir::Error) -> bool {
     error.loop_ancestor().is_some() || error.path().is_some_and(|path| is_hidden(path) || (dangling && !is_asset(path)))
 }
 
-fn unreadable(path: &Path, error: Option<&io::Error>) -> String {
-    match error {
+fn unreadable(path: &Path, error: Option<&io::Error>) -> Box<Diagnostic> {
+    let message = match error {
         Some(error) if error.kind() != io::ErrorKind::NotFound => format!("cannot read `{}`: {error}", path.display()),
         _ => format!("`{}` does not exist", path.display()),
-    }
+    };
+    Box::new(Diagnostic::new(message, None))
 }
 
-pub(super) fn too_large(name: &str) -> String {
-    format!("`{name}` is larger than the limit of {} MiB for one file; split it", limits::FILE_BYTES >> 20)
+pub(super) fn too_large(name: &str) -> Diagnostic {
+    Diagnostic::new(
+        format!("`{name}` is larger than the limit of {} MiB for one file; split it", limits::FILE_BYTES >> 20),
+        None,
+    )
 }
 
-fn read_one(path: &Path) -> Result<SourceFile, String> {
+fn read_one(path: &Path) -> Result<SourceFile, Box<Diagnostic>> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|error| unreadable(path, Some(&error)))? as u64 > limits::FILE_BYTES {
-        return Err(too_large(&name));
+        return Err(too_large(&name).into());
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    match text.find(|character| character == '\0' || (damaged && character == char::REPLACEMENT_CHARACTER)) {
-        Some(at) => {
-            let line = text[..at].split('\n').count();
-            Err(format!("`{name}` is not UTF-8 or UTF-16 text (see line {line}); save it with the encoding UTF-8"))
-        }
-        None => Ok(SourceFile { name, text: text.into_owned() }),
-    }
+    let unreadable = text.find(|character| character == '\0' || (damaged && character == char::REPLACEMENT_CHARACTER));
+    let file = SourceFile { name, text: text.into_owned() };
+    let Some(at) = unreadable else { return Ok(file) };
+    let location = Location::new(&[Arc::new(file)], Span { file: 0, start: at as u32, end: at as u32 });
+    let problem = Diagnostic::new("this file is not UTF-8, nor UTF-16 with a byte-order mark", Some(location));
+    Err(Box::new(Diagnostic { help: Some("save it with the encoding UTF-8".into()), ..problem }))
 }

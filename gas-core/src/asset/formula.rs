@@ -10,7 +10,7 @@ use super::{Compiler, Hint};
 use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Expression, Form, Operator};
 use crate::formula::{Binary, Context, Formula, Node, Scalar, Site, Type, Unary};
-use crate::id::NodeId;
+use crate::id::{AttributeId, NodeId};
 use crate::limits;
 use crate::num::{Math, Num};
 
@@ -20,6 +20,8 @@ pub(super) struct Progress {
     /// Where it stands, if it is live.
     pub live: Option<Span>,
     pub reads: Vec<Read>,
+    /// The attributes that it reads of `self`.
+    pub own_attributes: Vec<AttributeId>,
     pub reads_level: bool,
     pub locals_read: Vec<u32>,
     /// How many arguments of functions are in reach.
@@ -31,15 +33,35 @@ pub(super) struct Progress {
 
 /// A formula's text, which turns ranges of it into places in its file.
 #[derive(Clone, Copy)]
-pub(super) struct Text {
-    quoted: Span,
-    /// Where its first character is, and how many bytes from there are free of escapes.
-    inside: Span,
+pub(super) struct Text<'c> {
+    /// Where its first character is.
+    start: Span,
+    /// As it is written, if that is with escapes.
+    escaped: Option<&'c str>,
 }
 
-impl Text {
+/// Where the byte `at` of a text is written, counting its escapes at their written length.
+fn written_offset(written: &str, at: usize) -> usize {
+    let (mut offset, mut read) = (0, 0);
+    while let Some(rest) = written.get(offset..).filter(|_| read < at) {
+        let code = rest.strip_prefix("\\u{").and_then(|rest| rest.split_once('}')).map(|(code, _)| code);
+        let (length, stands_for) = match (code, rest.as_bytes()) {
+            (Some(code), _) => {
+                (code.len() + 4, u32::from_str_radix(code, 16).ok().and_then(char::from_u32).map_or(1, char::len_utf8))
+            }
+            (_, [b'\\', b'x', ..]) => (4, 1),
+            (_, [b'\\', ..]) => (2, 1),
+            _ => rest.chars().next().map_or((0, at), |character| (character.len_utf8(), character.len_utf8())),
+        };
+        (offset, read) = (offset + length, read + stands_for);
+    }
+    written.floor_char_boundary(offset)
+}
+
+impl Text<'_> {
     pub fn span(self, range: &Range<usize>) -> Span {
-        if range.end <= self.inside.range().len() { self.inside.part(range.clone()) } else { self.quoted }
+        let place = |at| self.escaped.map_or(at, |written| written_offset(written, at));
+        self.start.part(place(range.start)..place(range.end))
     }
 
     pub fn word(self, text: &str, range: &Range<usize>) -> Word {
@@ -47,7 +69,7 @@ impl Text {
     }
 }
 
-impl Compiler<'_> {
+impl<'c> Compiler<'c> {
     pub(super) fn site(&mut self, span: Span) -> Site {
         self.out.sites.push(span);
         Site(self.out.sites.len() as u32 - 1)
@@ -178,7 +200,7 @@ impl Compiler<'_> {
         let typed = self.item(item);
         let root = self.expect(typed, wanted);
         if self.scope.place != Place::Unused {
-            self.live_uses.push((owner, std::mem::take(&mut self.progress).reads, item.span));
+            self.live_uses.push((owner, std::mem::take(&mut self.progress.reads), item.span));
         }
         Formula { root, site: self.site(item.span) }
     }
@@ -249,12 +271,12 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn parse(&mut self, item: &Item) -> Option<(Expression, Text)> {
+    pub(super) fn parse(&mut self, item: &Item) -> Option<(Expression, Text<'c>)> {
         let Shape::Text(formula) = &item.shape else { return None };
         let written = &self.files[item.span.file as usize].text[item.span.range()];
         let start = written.find('"').map_or(0, |quote| quote + 1);
-        let plain = written[start..].find('\\').unwrap_or(usize::MAX).min(formula.len());
-        let text = Text { quoted: item.span, inside: item.span.part(start..start + plain) };
+        let escaped = Some(&written[start..]).filter(|_| start == 1 && written.contains('\\'));
+        let text = Text { start: item.span.part(start..start), escaped };
         let parsed =
             syntax::parse(formula).map_err(|error| _ = self.report.error(text.span(&error.range), error.message));
         Some((parsed.ok()?, text))

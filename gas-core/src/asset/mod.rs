@@ -67,7 +67,7 @@ impl Library {
     ) -> Result<Self, LoadError> {
         let files = sources.into_iter().map(|(name, text)| SourceFile { name: name.into(), text: text.into() });
         let (files, oversized): (Vec<_>, Vec<_>) = files.partition(|file| file.text.len() as u64 <= limits::FILE_BYTES);
-        build(files, oversized.iter().map(|file| Diagnostic::new(files::too_large(&file.name), None)).collect())
+        build(files, oversized.iter().map(|file| files::too_large(&file.name)).collect())
     }
 }
 
@@ -152,7 +152,7 @@ struct Compiler<'c> {
     starting: Table<AttributeId, Option<attributes::Starting>>,
     rivalries: IndexSet<Rc<str>>,
     live_uses: Vec<(live::Owner, Vec<live::Read>, Span)>,
-    /// The tags that `Apply` steps add to each effect.
+    /// The tags that `Apply` and `TagEvent` steps add to each effect.
     applied_tags: BTreeMap<EffectId, TagSet>,
     /// Each `effect(..)` literal, which an `Apply` could come to if any `applies_variables`.
     effect_values: Vec<(EffectId, Span)>,

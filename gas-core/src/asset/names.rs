@@ -204,6 +204,9 @@ impl Compiler<'_> {
             self.report.error(span, message).help("a reaction to it reads `event.amount`");
             return self.broken(span);
         }
+        if matches!(self.out.nodes[actor], Node::Context(Context::This)) {
+            self.progress.own_attributes.push(attribute);
+        }
         let base = base && kind == AttributeKind::Stat;
         self.progress.reads.push(if base { Read::Base(attribute) } else { Read::Current(attribute) });
         self.typed(

@@ -114,7 +114,9 @@ impl Report {
         if self.incomplete || self.is_full() || self.unparsed.iter().any(|file| file.text.contains(&*name.text)) {
             return &mut self.repeat;
         }
-        let suggestion = closest(&name.text, known);
+        /// A search compares every name, and nobody reads further than this before mending some.
+        const WITH_SUGGESTIONS: usize = 50;
+        let suggestion = if self.len() < WITH_SUGGESTIONS { closest(&name.text, known) } else { None };
         let problem = self.error(name.span, format!("there is no {kind} named `{}`", name.text));
         problem.help = suggestion
             .map(|other| format!("did you mean `{other}`?"))
@@ -184,6 +186,7 @@ impl Report {
                 None => {}
             }
         }
+        fields.get("description").map(|description| self.text(description));
         fields
     }
 

@@ -183,6 +183,14 @@ impl Compiler<'_> {
             self.report.arguments::<0>(item, name);
             self.push(Step::Refuse);
         } else if let Some(tag) = self.report.arguments(item, "TagEvent(\"Tag\")").and_then(|[tag]| self.tag(tag)) {
+            if let Block::Reaction(when) = self.scope.block
+                && !when.kind.is_about_attribute()
+            {
+                for (effect, _) in self.out.effects.iter().filter(|(_, effect)| effect.matched_by.contains(when.tag()))
+                {
+                    self.applied_tags.entry(effect).or_default().add(&self.out.tags[tag].lineage);
+                }
+            }
             self.push(Step::TagEvent(tag));
         }
     }
@@ -334,6 +342,14 @@ impl Compiler<'_> {
         }
         let alias =
             fields.get("as").and_then(|name| self.report.text(name)).filter(|name| self.check_variable_name(name));
+        let hidden = alias
+            .as_ref()
+            .and_then(|alias| Some((alias, self.scope.variables.iter().find(|it| it.name == alias.text)?)));
+        if let Some((alias, variable)) = hidden.filter(|_| self.open_calls.is_empty()) {
+            self.report
+                .error(alias.span, format!("`{}` names something else already", alias.text))
+                .note("here", variable.value.span);
+        }
         let selection = Selection {
             area: self.report.required(&fields, "in").and_then(|area| self.area(area)).unwrap_or(Area::Everyone),
             filter: self.filter(fields.get("if"), Type::Boolean, alias.as_ref()),
@@ -385,10 +401,10 @@ impl Compiler<'_> {
         let (params, mut bindings) = (self.report.words(routine.fields.get("params")), Vec::new());
         let names: Vec<&str> = params.iter().map(|param| &*param.text).collect();
         for (nth, value) in self.given_values(&fields, &name, &names, names.len()) {
-            let (typed, variable) = (self.any_value(value), Variable::Local(self.scope.new_locals(1)));
+            let (typed, slot) = (self.any_value(value), self.scope.new_locals(1));
             let value = self.finish(typed);
-            self.push(Step::Set { variable, value, kind: typed.kind });
-            let mut binding = self.binding(&params[nth], variable, typed.kind, true);
+            self.push(Step::Bind { slot, value, kind: typed.kind });
+            let mut binding = self.binding(&params[nth], Variable::Local(slot), typed.kind, true);
             binding.value.parameter = typed.parameter;
             bindings.push(binding);
         }

@@ -16,6 +16,12 @@ pub(crate) enum Step {
         value: Formula,
         kind: Type,
     },
+    /// Hands a routine an argument, which is no step of its own.
+    Bind {
+        slot: u32,
+        value: Formula,
+        kind: Type,
+    },
     /// Sets a variable that a `PerActor` ability keeps between runs.
     SetKept {
         slot: u32,

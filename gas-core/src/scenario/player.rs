@@ -81,13 +81,15 @@ impl Player<'_> {
         const BATCH: u64 = 16;
         let time = time.min(LATEST);
         while self.world.time() < time && !self.stopped {
-            let until = self.next_stop().min(time);
-            let fired = self.world.sim().fire_until(until, BATCH);
-            if fired < BATCH {
+            let (until, mut fired) = (self.next_stop().min(time), BATCH);
+            while fired == BATCH && !self.stopped {
+                fired = self.world.sim().fire_until(until, BATCH);
+                self.due_items += fired;
+                self.collect();
+            }
+            if !self.stopped {
                 self.world.advance_to(until);
             }
-            self.due_items += fired;
-            self.collect();
         }
     }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::ability::{Known, QueuedPress, Run};
 use super::effect::Instance;
-use super::space::{Motion, Projectile};
+use super::space::{Motion, Projectile, Stretch};
 use super::tags::Tags;
 use super::timer::NEVER;
 use crate::formula::Site;
@@ -84,7 +84,7 @@ pub(crate) struct More {
     pub faulting: Vec<(Serial, Faulty)>,
     pub motion: Option<Box<Motion>>,
     /// Where moves that have changed or ended took it since the last sweep of projectiles.
-    pub trail: Vec<(Num, Point)>,
+    pub trail: Vec<Stretch>,
     /// Oldest first.
     pub projectiles: VecDeque<Box<Projectile>>,
     /// The launcher and serial of projectiles that home on it.

@@ -165,38 +165,20 @@ impl Sim<'_> {
 
     /// Works out the values of modifiers, and then executes each on the frame's actor. One that is refused does not
     /// stop the others.
-    pub fn execute_all(
-        &mut self,
-        frame: &Frame<'_>,
-        modifiers: &[Modifier],
-        stacks: u32,
-        tags: &TagSet,
-        interceptable: bool,
-    ) {
+    pub fn execute_all(&mut self, frame: &Frame<'_>, modifiers: &[Modifier], stacks: u32, tags: &TagSet) {
         let blame = Blame { cause: frame.cause, tags };
         match modifiers {
-            [only] => {
-                _ = self
-                    .work_out(frame, only, stacks)
-                    .map(|write| self.execute(frame.actor, write, blame, interceptable))
-            }
-            _ => self.execute_several(frame, modifiers, stacks, blame, interceptable),
+            [only] => _ = self.work_out(frame, only, stacks).map(|write| self.execute(frame.actor, write, blame, true)),
+            _ => self.execute_several(frame, modifiers, stacks, blame),
         }
     }
 
     #[inline(never)]
-    fn execute_several(
-        &mut self,
-        frame: &Frame<'_>,
-        modifiers: &[Modifier],
-        stacks: u32,
-        blame: Blame<'_>,
-        interceptable: bool,
-    ) {
+    fn execute_several(&mut self, frame: &Frame<'_>, modifiers: &[Modifier], stacks: u32, blame: Blame<'_>) {
         let writes: SmallVec<[Write; 8]> =
             modifiers.iter().filter_map(|modifier| self.work_out(frame, modifier, stacks)).collect();
         for &write in &writes {
-            _ = self.execute(frame.actor, write, blame, interceptable);
+            _ = self.execute(frame.actor, write, blame, true);
         }
     }
 

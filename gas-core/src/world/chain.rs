@@ -14,6 +14,8 @@ pub(crate) struct Chain {
     pub depth: u32,
     pub cut: bool,
     steps: u32,
+    /// Reactions, hooks and runs begun. One with no steps is still work, so these have the limit of steps too.
+    entered: u32,
     /// Endings inside endings, which need no steps and so add no depth.
     nesting: u32,
     began: Option<Cause>,
@@ -94,8 +96,8 @@ impl Sim<'_> {
         self.w.time = time;
     }
 
-    /// Fires what is due by `until`, but stops at the end of an instant once `enough` items have. Returns how many.
-    pub fn fire_until(&mut self, mut until: Num, enough: u64) -> u64 {
+    /// Fires what is due by `until`, up to `enough` items. Returns how many.
+    pub fn fire_until(&mut self, until: Num, enough: u64) -> u64 {
         let mut fired = 0;
         while let Some((timer, chain)) = self.w.timers.pop(until) {
             if !is_due(&self.w.actors, timer) {
@@ -106,12 +108,14 @@ impl Sim<'_> {
                 self.w.scratch.paused_chains.clear();
             }
             let scratch = &mut self.w.scratch;
+            // A queued press is the player's own, and starts only once, whatever made way for it.
+            let chain = chain.filter(|_| timer.phase != Phase::Queue);
             scratch.chain = chain.map_or_else(Chain::default, |index| scratch.paused_chains[index as usize]);
             let changed = self.fire(timer);
             self.end_chain(changed);
             fired += 1;
             if fired >= enough {
-                until = timer.time;
+                return fired;
             }
         }
         self.w.scratch.paused_chains.clear();
@@ -184,8 +188,12 @@ impl Sim<'_> {
     pub fn deeper(&mut self, frame: &Frame<'_>, work: impl FnOnce(&mut Self)) -> bool {
         let chain = &mut self.w.scratch.chain;
         chain.began.get_or_insert(frame.cause);
+        chain.entered = chain.entered.saturating_add(1);
+        self.w.steps_taken += 1;
         if chain.depth >= self.w.limits.chain_depth {
             self.cut(frame, Limit::ChainDepth);
+        } else if chain.entered > self.w.limits.chain_steps {
+            self.cut(frame, Limit::ChainSteps);
         }
         if self.w.scratch.chain.cut {
             return false;

@@ -26,6 +26,8 @@ pub(crate) struct Evaluator<'e> {
     arguments: SmallVec<[Value; 6]>,
     /// The formula in which `math` first went wrong, if that was not the outermost.
     faulty: Option<Site>,
+    /// Tags to leave out of `self`'s: those of a run that is about to be replaced.
+    pub overlooked: &'e [TagId],
     dice: Option<(ActorId, Dice)>,
     /// The actor that must be told when what a live formula read changes.
     watcher: Option<ActorId>,
@@ -36,7 +38,18 @@ impl<'e> Evaluator<'e> {
     #[inline]
     pub fn new(lib: &'e Definitions, w: &'e State, frame: &'e Frame<'e>) -> Self {
         let (arguments, watched) = (SmallVec::new(), SmallVec::new());
-        Self { lib, w, frame, math: Math::default(), arguments, faulty: None, dice: None, watcher: None, watched }
+        Self {
+            lib,
+            w,
+            frame,
+            math: Math::default(),
+            arguments,
+            faulty: None,
+            overlooked: &[],
+            dice: None,
+            watcher: None,
+            watched,
+        }
     }
 
     /// Does `work` from somewhere else. Its fault, draws and reads count as this evaluator's.
@@ -345,10 +358,17 @@ impl<'e> Evaluator<'e> {
     fn of_tag(&mut self, query: TagQuery, actor: NodeId, tag: TagId) -> Scalar {
         let topic = if let TagQuery::Effects = query { Topic::EFFECTS } else { Topic::tag(tag) };
         let actor = self.read_at(actor, topic);
+        let overlooked = if actor.id == self.frame.actor { self.overlooked } else { &[] };
+        let count = || {
+            actor.tags.count(tag) as usize
+                - overlooked.iter().filter(|&&it| self.lib.tags[it].lineage.contains(tag)).count()
+        };
         let count = match query {
+            TagQuery::Has if !overlooked.is_empty() => return (count() > 0).into(),
+            TagQuery::HasExact if overlooked.contains(&tag) => return (actor.tags.exact_count(tag) > 1).into(),
             TagQuery::Has => return actor.tags.has(tag).into(),
             TagQuery::HasExact => return actor.tags.has_exact(tag).into(),
-            TagQuery::Count => actor.tags.count(tag) as usize,
+            TagQuery::Count => count(),
             TagQuery::Effects => actor.effects.iter().filter(|instance| instance.is(self.lib, tag)).count(),
             TagQuery::Cues => self.w.script.as_ref().map_or(0, |script| script.cues(actor.id, tag)),
         };

@@ -107,7 +107,9 @@ impl<'a> Sim<'a> {
     /// Lets `actor`'s listeners hear `signal`, which they may change.
     pub fn raise(&mut self, actor: ActorId, signal: &mut Signal) {
         let deaf = matches!(self.w.actors[actor].presence, Presence::Arriving | Presence::Gone);
-        if deaf || signal.refused_by.is_some() || self.w.scratch.chain.cut || !self.listens(actor, signal.when) {
+        // A cut chain takes no more steps, but a `TagPresent` run must still go with its tag.
+        let cut = self.w.scratch.chain.cut && signal.when.kind != SignalKind::TagRemoved;
+        if deaf || signal.refused_by.is_some() || cut || !self.listens(actor, signal.when) {
             return;
         }
         let mut listeners = Listeners::new();
@@ -130,13 +132,14 @@ impl<'a> Sim<'a> {
             let scratch = &self.w.scratch;
             let heard = &scratch.signals[index];
             let overtaken = heard.change.is_some_and(|change| scratch.unsettled.is_overtaken(change));
-            if overtaken || heard.refused_by.is_some() || scratch.chain.cut || !self.w.actors[actor].exists() {
+            if overtaken || heard.refused_by.is_some() || !self.w.actors[actor].exists() {
                 break;
             }
             match listener {
+                Listener::Trigger(serial, ability) => self.trigger(actor, serial, ability, index),
+                _ if scratch.chain.cut => {}
                 Listener::Set(..) | Listener::Effect(..) => self.react(actor, listener, index),
                 Listener::Run(serial, ticket) => self.wake_on_signal(actor, serial, ticket, index),
-                Listener::Trigger(serial, ability) => self.trigger(actor, serial, ability, index),
             }
         }
         *signal = self.w.scratch.signals.pop().expect("it was pushed above");

@@ -38,7 +38,11 @@ impl Tags {
     }
 
     pub fn has_exact(&self, tag: TagId) -> bool {
-        self.search(tag).is_ok_and(|at| self.counts[at].exact > 0)
+        self.exact_count(tag) > 0
+    }
+
+    pub fn exact_count(&self, tag: TagId) -> u32 {
+        self.search(tag).map_or(0, |at| self.counts[at].exact)
     }
 
     pub fn count(&self, tag: TagId) -> u32 {

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::{Aimed, Start, cause_of};
 use crate::formula::Value;
 use crate::id::{AbilityId, AttributeId, EffectId};
-use crate::library::{AbilityDef, Cost, Instancing, Interests, Property, Target};
-use crate::num::{Math, Num};
+use crate::library::{AbilityDef, Cost, Instancing, Interests, Modifier, Property, Target};
+use crate::num::Num;
 use crate::tag::TagSet;
 use crate::world::actor::{Actor, Presence};
 use crate::world::aggregate::modified;
@@ -14,11 +14,15 @@ use crate::world::evaluate::Evaluator;
 use crate::world::event::{Refusal, Via};
 use crate::world::frame::{Context, Frame, Home};
 
-/// Amounts to take from pools.
+/// Amounts to take from pools, each pool once.
 pub(super) type Bill = SmallVec<[(AttributeId, Num); 4]>;
 
-fn total(bill: &Bill, pool: AttributeId) -> Num {
-    bill.iter().filter(|entry| entry.0 == pool).fold(Num::ZERO, |sum, entry| sum + entry.1)
+fn owed(bill: &mut Bill, pool: AttributeId) -> &mut Num {
+    let at = bill.iter().position(|entry| entry.0 == pool).unwrap_or_else(|| {
+        bill.push((pool, Num::ZERO));
+        bill.len() - 1
+    });
+    &mut bill[at].1
 }
 
 fn draft_frame<'c>(user: &Actor, ability: AbilityId, context: &'c Context) -> Frame<'c> {
@@ -61,11 +65,21 @@ impl<'e> Evaluator<'e> {
             if !definition.waits_for_target && !run.accepts_aim(ability, &start.aimed) {
                 return Err(Refusal::BadTarget);
             }
-            if !run.holds(definition.activate_if) || definition.cancel_if.is_some_and(|it| run.formula(it).truth()) {
+            let mut allowed = run.conditions_allow(definition);
+            if !allowed && replaces && !definition.grants_tags.is_empty() {
+                run.overlooked = &run.lib.abilities[ability].grants_tags;
+                allowed = run.conditions_allow(definition);
+            }
+            if !allowed {
                 return Err(Refusal::Condition);
             }
             if replaces { Ok(()) } else { user.check_not_running(ability, definition) }
         })
+    }
+
+    fn conditions_allow(&mut self, definition: &AbilityDef) -> bool {
+        self.holds(definition.activate_if)
+            && !definition.cancel_if.is_some_and(|condition| self.formula(condition).truth())
     }
 
     /// Fills `context` in for the run that `start` would begin.
@@ -152,7 +166,7 @@ impl<'e> Evaluator<'e> {
         in_range && (filter.is_none() || self.within(self.frame.testing(aimed.target), |testing| testing.holds(filter)))
     }
 
-    /// Returns what `cost` comes to for the run at hand, if that and the `cost_effect` can be paid together.
+    /// Returns what `cost` and `cost_effect` come to for the run at hand, if that can be paid.
     pub fn check_cost(&mut self, ability: AbilityId) -> Result<Bill, Refusal> {
         let (definition, user) = (&self.lib.abilities[ability], &self.w.actors[self.frame.actor]);
         let mut bill = self.bill(&definition.cost);
@@ -160,12 +174,12 @@ impl<'e> Evaluator<'e> {
             // A discount stops at free.
             *amount = self.modified(user, ability, Property::Cost(*pool), *amount).max(Num::ZERO.min(*amount));
         }
-        let own = bill.len();
+
         if let Some(effect) = definition.cost_effect {
             self.add_effect_to_bill(user, effect, &mut bill);
         }
         self.check_bill(&bill)?;
-        bill.truncate(own);
+
         Ok(bill)
     }
 
@@ -175,40 +189,39 @@ impl<'e> Evaluator<'e> {
         bill
     }
 
-    /// It leaves no trace, since the effect is worked out again when it is applied.
-    fn add_effect_to_bill(&self, user: &Actor, effect: EffectId, bill: &mut Bill) {
-        let (definition, level) =
-            (&self.lib.effects[effect], self.w.context_of(self.frame).map_or(Num::ONE, |run| run.level));
+    fn add_effect_to_bill(&mut self, user: &Actor, effect: EffectId, bill: &mut Bill) {
+        let (definition, run) = (&self.lib.effects[effect], self.frame);
+        let level = self.w.context_of(run).map_or(Num::ONE, |run| run.level);
         let mut context = Context { level, source: user.id, began: self.w.time, ..Context::default() };
         for variable in &definition.variables {
-            let frame = Frame { home: Home::Context(&context), ..*self.frame };
-            let mut evaluator = Evaluator::new(self.lib, self.w, &frame);
-            let value = variable.initial.map(|initial| evaluator.typed(initial, variable.kind));
-
+            let frame = Frame::new(user.id, Home::Context(&context), run.cause);
+            let value =
+                variable.initial.map(|initial| self.within(frame, |effect| effect.typed(initial, variable.kind)));
             context.own.push(value.unwrap_or_default());
         }
-        let frame = Frame { home: Home::Context(&context), ..*self.frame };
-        let mut evaluator = Evaluator::new(self.lib, self.w, &frame);
-        for modifier in &definition.modifiers {
-            let (pool, adjustment) = (modifier.attribute, &modifier.adjustment);
-            if evaluator.holds(definition.apply_if) && evaluator.holds(adjustment.condition) {
-                let (before, value) =
-                    (user.slot(self.lib, pool).current - total(bill, pool), evaluator.formula(adjustment.value));
-                bill.push((pool, before - modified(&mut Math::default(), before, adjustment.op, value.number())));
+        self.within(Frame::new(user.id, Home::Context(&context), run.cause), |effect| {
+            for Modifier { attribute, adjustment } in
+                if effect.holds(definition.apply_if) { &definition.modifiers[..] } else { &[] }
+            {
+                if effect.holds(adjustment.condition) {
+                    let (value, owed) = (effect.formula(adjustment.value).number(), owed(bill, *attribute));
+                    let held = user.slot(effect.lib, *attribute).current;
+                    *owed = held - modified(&mut effect.math, held - *owed, adjustment.op, value);
+                }
             }
-        }
+        });
     }
 
     pub fn check_bill(&self, bill: &Bill) -> Result<(), Refusal> {
         let payer = &self.w.actors[self.frame.actor];
-        for &(pool, _) in bill {
+        for &(pool, amount) in bill {
             // The bound is live, so any fault in it has been reported.
             let bound = |min| Evaluator::new(self.lib, self.w, self.frame).formula(min).number();
             let floor = self.lib.attributes[pool]
                 .min
                 .map_or(Num::ZERO, |min| self.lib.constant(min).map_or_else(|| bound(min), |it| it.number()));
             let held = self.lib.layouts[payer.layout].slot(pool).map(|slot| payer.values[slot].current);
-            let missing = total(bill, pool) - held.map_or(Num::ZERO, |held| (held - floor).max(Num::ZERO));
+            let missing = amount - held.map_or(Num::ZERO, |held| (held - floor).max(Num::ZERO));
             if missing > Num::ZERO {
                 return Err(Refusal::Cost { pool, missing });
             }

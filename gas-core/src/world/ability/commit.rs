@@ -2,7 +2,7 @@
 
 use super::check::Bill;
 use super::{Aimed, Start};
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityId, ActorId, EffectId};
 use crate::library::{Commit, Cost, Op, SignalKind};
 use crate::num::Num;
 use crate::world::Sim;
@@ -12,10 +12,11 @@ use crate::world::event::{Cause, EventKind, Refusal, Via};
 use crate::world::frame::{Blame, Frame, Home};
 
 impl Sim<'_> {
-    fn pay_bill(&mut self, frame: &Frame<'_>, bill: &Bill) {
-        let tags = self.tags_of(frame);
+    fn pay_bill(&mut self, frame: &Frame<'_>, bill: &Bill, effect: Option<EffectId>) {
+        let mut tags = self.tags_of(frame);
+        effect.into_iter().for_each(|effect| tags.to_mut().add(&self.lib.effects[effect].tags));
         for &(attribute, amount) in bill {
-            let blame = Blame { cause: frame.cause.by(Via::Cost), tags: &tags };
+            let blame = Blame { cause: Cause { effect, ..frame.cause.by(Via::Cost) }, tags: &tags };
             // Nothing can intercept it.
             let _ = self.execute(frame.actor, Write { attribute, op: Op::Add, value: -amount }, blame, false);
         }
@@ -28,7 +29,10 @@ impl Sim<'_> {
             let bill = run.bill(costs);
             run.check_bill(&bill).map(|()| bill)
         });
-        checked.map(|bill| self.pay_bill(frame, &bill)).map_err(|refusal| self.fail_to_pay(frame, refusal)).is_ok()
+        checked
+            .map(|bill| self.pay_bill(frame, &bill, None))
+            .map_err(|refusal| self.fail_to_pay(frame, refusal))
+            .is_ok()
     }
 
     fn fail_to_pay(&mut self, frame: &Frame<'_>, refusal: Refusal) {
@@ -71,8 +75,9 @@ impl Sim<'_> {
                 let _ = self.apply(actor, &Application::new(effect, cause, level));
             }
         }
-        self.pay_bill(frame, &bill);
-        if let Some(effect) = definition.cost_effect.filter(|_| parts.cost) {
+        let cost_effect = definition.cost_effect.filter(|_| parts.cost);
+        self.pay_bill(frame, &bill, cost_effect);
+        if let Some(effect) = cost_effect {
             let _ = self.apply(actor, &Application { means: Means::Cost, ..Application::new(effect, cause, level) });
         }
         if first {

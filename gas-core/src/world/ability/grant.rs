@@ -74,7 +74,11 @@ impl Sim<'_> {
     }
 
     pub fn revoke(&mut self, actor: ActorId, ability: AbilityId, by: Cause) {
-        self.withdraw(actor, ability, Grantor::Direct, WhenLost::Cancel);
+        let revocable =
+            |known: &Known| known.grants.iter().map(|grant| grant.0).find(|it| !matches!(it, Grantor::Effect(_)));
+        while let Some(grantor) = self.w.actors[actor].known(ability).and_then(revocable) {
+            self.withdraw(actor, ability, grantor, WhenLost::Finish);
+        }
         self.plan(Task::CancelUngranted(actor, ability));
         self.settle(by.into());
     }
@@ -149,7 +153,7 @@ impl Sim<'_> {
             TriggerWhen::TagPresent(tag) => greeted && signal.when == When::new(SignalKind::TagAdded, tag),
             TriggerWhen::Granted => false,
         };
-        if triggers.iter().any(|trigger| hears(signal, trigger.when)) {
+        if !self.w.scratch.chain.cut && triggers.iter().any(|trigger| hears(signal, trigger.when)) {
             let signal = Signal { change: None, ..signal.clone() };
             self.pull_triggers(actor, ability, &signal, |_, when| hears(&signal, when));
         }

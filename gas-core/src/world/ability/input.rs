@@ -157,7 +157,7 @@ impl Sim<'_> {
     pub fn retry_queued_press(&mut self, actor: ActorId) -> bool {
         let Some(press) = self.w.actors[actor].more().queued else { return false };
         self.set_queued_press(actor, None);
-        if press.until < self.w.time || self.w.scratch.chain.cut {
+        if press.until < self.w.time {
             return false;
         }
         let start = Start::new(press.ability, press.aimed, Cause::new(actor, Via::Queue));

@@ -76,7 +76,7 @@ impl Sim<'_> {
         for modifier in &definition.modifiers {
             self.mark_attribute(actor, modifier.attribute);
         }
-        if !definition.ability_modifiers.is_empty() {
+        if definition.interests.overlaps(Interests::ABILITY_MODIFIERS | Interests::BLOCKS) {
             self.touch(actor, Topic::ABILITIES);
         }
     }
@@ -145,12 +145,17 @@ impl Sim<'_> {
     /// What a suspension or its end does to an instance's period and aura.
     pub fn follow_activity(&mut self, actor: ActorId, serial: Serial) {
         let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) else { return };
-        let definition = &self.lib.effects[instance.effect];
+        let (definition, frame) = (&self.lib.effects[instance.effect], instance.frame(actor, Via::Tick));
         if std::mem::take(&mut instance.resumed) {
             match definition.period.as_ref().map_or(OnResume::Keep, |period| period.on_resume) {
                 OnResume::Keep => {}
                 OnResume::Reset => self.start_period(actor, serial),
-                OnResume::TickAndReset => self.tick_on_the_beat(actor, serial),
+                OnResume::TickAndReset => {
+                    // A tick can suspend and resume its own effect with no step in between.
+                    if !self.deeper(&frame, |sim| sim.tick_on_the_beat(actor, serial)) {
+                        self.start_period(actor, serial);
+                    }
+                }
             }
         }
         if definition.aura.is_some() && self.w.actors[actor].presence >= Presence::Started {

@@ -12,9 +12,10 @@ use crate::world::Sim;
 use crate::world::actor::{Presence, Serial, push_tightly};
 
 use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
-use crate::world::frame::Blame;
+use crate::world::frame::{Blame, Frame};
 use crate::world::settle::Review;
 use crate::world::signal::Signal;
+use crate::world::step::Tie;
 use crate::world::timer::{NEVER, Phase};
 
 #[derive(Clone, Copy)]
@@ -28,17 +29,18 @@ pub(crate) struct Application<'t> {
     pub tags: &'t TagSet,
     pub with: &'t [(u32, Value)],
     pub means: Means,
+    /// The run or effect that takes its stacks back.
+    pub bound_to: Option<&'t Frame<'t>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Means {
     Ordinary,
-    /// Its modifiers skip `Outgoing` and `Incoming`.
+    /// Its modifiers have been paid with the rest of the cost.
     Cost,
     /// A reaction has sent it on, and none may do so again. It has passed its `chance` and `OutgoingEffect`.
     Redirected,
-    /// It will be taken back, so it cannot be redirected.
-    Bound,
+
     /// It is tried ten times a second, so a refusal is not reported.
     Aura,
 }
@@ -46,7 +48,17 @@ pub(crate) enum Means {
 impl Application<'static> {
     #[inline]
     pub fn new(effect: EffectId, cause: Cause, level: Num) -> Self {
-        Self { effect, cause, level, stacks: 1, duration: None, tags: &NO_TAGS, with: &[], means: Means::Ordinary }
+        Self {
+            effect,
+            cause,
+            level,
+            stacks: 1,
+            duration: None,
+            tags: &NO_TAGS,
+            with: &[],
+            means: Means::Ordinary,
+            bound_to: None,
+        }
     }
 }
 
@@ -90,7 +102,7 @@ impl Sim<'_> {
                 self.execute_instant(target, definition, new, application.means);
                 Ok(Applied::default())
             }
-            Ok(limit) => Ok(self.add_or_restack(target, definition, new, limit, cause)),
+            Ok(limit) => Ok(self.add_or_restack(target, definition, new, limit, application)),
             Err(refusal) => {
                 if application.means != Means::Aura {
                     self.emit(target, cause, EventKind::EffectRefused { effect, refusal });
@@ -187,7 +199,7 @@ impl Sim<'_> {
         let tags = new.matched_by(self.lib);
         let blame = Blame { cause: new.cause(Via::Itself), tags: &tags };
         // An aura or a binding would have no hold on an instance that went elsewhere.
-        let redirected = matches!(application.means, Means::Redirected | Means::Aura | Means::Bound);
+        let redirected = matches!(application.means, Means::Redirected | Means::Aura) || application.bound_to.is_some();
         let mut signal =
             Signal { duration, redirected, ..Signal::new(When::any(SignalKind::OutgoingEffect), target, blame) };
         if application.means != Means::Redirected {
@@ -275,7 +287,9 @@ impl Sim<'_> {
     fn execute_instant(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, means: Means) {
         let via = if means == Means::Cost { Via::Cost } else { Via::Itself };
         let (cause, tags) = (new.cause(via), new.tags(self.lib));
-        self.execute_all(&new.loose_frame(target, via), &definition.modifiers, new.stacks, &tags, means != Means::Cost);
+        if means != Means::Cost {
+            self.execute_all(&new.loose_frame(target, via), &definition.modifiers, new.stacks, &tags);
+        }
         self.cues(target, &definition.cues, CueMoment::Executed, cause);
         if definition.on_apply.is_some() {
             new.serial = self.w.actors.edit(target).next_serial();
@@ -309,15 +323,18 @@ impl Sim<'_> {
         definition: &EffectDef,
         new: Instance,
         limit: u32,
-        by: Cause,
+        application: &Application<'_>,
     ) -> Applied {
-        let (cause, tags) = (new.cause(Via::Itself), new.tags(self.lib));
+        let (by, cause, tags) = (application.cause, new.cause(Via::Itself), new.tags(self.lib));
         let pile = self.pile(target, definition, &new).map(|pile| pile.serial).zip(definition.stacking.as_ref());
         let applied = match pile {
             Some((serial, stacking)) => self.restack(target, serial, stacking, new, limit, by),
             None => self.add(target, definition, new, limit, by),
         };
         let serial = applied.serial;
+        // Tied before it settles, since what it causes may end its owner.
+        let tie = Tie::Stacks { actor: target, serial, stacks: applied.stacks };
+        let orphaned = applied.stacks > 0 && application.bound_to.is_some_and(|owner| !self.tie(owner, tie));
         self.touch(target, Topic::EFFECTS);
         self.keeping(target, serial, |sim| {
             sim.settle(Blame { cause, tags: &tags });
@@ -331,7 +348,8 @@ impl Sim<'_> {
             if let Some(instance) = definition.on_apply.and_then(|_| sim.w.instance(target, serial)) {
                 sim.execute_steps(&instance.frame(target, Via::Itself), definition.on_apply);
             }
-            if pile.is_none() && period.is_some_and(|period| period.tick_at_start) {
+            let beating = |sim: &Self| sim.w.actors[target].effect(serial).is_some_and(|it| it.next_tick != NEVER);
+            if pile.is_none() && period.is_some_and(|period| period.tick_at_start) && beating(sim) {
                 sim.tick_on_the_beat(target, serial);
             }
             if pile.is_none() && definition.aura.is_some() && sim.w.actors[target].presence >= Presence::Started {
@@ -339,6 +357,9 @@ impl Sim<'_> {
             }
         });
         self.signal_effect(target, SignalKind::EffectApplied, cause, &tags);
+        if orphaned {
+            self.undo(tie, by);
+        }
         applied
     }
 

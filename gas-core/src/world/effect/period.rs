@@ -73,7 +73,7 @@ impl Sim<'_> {
         let (frame, stacks) = (Frame { fraction, ..instance.frame(actor, Via::Tick) }, instance.stacks);
         let tags = instance.tags(self.lib);
         self.keeping(actor, serial, |sim| {
-            sim.execute_all(&frame, &period.modifiers, stacks, &tags, true);
+            sim.execute_all(&frame, &period.modifiers, stacks, &tags);
             sim.execute_steps(&frame, period.steps);
             sim.cues(actor, &period.cues, CueMoment::Executed, frame.cause);
         });

@@ -134,12 +134,11 @@ impl Flight {
 
     /// How far along it first touched somebody who has moved since the last look.
     fn contact_with_moving(&self, actor: &Actor, now: Num) -> Option<Num> {
-        let (mut previous, mut found) = (None, None);
-        actor.trace(self.looked_at, now, |time, point| {
-            let Some((before, start)) = previous.replace((time, point)) else { return };
-            if found.is_none() && time >= self.looked_at {
-                let from: Num = self.looked_at.max(before);
-                let theirs = [Point::between(start, point, from - before, time - before), point];
+        let mut found = None;
+        actor.trace(self.looked_at, now, |[(before, start), (time, point)]| {
+            if found.is_none() {
+                let from = self.looked_at.max(before);
+                let theirs = [start.between(point, from - before, time - before), point];
                 let flown = self.flown_before(from);
                 let (ours, length) = ([self.point_at(flown), self.position_at(time)], self.distance_at(time) - flown);
                 found = first_contact(ours, theirs, actor.radius + self.radius, length).map(|along| flown + along);

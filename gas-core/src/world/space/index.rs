@@ -18,6 +18,9 @@ use crate::world::event::ProjectileId;
 /// How far ahead a moving thing's box reaches, so that it need not be filed again at every step.
 pub(super) const LOOK_AHEAD: Num = Num::from_millionths(400_000);
 
+/// A box that is refitted at once may stay if it still covers its actor. One whose time is up is made afresh.
+const AT_ONCE: Num = Num::MIN;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Boxes<K> {
     tree: BoxTree<K>,
@@ -70,7 +73,7 @@ impl SpaceIndex {
     /// Notes that an actor's place or course has changed.
     pub fn unsettle(&mut self, actor: ActorId) {
         if self.built {
-            self.refit_at(actor, Num::ZERO);
+            self.refit_at(actor, AT_ONCE);
         }
     }
 
@@ -91,14 +94,15 @@ impl SpaceIndex {
         if !actor.exists() {
             return self.actors.remove(id);
         }
-        let moving = actor.still_since().is_none();
-        let until = if moving { now + LOOK_AHEAD } else { now };
-        let mut bounds = Bounds::of(actor.position_at(now));
-        actor.trace(now - SWEEP, until, |_, point| bounds = bounds.including(point));
+        let (moving, here) = (actor.still_since().is_none(), actor.position_at(now));
+        let (until, mut bounds) = (now + LOOK_AHEAD, Bounds::of(here));
+        actor.trace(now - SWEEP, until, |[start, end]| bounds = bounds.including(start.1).including(end.1));
         let bounds = bounds.grown(actor.radius);
         // A host reports many small steps.
         self.actors.cover(id, &bounds, || if actor.host_moved { bounds.grown(actor.radius) } else { bounds });
-        if moving {
+        // After a jump the box spans both places, so it must not stay.
+        let jumped = actor.more().trail.last().is_some_and(|[_, end]| end.0 > now - SWEEP && end.1 != actor.position);
+        if moving || jumped {
             self.refit_at(id, until);
         }
     }
@@ -115,6 +119,9 @@ impl Sim<'_> {
             index.refits.pop();
             if index.good_until.get(&id) == Some(&time) {
                 index.good_until.swap_remove(&id);
+                if time != AT_ONCE {
+                    index.actors.remove(id);
+                }
                 index.refit(id, &actors[id], now);
             }
         }

@@ -13,7 +13,7 @@ use crate::id::ActorId;
 use crate::library::{Area, Selection};
 use crate::num::Num;
 pub(crate) use index::SpaceIndex;
-pub(crate) use motion::Motion;
+pub(crate) use motion::{Motion, Stretch};
 pub(crate) use projectile::Projectile;
 
 /// Moving targets are swept at each multiple of this.

@@ -31,6 +31,9 @@ pub(crate) struct Motion {
     cause: Cause,
 }
 
+/// Steady movement in a straight line: when and where it begins, and when and where it ends.
+pub(crate) type Stretch = [(Num, Point); 2];
+
 impl Default for Motion {
     fn default() -> Self {
         Self {
@@ -77,17 +80,18 @@ impl Motion {
         from.between(to, distance - start, end - start)
     }
 
-    /// Visits where it is at `from`, at each corner after that, and at `until`.
-    fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Num, Point)) {
+    /// Visits its stretches from `from` to `until`.
+    fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Stretch)) {
         let from = from.max(self.since);
-        visit(from, self.position_at(from));
+        let mut start = (from, self.position_at(from));
         for &(distance, corner) in &self.path[self.next_point(self.covered_at(from))..] {
-            match self.time_of(distance) {
-                time if time < until => visit(time.max(from), corner),
-                _ => break,
+            let end = (self.time_of(distance).max(from), corner);
+            if end.0 >= until {
+                break;
             }
+            visit([std::mem::replace(&mut start, end), end]);
         }
-        visit(until, self.position_at(until));
+        visit([start, (until, self.position_at(until))]);
     }
 }
 
@@ -108,12 +112,9 @@ impl Actor {
         self.steering().map_or(Some(self.placed_at), |motion| (motion.speed == Num::ZERO).then_some(motion.since))
     }
 
-    /// Visits, in order, the ends of the straight stretches that it moves along from about `from` to `until`.
-    pub(super) fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Num, Point)) {
-        let trail = &self.more().trail;
-        if trail.last().is_some_and(|last| last.0 > from) {
-            trail.iter().for_each(|&(time, point)| visit(time, point));
-        }
+    /// Visits, in order, the stretches that it moves along from about `from` to `until`.
+    pub(super) fn trace(&self, from: Num, until: Num, mut visit: impl FnMut(Stretch)) {
+        self.more().trail.iter().filter(|stretch| stretch[1].0 > from).for_each(|&stretch| visit(stretch));
         if let Some(motion) = self.steering().filter(|motion| motion.speed > Num::ZERO) {
             motion.trace(from, until, visit);
         }
@@ -122,18 +123,18 @@ impl Actor {
     /// Records the end of its move so far, before that changes, since a projectile may have yet to sweep it.
     fn leave_trail(&mut self, now: Num) {
         let (host_moved, more) = (self.host_moved, self.more_mut());
-        let old = more.trail.partition_point(|point| point.0 <= now - SWEEP);
-        more.trail.drain(..if old == more.trail.len() { old } else { old.saturating_sub(1) });
+        more.trail.retain(|stretch| stretch[1].0 > now - SWEEP);
         if let Some(motion) =
             more.motion.as_ref().filter(|motion| !host_moved && motion.speed > Num::ZERO && motion.since < now)
         {
-            motion.trace(now - SWEEP, now, |time, point| more.trail.push((time, point)));
+            motion.trace(now - SWEEP, now, |stretch| more.trail.push(stretch));
         }
     }
 }
 
 impl Sim<'_> {
-    /// Replaces any move under way. Returns `None` if there is no way to go, or nowhere.
+    /// Replaces any move under way. Returns `None` if there is no way to go, or nowhere; otherwise the caller settles
+    /// the change.
     pub fn start_move(
         &mut self,
         frame: &Frame<'_>,
@@ -167,7 +168,6 @@ impl Sim<'_> {
         let speed = self.follow_speed(actor).map_or(Num::ZERO, |(_, new)| new);
         self.emit(actor, cause, EventKind::MoveStarted { to, via, speed });
         self.touch(actor, Topic::BODY);
-        self.settle(cause.into());
         Some(serial)
     }
 
@@ -274,9 +274,7 @@ impl Sim<'_> {
     fn put(&mut self, actor: ActorId, at: Point) {
         let body = self.w.actors.edit(actor);
         (body.position, body.placed_at) = (at, self.w.time);
-        if let Some(more) = &mut body.more {
-            more.trail.clear();
-        }
+
         self.placed(actor);
     }
 

@@ -12,7 +12,7 @@ use crate::world::ability::{Aimed, Grantor, Start};
 use crate::world::actor::Serial;
 use crate::world::arrival::Birth;
 use crate::world::attribute::Write;
-use crate::world::effect::{Application, Instance, Means};
+use crate::world::effect::{Application, Instance};
 use crate::world::event::{Cause, CueMoment, Fault, Refusal};
 use crate::world::frame::{Blame, Frame, Home};
 
@@ -101,8 +101,7 @@ impl Sim<'_> {
                     (Some(ability), level) if bound => {
                         let grantor = Grantor::Bound(self.w.actors.edit(on).next_serial());
                         self.give(on, ability, grantor, level, cause);
-                        self.settle(cause.into());
-                        self.tie(frame, Tie::Grant { actor: on, ability, grantor });
+                        self.tie_and_settle(frame, Tie::Grant { actor: on, ability, grantor }, cause);
                     }
                     (Some(ability), level) => self.grant(on, ability, level, cause),
                     (None, _) => {}
@@ -116,7 +115,7 @@ impl Sim<'_> {
             Verb::Move { to, speed, graph, bound } => {
                 let to = self.point(frame, to);
                 if let Some(serial) = self.start_move(frame, on, to, speed, graph) {
-                    self.tie(frame, Tie::Move { actor: on, serial, bound });
+                    self.tie_and_settle(frame, Tie::Move { actor: on, serial, bound }, frame.cause);
                 }
             }
             Verb::Teleport(to) => {
@@ -151,13 +150,8 @@ impl Sim<'_> {
         let duration = self.maybe_number(frame, step.duration);
         let with: SmallVec<[(u32, Value); 4]> =
             step.with.iter().map(|&(slot, value, kind)| (slot, self.value(frame, value, kind))).collect();
-        let means = if step.bound { Means::Bound } else { Means::Ordinary };
-        let plain = Application { means, ..Application::new(effect, cause, level) };
-        let applied = self.apply(on, &Application { stacks, duration, tags: &step.tags, with: &with, ..plain })?;
-        if step.bound && applied.stacks > 0 {
-            self.tie(frame, Tie::Stacks { actor: on, serial: applied.serial, stacks: applied.stacks });
-        }
-        Ok(())
+        let plain = Application { bound_to: step.bound.then_some(frame), ..Application::new(effect, cause, level) };
+        self.apply(on, &Application { stacks, duration, tags: &step.tags, with: &with, ..plain }).map(drop)
     }
 
     fn each_match(&mut self, frame: &Frame<'_>, on: ActorId, matching: &Matching, work: impl FnMut(&mut Self, Serial)) {

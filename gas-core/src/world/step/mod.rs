@@ -63,6 +63,10 @@ impl Sim<'_> {
             Step::Jump(to) => return Flow::Go(to),
             Step::Finish => return Flow::Stop,
             Step::Join { .. } if !self.w.scratch.chain.cut => return Flow::Driver,
+            Step::Bind { slot, value, kind } if !self.w.scratch.chain.cut => {
+                let value = self.value(frame, value, kind);
+                self.w.locals_mut(frame).set(slot, value);
+            }
             _ if !self.count_step(frame) => return Flow::Stop,
             Step::Act(ref action) => self.act(frame, pc, action),
             Step::Set { variable, value, kind } => {
@@ -227,11 +231,19 @@ impl Sim<'_> {
 
     fn next_actor(&mut self, frame: &Frame<'_>, index: u32, once_each: bool) -> bool {
         let locals = self.w.locals_mut(frame);
-        let Some(at) = locals.pending.iter().rposition(|entry| entry.0 == index) else { return false };
-        let (_, actor) = locals.pending.remove(at);
-        if once_each && let Err(at) = locals.visited.binary_search(&actor) {
-            locals.visited.insert(at, actor);
-        }
+        let actor = loop {
+            let Some(at) = locals.pending.iter().rposition(|entry| entry.0 == index) else { return false };
+            let (_, actor) = locals.pending.remove(at);
+            // An inner loop may have visited it since this one chose it.
+            match locals.visited.binary_search(&actor) {
+                _ if !once_each => break actor,
+                Ok(_) => {}
+                Err(at) => {
+                    locals.visited.insert(at, actor);
+                    break actor;
+                }
+            }
+        };
         Self::count_pass(locals, index);
         locals.set(index + 1, actor.into());
         true

@@ -54,9 +54,18 @@ impl Sim<'_> {
         }
     }
 
-    /// If the owner has ended meanwhile, what was bound goes at once.
-    pub fn tie(&mut self, frame: &Frame<'_>, tie: Tie) {
-        let Some(mut ties) = self.ties_mut(frame).map(std::mem::take) else { return self.undo(tie, frame.cause) };
+    /// If the owner has ended already, what was bound goes at once.
+    pub fn tie_and_settle(&mut self, frame: &Frame<'_>, tie: Tie, by: Cause) {
+        let tied = self.tie(frame, tie);
+        self.settle(by.into());
+        if !tied {
+            self.undo(tie, by);
+        }
+    }
+
+    /// Returns whether the owner is still there to take it.
+    pub fn tie(&mut self, frame: &Frame<'_>, tie: Tie) -> bool {
+        let Some(mut ties) = self.ties_mut(frame).map(std::mem::take) else { return false };
         if ties.len() == ties.capacity() {
             ties.retain(|tie| tie.holds(&self.w.actors));
         }
@@ -71,6 +80,7 @@ impl Sim<'_> {
         if let Some(place) = self.ties_mut(frame) {
             *place = ties;
         }
+        true
     }
 
     pub fn untie(&mut self, ties: &mut Vec<Tie>, by: Cause) {
@@ -79,7 +89,7 @@ impl Sim<'_> {
         }
     }
 
-    fn undo(&mut self, tie: Tie, by: Cause) {
+    pub fn undo(&mut self, tie: Tie, by: Cause) {
         match tie {
             Tie::Stacks { actor, serial, stacks } => self.remove_stacks(actor, serial, stacks, by),
             Tie::Move { actor, bound, .. } if bound && tie.holds(&self.w.actors) => self.end_move(actor, false, by),
