@@ -53,7 +53,7 @@ ids! {
     pub(crate) NodeId;
 }
 
-/// An actor, known by its birth number. A world never gives a number twice, so a stale id never means another actor.
+/// An actor, known by its birth number. A world never gives a number twice, unless a rewind has voided it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ActorId(pub(crate) u32);

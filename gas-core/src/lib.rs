@@ -49,8 +49,8 @@ pub use limits::Limits;
 pub use num::{Arithmetic, Num, NumError};
 pub use scenario::{Detail, Entry, Outcome, PlayOptions, Scenario, Timeline};
 pub use world::{
-    ActorView, Aim, Apply, Cause, Command, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal,
-    Spawn, Via, World,
+    ActorView, Aim, Apply, Cause, Command, CueMoment, Event, EventKind, Fault, FormulaId, Limit, Mark, ProjectileId,
+    Refusal, Rewound, Spawn, StaleMark, Via, World,
 };
 
 /// The same cases on every run, so that a failure can be repeated.

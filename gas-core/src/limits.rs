@@ -10,6 +10,8 @@ pub(crate) const FORMULA_BYTES: usize = 8192;
 pub(crate) const FORMULA_NESTING: usize = 64;
 /// Operations that wait on one another, once a formula's functions are written out. This bounds the stack.
 pub(crate) const FORMULA_DEPTH: usize = 256;
+/// Functions inside functions. Each takes its share of the depth.
+pub(crate) const FUNCTION_NESTING: usize = 32;
 /// Operations in a formula once its functions are written out.
 pub(crate) const FORMULA_SIZE: usize = 20_000;
 /// Steps inside steps, once routines are written out.

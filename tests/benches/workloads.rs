@@ -1,9 +1,9 @@
 //! The workloads of `docs/performance.md`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use gas_tests::workloads::{Brawl, Buff, Hit, Tag, Tick};
+use gas_tests::workloads::{Brawl, Buff, Hit, Rollback, Tag, Tick};
 
 /// Times `once`, and then lets `check` look at the result. A workload that is filtered out is never built.
 fn time<W>(criterion: &mut Criterion, name: &str, build: fn() -> W, once: impl Fn(&mut W), check: fn(&mut W)) {
@@ -29,12 +29,35 @@ fn brawl(criterion: &mut Criterion) {
     for actors in [1_000, 10_000] {
         let mut brawl = None;
         group.throughput(Throughput::Elements(actors as u64)).bench_function(actors.to_string(), |bencher| {
-            let brawl = brawl.get_or_insert_with(|| Brawl::new(actors, 60));
+            let brawl = brawl.get_or_insert_with(|| Brawl::new(actors, 60, 0));
             bencher.iter(|| brawl.once());
         });
         brawl.as_ref().map(Brawl::check);
     }
 }
 
-criterion_group!(workloads, small, brawl);
+fn rollback(criterion: &mut Criterion) {
+    time(
+        criterion,
+        "rollback/8 plain ticks",
+        || Brawl::new(100, 60, 0),
+        |brawl| (0..8).for_each(|_| brawl.once()),
+        |brawl| brawl.check(),
+    );
+    for (name, idle) in [("rollback/rewind and replay", 0), ("rollback/with 10000 idle", 10_000)] {
+        let mut rollback = None;
+        criterion.bench_function(name, |bencher| {
+            let rollback = rollback.get_or_insert_with(|| Rollback::new(idle));
+            let mut round = |_| {
+                rollback.move_on();
+                let start = Instant::now();
+                rollback.once();
+                start.elapsed()
+            };
+            bencher.iter_custom(|rounds| (0..rounds).map(&mut round).sum());
+        });
+    }
+}
+
+criterion_group!(workloads, small, brawl, rollback);
 criterion_main!(workloads);

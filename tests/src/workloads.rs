@@ -1,11 +1,12 @@
 //! The workloads that the benchmarks time and the allocation tests count. Each goes through the public interface,
 //! drains its events and checks its result.
 
+use std::collections::VecDeque;
 use std::hint::black_box;
 use std::num::NonZeroU32;
 
 use gas_core::{
-    ActorId, ArchetypeId, AttributeId, Command, EffectId, EventKind, Library, Num, Point, Spawn, TagId, World,
+    ActorId, ArchetypeId, AttributeId, Command, EffectId, EventKind, Library, Mark, Num, Point, Spawn, TagId, World,
 };
 
 pub const ACTORS: usize = 10_000;
@@ -201,12 +202,17 @@ pub struct Brawl {
 }
 
 impl Brawl {
-    /// The fight is `seconds` old, so that the opening volley is over.
-    pub fn new(actors: usize, seconds: u64) -> Self {
-        let library = Library::load(crate::in_repository("assets/arena")).unwrap();
+    /// The fight is `seconds` old, so that the opening volley is over. `idle` more actors stand far off.
+    pub fn new(actors: usize, seconds: u64, idle: usize) -> Self {
+        let library = Library::load_all(["assets/arena", "tests/src/bystander.ron"].map(crate::in_repository)).unwrap();
         let bots: Vec<ArchetypeId> =
             library.all().filter(|&archetype| library.name(archetype).ends_with("Bot")).collect();
         let (mut world, side) = (World::new(&library, 7), actors.isqrt());
+        for nth in 0..idle as i32 {
+            let bystander = Spawn::new(library.archetype("Bystander").unwrap());
+            world.spawn(bystander.at(Point::new(-1000 - nth % 100 * 6, nth / 100 * 6))).unwrap();
+            drain(&mut world);
+        }
         for nth in 0..actors {
             // They come over the first second, so that they do not all think on the same tick.
             world.advance_to(Num::from_millionths((nth * 1_000_000 / actors) as i64));
@@ -236,5 +242,41 @@ impl Brawl {
     pub fn check(&self) {
         let actors = self.world.actors().count() as u64;
         assert!(self.seen.iter().all(|&seen| seen > actors / 2), "the bots hardly fight: {:?}", self.seen);
+    }
+}
+
+/// 100 bots of a brawl, beside `idle` actors that only hold a buff.
+pub struct Rollback {
+    brawl: Brawl,
+    /// One for each of the last 8 ticks, oldest first.
+    marks: VecDeque<Mark>,
+}
+
+impl Rollback {
+    pub fn new(idle: usize) -> Self {
+        let mut brawl = Brawl::new(100, 60, idle);
+        let marks = (0..8).map(|_| (brawl.world.mark(), brawl.once()).0).collect();
+        Self { brawl, marks }
+    }
+
+    /// Goes one tick further with no rewind, so that the 8 ticks differ from round to round.
+    pub fn move_on(&mut self) {
+        self.marks.pop_front();
+        self.brawl.world.release_marks_before(self.marks[0]).unwrap();
+        self.marks.push_back(self.brawl.world.mark());
+        self.brawl.once();
+    }
+
+    /// Rewinds 8 ticks and plays them again, with a mark before each.
+    pub fn once(&mut self) {
+        let (time, brawl) = (self.brawl.world.time(), &mut self.brawl);
+        brawl.world.rewind(self.marks[0]).unwrap();
+        brawl.ticks -= 8;
+        brawl.once();
+        for mark in self.marks.iter_mut().skip(1) {
+            *mark = brawl.world.mark();
+            brawl.once();
+        }
+        assert_eq!(brawl.world.time(), time);
     }
 }

@@ -51,7 +51,7 @@ fn functions_and_routines_written_out() {
         format!(r#"(functions: {{ {list} "f{count}": (value: "level") }}, effects: {{"A": (chance: "f0")}})"#)
     };
     assert_limit(|count| functions(2, count), 12, &[60]);
-    assert_limit(|count| functions(1, count), 250, &[3000]);
+    assert_limit(|count| functions(1, count), 31, &[32, 3000]);
     let routines = |uses: usize, count: usize| {
         let list = repeated(count, |nth| {
             format!(r#""R{nth}": (steps: [{}]),"#, format!(r#"Call(routine: "R{}"),"#, nth + 1).repeat(uses))

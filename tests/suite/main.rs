@@ -5,6 +5,7 @@ mod cases;
 mod docs;
 mod embedding;
 mod errors;
+mod history;
 mod limits;
 mod properties;
 mod samples;

@@ -232,6 +232,16 @@ proptest! {
     }
 
     #[test]
+    fn a_shot_of_no_size_meets_a_body_of_no_size_on_its_line(start in place(), speed in 30..3000_u32, flees in any::<bool>()) {
+        let (library, mut world, caster) = stage(&format!(r#"Launch(to: "aim", range: 200, speed: {speed}, on_hit: [Cue(tag: "Hit", on: "it")])"#));
+        let body = spawn_body(&mut world, 0, start);
+        walk(&mut world, body, if flees { (start.0 * 3.0, start.1 * 3.0) } else { (0.0, 0.0) }, 7.0);
+        world.press(caster, library.ability("Cast").unwrap(), body).unwrap();
+        world.advance(Num::from(10));
+        prop_assert!(cued(&mut world).contains(&body));
+    }
+
+    #[test]
     fn a_homing_projectile_that_is_faster_always_lands(speed in 20..100_000_u32, start in place(), end in place(), pace in hundredths(1..1500)) {
         let (library, mut world, caster) = stage(&format!(r#"Launch(to: "target", speed: {speed}, on_hit: [Cue(tag: "Hit", on: "it")])"#));
         let body = spawn_body(&mut world, 0, start);

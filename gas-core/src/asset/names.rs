@@ -12,6 +12,7 @@ use crate::formula::syntax::{self, Expression, Form, Reference};
 use crate::formula::{ActorQuery, Context, EventField, Formula, Node, Scalar, Type, Variable};
 use crate::id::{AttributeId, CurveId, Id, NodeId};
 use crate::library::{AttributeKind, SignalKind};
+use crate::limits;
 
 pub(super) const ACTOR_FIELDS: [&str; 3] = ["team", "owner", "position"];
 
@@ -320,6 +321,8 @@ impl Compiler<'_> {
             }
             bindings.push(Binding { name: param.text.clone(), value, variable: None });
         }
+        // A call takes far more of the stack here than an operator does.
+        self.progress.depth += limits::FORMULA_DEPTH / limits::FUNCTION_NESTING - 1;
         let body = self
             .written_out(name, "function", bindings, |this| function.fields.get("value").map(|body| this.item(body)));
         (self.progress.arguments, self.progress.depth) = outer;

@@ -13,6 +13,8 @@ pub(crate) fn passage(from: Point, direction: Direction, center: Point, reach: N
 /// Two things each move steadily from the first of their points to the second. How much of that has passed,
 /// as a share of `whole`, when they are first within `reach` of each other.
 pub(crate) fn first_contact(a: [Point; 2], b: [Point; 2], reach: Num, whole: Num) -> Option<Num> {
+    // All four points have been rounded, and two things of no size that meet head on must not slip past.
+    let reach = reach + Num::from_millionths(4);
     if a[0].within(b[0], reach) {
         return Some(Num::ZERO);
     }
@@ -32,6 +34,6 @@ pub(crate) fn first_contact(a: [Point; 2], b: [Point; 2], reach: Num, whole: Num
 pub(crate) fn segments_cross(a: [Point; 2], b: [Point; 2]) -> bool {
     let side = |line: [Point; 2], point: Point| line[0].offset_to(line[1]).cross(line[0].offset_to(point))[2].signum();
     let straddles = |line: [Point; 2], ends: [Point; 2]| side(line, ends[0]) * side(line, ends[1]) <= 0;
-    let bounds = |ends: [Point; 2]| Bounds::of(ends[0]).including(ends[1]);
-    straddles(a, b) && straddles(b, a) && bounds(a).overlaps(&bounds(b))
+
+    straddles(a, b) && straddles(b, a) && Bounds::flat(a).overlaps(&Bounds::flat(b))
 }

@@ -1,4 +1,4 @@
-//! A balanced tree of boxes, seen from above. Unlike a grid it needs no cell size, so it serves games measured in
+//! A balanced tree of boxes. Unlike a grid it needs no cell size, so it serves games measured in
 //! metres and in pixels alike.
 
 use slotmap::{SlotMap, new_key_type};
@@ -9,13 +9,18 @@ use crate::num::Num;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Bounds {
-    low: [Num; 2],
-    high: [Num; 2],
+    low: [Num; 3],
+    high: [Num; 3],
 }
 
 impl Bounds {
     pub fn of(point: Point) -> Self {
-        Self { low: [point.x, point.y], high: [point.x, point.y] }
+        Self { low: [point.x, point.y, point.z], high: [point.x, point.y, point.z] }
+    }
+
+    /// Around a segment as seen from above.
+    pub fn flat([from, to]: [Point; 2]) -> Self {
+        Self::of(Point::new(from.x, from.y)).including(Point::new(to.x, to.y))
     }
 
     pub fn including(self, point: Point) -> Self {
@@ -24,13 +29,13 @@ impl Bounds {
 
     /// Wider by `margin` all round, and by a little more, since exact tests round.
     pub fn grown(self, margin: Num) -> Self {
-        let margin = margin + Num::from_millionths(4);
+        let margin = margin + Num::from_millionths(16);
         Self { low: self.low.map(|edge| edge - margin), high: self.high.map(|edge| edge + margin) }
     }
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        (0..2).fold(true, |all, axis| all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]))
+        (0..3).fold(true, |all, axis| all & (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis]))
     }
 
     pub fn contains(&self, other: &Self) -> bool {
@@ -39,18 +44,19 @@ impl Bounds {
 
     fn union(&self, other: &Self) -> Self {
         Self {
-            low: [0, 1].map(|axis| self.low[axis].min(other.low[axis])),
-            high: [0, 1].map(|axis| self.high[axis].max(other.high[axis])),
+            low: [0, 1, 2].map(|axis| self.low[axis].min(other.low[axis])),
+            high: [0, 1, 2].map(|axis| self.high[axis].max(other.high[axis])),
         }
     }
 
     fn girth(&self) -> i128 {
-        (0..2).map(|axis| self.high[axis].wide() - self.low[axis].wide()).sum()
+        (0..3).map(|axis| self.high[axis].wide() - self.low[axis].wide()).sum()
     }
 
     fn square_distance(&self, point: Point) -> i128 {
-        let nearest = Point::new(point.x.clamp(self.low[0], self.high[0]), point.y.clamp(self.low[1], self.high[1]));
-        Point::new(point.x, point.y).offset_to(nearest.clamped()).square()
+        let [x, y, z] =
+            [(point.x, 0), (point.y, 1), (point.z, 2)].map(|(at, axis)| at.clamp(self.low[axis], self.high[axis]));
+        point.offset_to(Point { x, y, z }.clamped()).square()
     }
 }
 

@@ -74,10 +74,9 @@ impl Graph {
     }
 
     fn link_neighbours(&mut self, reach: Num, walls: &[[Point; 2]]) -> Option<()> {
-        let around = |ends: [Point; 2]| Bounds::of(ends[0]).including(ends[1]);
         let mut wall_tree = BoxTree::default();
         for &wall in walls {
-            wall_tree.insert(around(wall), wall);
+            wall_tree.insert(Bounds::flat(wall), wall);
         }
         let (mut neighbours, mut pairs) = (Vec::new(), 0);
         for node in 0..self.positions.len() as u32 {
@@ -91,7 +90,7 @@ impl Graph {
             }
             for other in neighbours.drain(..) {
                 let (link, mut blocked) = ([here, self.position(other)], false);
-                wall_tree.search(&around(link), |wall| blocked |= segments_cross(link, wall));
+                wall_tree.search(&Bounds::flat(link), |wall| blocked |= segments_cross(link, wall));
                 if !blocked {
                     self.link(node, other);
                 }
@@ -129,12 +128,13 @@ impl Graph {
         }
         // The search does not promise which of several equal ways it finds. So the low bits of each cost hold a
         // scrambled number of the link's own, too small to add up to a millionth, which leaves no two ways equal.
-        const TIE_BITS: u32 = 52;
+        // A file holds under 2^20 nodes, so neither those numbers nor the lengths can sum past their bits.
+        const TIE_BITS: u32 = 44;
         let cost = |node: u32, (other, length): (u32, Num)| {
             let pair = u64::from(node.min(other)) << 32 | u64::from(node.max(other));
             let mixed = pair.wrapping_mul(0x9E37_79B9_7F4A_7C15);
             (length.wide() << TIE_BITS)
-                + i128::from((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 32)
+                + i128::from((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 41)
                 + 1
         };
         let successors = |&node: &u32| self.links[node as usize].iter().map(move |&link| (link.0, cost(node, link)));

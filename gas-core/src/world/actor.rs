@@ -48,7 +48,8 @@ pub(crate) struct Actor {
     pub presence: Presence,
     pub has_queued_press: bool,
     pub host_moved: bool,
-    pub owner: ActorId,
+    /// The epoch of the write barrier in which it was last changed.
+    pub epoch: u32,
     pub interests: Interests,
     pub more: Option<Box<More>>,
     /// Oldest first.
@@ -64,6 +65,7 @@ pub(crate) struct Actor {
     pub placed_at: Num,
     pub dice: Pcg32,
     pub archetype: Option<ArchetypeId>,
+    pub owner: ActorId,
 }
 
 /// The parts that many actors never need.
@@ -135,6 +137,7 @@ impl Actor {
             tags: Tags::default(),
             archetype: None,
             owner: ActorId::NOBODY,
+            epoch: 0,
             team: Num::ZERO,
             position: Point::ORIGIN,
             radius: Num::ZERO,

@@ -19,11 +19,33 @@ pub(crate) struct Actors {
     births: BTreeSet<ActorId>,
     /// Stands in for every absent actor. It has nothing, so it reads as 0.
     nobody: Actor,
+    journal: Journal,
+}
+
+/// Actors as they were before their first change of this epoch.
+#[derive(Clone, Debug, Default)]
+struct Journal {
+    epoch: u32,
+    before: Option<Vec<Actor>>,
+}
+
+impl Journal {
+    #[cold]
+    fn keep(&mut self, actor: &mut Actor) {
+        self.before.iter_mut().for_each(|before| before.push(actor.clone()));
+        actor.epoch = self.epoch;
+    }
 }
 
 impl Actors {
     pub fn new(nobody: Actor) -> Self {
-        let mut actors = Self { table: Vec::new(), overflow: IndexMap::default(), births: BTreeSet::new(), nobody };
+        let mut actors = Self {
+            table: Vec::new(),
+            overflow: IndexMap::default(),
+            births: BTreeSet::new(),
+            nobody,
+            journal: Journal::default(),
+        };
         actors.grow(16);
         actors
     }
@@ -41,9 +63,37 @@ impl Actors {
     #[inline(always)]
     pub fn edit(&mut self, id: ActorId) -> &mut Actor {
         let place = self.place(id);
-        match self.table.get_mut(place) {
+        let actor = match self.table.get_mut(place) {
             Some(actor) if actor.id == id => actor,
             _ => elsewhere_mut(&mut self.overflow, &mut self.nobody, id),
+        };
+        if actor.epoch != self.journal.epoch {
+            self.journal.keep(actor);
+        }
+        actor
+    }
+
+    /// Returns the copies kept so far. Further ones are kept only if `recording`.
+    pub fn restart_journal(&mut self, recording: bool) -> Vec<Actor> {
+        let before = self.journal.before.take().unwrap_or_default();
+        if recording {
+            if self.journal.epoch == u32::MAX {
+                let all = self.table.iter_mut().chain(self.overflow.values_mut()).chain([&mut self.nobody]);
+                all.for_each(|actor| actor.epoch = 0);
+                self.journal.epoch = 0;
+            }
+            self.journal = Journal { epoch: self.journal.epoch + 1, before: Some(Vec::with_capacity(before.len())) };
+        }
+        before
+    }
+
+    /// Replaces an actor with a copy from the journal, also if it has been forgotten since.
+    pub fn put_back(&mut self, before: Actor) {
+        if self[before.id].id == before.id {
+            let (id, epoch) = (before.id, self.journal.epoch);
+            *self.edit(id) = Actor { epoch, ..before };
+        } else {
+            self.insert(before);
         }
     }
 
@@ -52,7 +102,8 @@ impl Actors {
         self.overflow.get(&id).unwrap_or(&self.nobody)
     }
 
-    pub fn insert(&mut self, actor: Actor) {
+    pub fn insert(&mut self, mut actor: Actor) {
+        actor.epoch = self.journal.epoch;
         self.births.insert(actor.id);
         if self.births.len() > self.table.len() {
             self.grow(self.table.len() * 2);
@@ -79,6 +130,8 @@ impl Actors {
     }
 
     pub fn remove(&mut self, id: ActorId) {
+        // Through the barrier, so that a rewind can bring it back.
+        self.edit(id);
         let place = self.place(id);
         if self.births.remove(&id) && self.overflow.swap_remove(&id).is_none() {
             self.table[place] = Self::vacancy(place);

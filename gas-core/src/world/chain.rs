@@ -1,7 +1,7 @@
 //! Chains, which bound what one command or due item may cause, and the clock that starts them.
 
 use super::Sim;
-use super::actor::Serial;
+use super::actor::{Actor, Serial};
 use super::actors::Actors;
 use super::event::{Cause, Fault, Limit, Via};
 use super::frame::Frame;
@@ -34,7 +34,7 @@ pub(crate) enum Postponed {
 }
 
 /// Whether the actor still has this due.
-fn is_due(actors: &Actors, timer: Timer) -> bool {
+pub(super) fn is_due(actors: &Actors, timer: Timer) -> bool {
     let actor = &actors[timer.actor];
     let instance = || actor.effect(timer.serial);
     let due = match timer.phase {
@@ -50,6 +50,32 @@ fn is_due(actors: &Actors, timer: Timer) -> bool {
         Phase::Queue => actor.more().queued.as_ref().map(|queued| queued.retry_at),
     };
     due == Some(timer.time)
+}
+
+/// Visits everything that an actor has due.
+pub(super) fn timers_of(actor: &Actor, mut visit: impl FnMut(Timer)) {
+    let mut due = |time, phase, serial| {
+        if time != NEVER {
+            visit(Timer { time, phase, actor: actor.id, serial });
+        }
+    };
+    let more = actor.more();
+    more.projectiles.iter().for_each(|projectile| due(projectile.due, Phase::Projectile, projectile.serial));
+    if !actor.exists() {
+        return;
+    }
+    for instance in &actor.effects {
+        due(instance.next_tick, Phase::Tick, instance.serial);
+        due(instance.expires, Phase::Expiry, instance.serial);
+        if let Some(extra) = &instance.extra {
+            due(extra.aura_due, Phase::Aura, instance.serial);
+            due(extra.lingers_until, Phase::Linger, instance.serial);
+        }
+    }
+    more.runs.iter().for_each(|run| run.wake_times().for_each(|time| due(time, Phase::Wait, run.serial)));
+    more.motion.iter().for_each(|motion| due(motion.arrives, Phase::Arrival, 0));
+    more.queued.iter().for_each(|queued| due(queued.retry_at, Phase::Queue, 0));
+    due(more.leaves_at, Phase::Expiry, LIFETIME);
 }
 
 /// The serial under which an actor's own time runs out: after that of all its effects.

@@ -207,10 +207,10 @@ impl<'e> Evaluator<'e> {
             }
             Node::SamePoint(a, b) => (self.point(a) == self.point(b)).into(),
             Node::Distance(a, b) => self.point(a).distance(self.point(b)).into(),
-            Node::PathLength(graph, from, to) => self.lib.graphs[graph]
-                .path(self.point(from), self.point(to))
-                .map_or(-Num::ONE, |path| path.length)
-                .into(),
+            Node::PathLength(graph, from, to) => match self.lib.graphs[graph].path(self.point(from), self.point(to)) {
+                Some(path) if path.length == Num::MAX => self.math.saturate(false).into(),
+                path => path.map_or(-Num::ONE, |path| path.length).into(),
+            },
             _ => unreachable!("types were checked at load"),
         }
     }

@@ -185,7 +185,7 @@ pub enum CueMoment {
     Removed,
 }
 
-/// A projectile. A world never uses an id twice.
+/// A projectile. A world never uses an id twice, unless it has been rewound to before the launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ProjectileId {
     pub(crate) launcher: ActorId,

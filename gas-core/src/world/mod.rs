@@ -14,6 +14,7 @@ mod effect;
 mod evaluate;
 mod event;
 mod frame;
+mod history;
 mod obey;
 mod scratch;
 mod script;
@@ -33,6 +34,7 @@ use crate::num::Num;
 pub use command::{Aim, Apply, Command, Spawn};
 pub(crate) use evaluate::Evaluator;
 pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Via};
+pub use history::{Mark, Rewound, StaleMark};
 pub(crate) use script::Script;
 pub(crate) use step::Flow;
 pub(crate) use timer::LATEST;
@@ -67,6 +69,7 @@ pub(crate) struct State {
     timers: timer::Wheel,
     space: space::SpaceIndex,
     scratch: scratch::Scratch,
+    history: history::History,
 }
 
 /// A world at work: its state beside its definitions, so that the rules can hold on to one while changing the other.
@@ -127,6 +130,7 @@ impl World {
             timers: timer::Wheel::default(),
             space: space::SpaceIndex::default(),
             scratch: scratch::Scratch::default(),
+            history: history::History::default(),
         };
         Self { library: library.clone(), state }
     }
@@ -223,6 +227,7 @@ impl World {
     /// Takes the events since the last drain, in order.
     #[inline]
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
+        self.state.history.events_drained += self.state.events.len() as u64;
         self.state.events.drain(..)
     }
 

@@ -74,6 +74,8 @@ pub(crate) struct Wheel {
     earliest: Num,
     len: usize,
     crowded_at: usize,
+    /// Empty, but for its capacity.
+    sorting: Vec<u32>,
 }
 
 const FEW: usize = 1024;
@@ -91,6 +93,7 @@ impl Default for Wheel {
             earliest: NEVER,
             len: 0,
             crowded_at: FEW,
+            sorting: Vec::new(),
         }
     }
 }
@@ -169,26 +172,35 @@ impl Wheel {
         self.len > self.crowded_at
     }
 
-    /// Drops stale timers, and those armed twice in a row.
+    /// Drops stale timers, and repeats: a replay after a rewind arms again what is there already.
     pub fn retain(&mut self, is_live: impl Fn(Timer) -> bool) {
         self.near.retain(|Reverse((timer, _))| is_live(*timer));
         self.opened.retain(|&timer| is_live(timer));
         self.len = self.near.len() + self.opened.len();
-        for level in 0..LEVELS {
-            for slot in 0..SLOTS {
-                let (mut index, mut previous) = (self.take_slot(level, slot), None);
-                while let Some(&link) = self.links.get(index as usize) {
-                    if previous != Some(link.timer()) && is_live(link.timer()) {
-                        previous = Some(link.timer());
-                        self.len += 1;
-                        self.file(index);
-                    } else {
-                        self.release(index);
-                    }
-                    index = link.next;
+        let mut live = std::mem::take(&mut self.sorting);
+        for (level, slot) in (0..LEVELS * SLOTS).map(|nth| (nth / SLOTS, nth % SLOTS)) {
+            let mut index = self.take_slot(level, slot);
+            while let Some(&link) = self.links.get(index as usize) {
+                if is_live(link.timer()) {
+                    live.push(index)
+                } else {
+                    self.release(index)
+                }
+                index = link.next;
+            }
+            live.sort_unstable_by_key(|&index| self.links[index as usize].timer());
+            let mut previous = None;
+            for index in live.drain(..) {
+                let timer = self.links[index as usize].timer();
+                if previous.replace(timer) == Some(timer) {
+                    self.release(index);
+                } else {
+                    self.len += 1;
+                    self.file(index);
                 }
             }
         }
+        self.sorting = live;
         self.crowded_at = self.len + self.len / 2 + FEW;
     }
 

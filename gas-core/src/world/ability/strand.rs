@@ -57,6 +57,10 @@ impl Run {
         at.map(|at| self.strands.remove(at)).is_some()
     }
 
+    pub fn wake_times(&self) -> impl Iterator<Item = Num> {
+        self.strands.iter().filter_map(|strand| if let State::Waiting(time) = strand.state { Some(time) } else { None })
+    }
+
     pub fn strand_due(&self, time: Num) -> Option<Ticket> {
         self.strands.iter().find(|strand| strand.state == State::Waiting(time)).map(|strand| strand.ticket)
     }

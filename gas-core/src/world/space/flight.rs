@@ -6,14 +6,14 @@
 use smallvec::SmallVec;
 
 use super::index::LOOK_AHEAD;
-use super::{Found, Projectile, SWEEP};
+use super::{Found, Projectile, SWEEP, SpaceIndex};
 use crate::geometry::{Bounds, Direction, FARTHEST, Point, first_contact, passage};
 use crate::id::ActorId;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
 use crate::world::event::ProjectileId;
-use crate::world::timer::Phase;
+use crate::world::timer::{NEVER, Phase};
 
 /// How long one that homes flies, if it has no range.
 const LONGEST_CHASE: Num = Num::from_millionths(60_000_000);
@@ -30,7 +30,8 @@ pub(crate) struct Flight {
     began: Num,
     speed: Num,
     radius: Num,
-    /// When its range is spent.
+    /// The range that it has left at `origin`, and when that is spent.
+    range: Num,
     ends: Num,
     looked_at: Num,
 }
@@ -50,16 +51,26 @@ impl Flight {
         let length = range.filter(|_| quarry.is_none() && direction.is_some()).unwrap_or_else(|| from.distance(to));
         let ends =
             now + if quarry.is_some() { range.map_or(LONGEST_CHASE, |range| range / speed) } else { length / speed };
+        let range = if quarry.is_some() { range.unwrap_or(speed * LONGEST_CHASE) } else { length };
         let radius = radius.clamp(Num::ZERO, FARTHEST);
-        Self { quarry, origin: from, goal: to, direction, length, began: now, speed, radius, ends, looked_at: now }
+        Self {
+            quarry,
+            origin: from,
+            goal: to,
+            direction,
+            length,
+            began: now,
+            speed,
+            radius,
+            range,
+            ends,
+            looked_at: now,
+        }
     }
 
     fn distance_at(&self, time: Num) -> Num {
-        if self.quarry.is_none() && time >= self.ends {
-            self.length
-        } else {
-            (self.speed * (time - self.began)).min(self.length)
-        }
+        let reach = if time >= self.ends { self.range } else { (self.speed * (time - self.began)).min(self.range) };
+        reach.min(self.length)
     }
 
     /// A flight too short for the clock to show is still flown from its start.
@@ -81,39 +92,49 @@ impl Flight {
         Bounds::of(self.point_at(self.flown_before(from))).including(self.position_at(until)).grown(self.radius)
     }
 
-    fn turn(&mut self, origin: Point, began: Num, goal: Point) {
-        (self.origin, self.began, self.goal) = (origin, began, goal);
-        (self.direction, self.length) = (Direction::between(origin, goal), origin.distance(goal));
+    fn head_for(&mut self, goal: Point) {
+        (self.goal, self.direction, self.length) =
+            (goal, Direction::between(self.origin, goal), self.origin.distance(goal));
     }
 
-    /// How far along the stretch it touches its quarry. A despawned one has to be reached.
+    /// How far along the stretch it touches a quarry at its goal. A despawned one has to be reached.
     fn distance_to(&self, quarry: &Actor) -> Num {
         (self.length - if quarry.exists() { quarry.radius + self.radius } else { Num::ZERO }).max(Num::ZERO)
     }
 
+    /// When that is, if its range allows.
+    fn arrival(&self, quarry: &Actor) -> Num {
+        let distance = self.distance_to(quarry);
+        if distance <= self.range { self.began + distance / self.speed } else { NEVER }
+    }
+
     /// Turns toward where the quarry is. Returns when to look next.
     pub fn aim_at(&mut self, quarry: &Actor, now: Num) -> Num {
-        let goal = quarry.position_at(now);
-        if goal != self.goal || quarry.still_since().is_none() {
-            self.turn(self.position_at(now), now, goal);
+        let (goal, still) = (quarry.position_at(now), quarry.still_since().is_some());
+        if goal != self.goal || !still {
+            let flown = self.flown_before(now);
+            (self.origin, self.began, self.range) = (self.point_at(flown), now, self.range - flown);
+            self.head_for(goal);
         }
-        let arrives = (self.began + self.distance_to(quarry) / self.speed).max(now);
-        self.ends.min(if quarry.still_since().is_some() || arrives == now { arrives } else { now.next_multiple(SWEEP) })
+        self.looked_at = now;
+        let arrives = self.arrival(quarry).max(now);
+        self.ends.min(if still || arrives == now { arrives } else { now.next_multiple(SWEEP) })
     }
 
     /// How far along the stretch it has reached its quarry, if it has.
     fn catch(&mut self, quarry: &Actor, now: Num) -> Option<Num> {
-        let (was_at, is_at, time) = (self.goal, quarry.position_at(now), now - self.began);
-        if is_at != was_at {
-            self.turn(self.origin, self.began, is_at);
+        if let Some(distance) = self.contact_with_moving(quarry, now).filter(|_| quarry.exists()) {
+            return Some(distance);
         }
-        if self.began + self.distance_to(quarry) / self.speed <= now {
-            return Some(self.distance_to(quarry));
+        // It has been turning after a moving quarry all the while, so it has headed for where that has got to.
+        let mut got_to = None;
+        quarry.trace(self.looked_at, now, |[_, end]| got_to = Some(end.1));
+        match got_to.filter(|_| self.began == self.looked_at) {
+            Some(place) => self.head_for(place),
+            None if quarry.position_at(now) != self.goal => return None,
+            None => {}
         }
-        let path = [self.origin, self.position_at(now)];
-        let crossed =
-            (is_at != was_at).then(|| first_contact(path, [was_at, is_at], quarry.radius + self.radius, time))?;
-        crossed.map(|after| self.distance_at(self.began + after))
+        (self.arrival(quarry) <= now).then(|| self.distance_to(quarry))
     }
 
     /// How far along, and when, it first touches somebody who stays where they stand.
@@ -148,6 +169,18 @@ impl Flight {
     }
 }
 
+impl SpaceIndex {
+    /// Files a projectile that flies straight, from its last look to its next.
+    pub fn cover_flight(&mut self, launcher: ActorId, Projectile { flight, serial, .. }: &Projectile) {
+        if flight.quarry.is_none() {
+            let (id, next) = (ProjectileId { launcher, serial: *serial }, flight.looked_at.next_multiple(SWEEP));
+            self.projectiles.cover(id, &flight.bounds(flight.looked_at, next), || {
+                flight.bounds(flight.looked_at, next + LOOK_AHEAD)
+            });
+        }
+    }
+}
+
 impl Projectile {
     fn may_meet(&self, launcher: ActorId, actor: &Actor) -> bool {
         actor.id != launcher && actor.exists() && self.met.binary_search(&actor.id).is_err()
@@ -169,13 +202,13 @@ impl Sim<'_> {
             let caught = flight.catch(actor, now);
             contacts.extend(caught.filter(|_| actor.exists()).map(|distance| (distance, quarry)));
             if caught.is_some() && !actor.exists() {
-                flight.turn(flight.goal, now, flight.goal);
+                (flight.origin, flight.direction) = (flight.goal, None);
             }
             return (caught.is_none() && now < flight.ends).then(|| flight.aim_at(actor, now));
         }
         let mut next = now.next_multiple(SWEEP).min(flight.ends);
         let bounds = flight.bounds(flight.looked_at, next);
-        self.w.space.projectiles.cover(id, &bounds, || flight.bounds(flight.looked_at, next + LOOK_AHEAD));
+
         let (nearby, flight) = (self.nearby(&bounds), &projectile.flight);
         for actor in
             nearby.iter().map(|entry| &self.w.actors[entry.1]).filter(|actor| projectile.may_meet(id.launcher, actor))
@@ -190,21 +223,15 @@ impl Sim<'_> {
         self.w.scratch.give_list(nearby);
         contacts.sort_unstable();
         projectile.flight.looked_at = now;
+        self.w.space.cover_flight(id.launcher, projectile);
         (now < projectile.flight.ends).then_some(next)
     }
 
     /// Brings forward the next look of each projectile that an actor's new place or course concerns.
     pub(super) fn replan_flights_for(&mut self, id: ActorId) {
         let (now, actor) = (self.w.time, &self.w.actors[id]);
-        let mut plans = SmallVec::<[(ProjectileId, Option<Flight>, Num); 4]>::new();
-        for &(launcher, serial) in &actor.more().chasers {
-            if let Some(mut flight) =
-                self.w.actors[launcher].projectile(serial).map(|projectile| projectile.flight.clone())
-            {
-                let due = flight.aim_at(actor, now);
-                plans.push((ProjectileId { launcher, serial }, Some(flight), due));
-            }
-        }
+        let mut plans = SmallVec::<[(ProjectileId, Num); 4]>::new();
+        plans.extend(actor.more().chasers.iter().map(|&(launcher, serial)| (ProjectileId { launcher, serial }, now)));
         if actor.still_since().is_some() {
             self.w.space.projectiles.search(&Bounds::of(actor.position_at(now)).grown(actor.radius), |near| {
                 let projectile = self.w.actors[near.launcher].projectile(near.serial);
@@ -212,15 +239,13 @@ impl Sim<'_> {
                     && let Some((_, time)) = projectile.flight.contact_with_still(actor, now)
                     && time < projectile.due
                 {
-                    plans.push((near, None, time.max(now)));
+                    plans.push((near, time.max(now)));
                 }
             });
         }
-        for (ProjectileId { launcher, serial }, flight, due) in plans {
+        for (ProjectileId { launcher, serial }, due) in plans {
             let Some(projectile) = self.w.actors.edit(launcher).projectile_mut(serial) else { continue };
-            if let Some(flight) = flight {
-                projectile.flight = flight;
-            }
+
             if std::mem::replace(&mut projectile.due, due) != due {
                 self.arm(due, Phase::Projectile, launcher, serial);
             }

@@ -67,6 +67,8 @@ pub(crate) struct SpaceIndex {
     refits: BinaryHeap<Reverse<(Num, ActorId)>>,
     /// Those that fly straight.
     pub projectiles: Boxes<ProjectileId>,
+    /// Those refitted since the latest mark, whose boxes may not cover where they were then.
+    log: Option<Vec<ActorId>>,
 }
 
 impl SpaceIndex {
@@ -75,6 +77,11 @@ impl SpaceIndex {
         if self.built {
             self.refit_at(actor, AT_ONCE);
         }
+    }
+
+    /// Returns the log so far. It goes on only if `recording`.
+    pub fn restart_log(&mut self, recording: bool) -> Vec<ActorId> {
+        std::mem::replace(&mut self.log, recording.then(Vec::new)).unwrap_or_default()
     }
 
     fn refit_at(&mut self, actor: ActorId, time: Num) {
@@ -86,11 +93,13 @@ impl SpaceIndex {
     /// Lets go of the actors if no question has come for so long that building afresh is the cheaper way.
     pub fn drop_if_neglected(&mut self, population: usize) {
         if self.refits.len() > 4 * population + 1024 {
-            *self = Self { projectiles: std::mem::take(&mut self.projectiles), ..Self::default() };
+            *self =
+                Self { projectiles: std::mem::take(&mut self.projectiles), log: self.log.take(), ..Self::default() };
         }
     }
 
     fn refit(&mut self, id: ActorId, actor: &Actor, now: Num) {
+        self.log.iter_mut().for_each(|log| log.push(id));
         if !actor.exists() {
             return self.actors.remove(id);
         }

@@ -1,0 +1,162 @@
+//! Marks and rewinds. The write barrier keeps each actor as it was at a mark, so a rewind costs what has changed.
+
+use std::collections::VecDeque;
+
+use super::actor::Actor;
+use super::chain::{is_due, timers_of};
+use super::event::ProjectileId;
+use super::script::Script;
+use super::{State, World};
+use crate::id::ActorId;
+use crate::num::Num;
+
+/// A moment of one world, which [`World::rewind`] can return to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Mark(u64);
+
+/// The mark has been released, or a rewind has gone back past it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the mark has been released, or a rewind has gone back past it")]
+#[non_exhaustive]
+pub struct StaleMark;
+
+/// What a rewind did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rewound {
+    /// The actors that were spawned after the mark. Later spawns will be given these ids again.
+    pub voided: Vec<ActorId>,
+}
+
+/// A mark, with what has changed between it and the next.
+#[derive(Clone, Debug)]
+struct Stage {
+    mark: Mark,
+    time: Num,
+    births: u32,
+    faults: u64,
+    /// How many events there had been, drained or not.
+    events: u64,
+    projectiles: u32,
+    departed: usize,
+    stuck_presses: Vec<ActorId>,
+    script: Option<Box<Script>>,
+    /// Until the next mark, the write barrier and the spatial index hold these two.
+    before: Vec<Actor>,
+    refitted: Vec<ActorId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct History {
+    /// Oldest first.
+    stages: VecDeque<Stage>,
+    marks_made: u64,
+    pub events_drained: u64,
+}
+
+impl History {
+    fn find(&self, mark: Mark) -> Result<usize, StaleMark> {
+        self.stages.binary_search_by_key(&mark, |stage| stage.mark).map_err(|_| StaleMark)
+    }
+}
+
+impl State {
+    /// Hands the newest stage what has been collected for it, and starts collecting afresh if `recording`.
+    fn close_stage(&mut self, recording: bool) {
+        let collected = (self.actors.restart_journal(recording), self.space.restart_log(recording));
+        if let Some(stage) = self.history.stages.back_mut() {
+            (stage.before, stage.refitted) = collected;
+        }
+    }
+
+    /// Puts an actor back as it was, or takes it out if it was not, and mends the caches for it.
+    fn restore(&mut self, id: ActorId, before: Option<Actor>, now: Num) {
+        for projectile in &self.actors[id].more().projectiles {
+            self.space.projectiles.remove(ProjectileId { launcher: id, serial: projectile.serial });
+        }
+        self.space.unsettle(id);
+        let Some(before) = before else { return self.actors.remove(id) };
+        // The wheel still has whatever the present actor has yet to do.
+        timers_of(&before, |timer| {
+            if timer.time <= now || self.actors[id].id != id || !is_due(&self.actors, timer) {
+                self.timers.push(timer, None);
+            }
+        });
+        before.more().projectiles.iter().for_each(|projectile| self.space.cover_flight(id, projectile));
+        self.actors.put_back(before);
+    }
+}
+
+impl World {
+    /// Marks this moment. From now on each actor is copied when it first changes after a mark, until the marks are
+    /// released.
+    pub fn mark(&mut self) -> Mark {
+        let state = &mut self.state;
+        state.close_stage(true);
+        state.history.marks_made += 1;
+        let mark = Mark(state.history.marks_made);
+        state.history.stages.push_back(Stage {
+            mark,
+            time: state.time,
+            births: state.births,
+            faults: state.faults,
+            events: state.history.events_drained + state.events.len() as u64,
+            projectiles: state.projectiles,
+            departed: state.departed,
+            stuck_presses: state.stuck_presses.clone(),
+            script: state.script.clone(),
+            before: Vec::new(),
+            refitted: Vec::new(),
+        });
+        mark
+    }
+
+    /// Returns the world to a mark, which stays good. Later marks go, and so do later events that were not drained.
+    ///
+    /// # Errors
+    /// If the mark is no longer held. Nothing has changed then.
+    pub fn rewind(&mut self, mark: Mark) -> Result<Rewound, StaleMark> {
+        let state = &mut self.state;
+        let (index, now) = (state.history.find(mark)?, state.time);
+        state.close_stage(false);
+        let mut stages = std::mem::take(&mut state.history.stages);
+        // Oldest first, so that the first copy of each actor is the one that counts.
+        let mut earliest: Vec<Actor> = stages.range_mut(index..).flat_map(|stage| stage.before.drain(..)).collect();
+        earliest.sort_by_key(|actor| actor.id);
+        earliest.dedup_by_key(|actor| actor.id);
+        stages.range_mut(index..).flat_map(|stage| stage.refitted.drain(..)).for_each(|id| state.space.unsettle(id));
+        stages.truncate(index + 1);
+        let stage = &stages[index];
+        for actor in earliest.into_iter().filter(|actor| actor.id.birth_number() <= stage.births) {
+            state.restore(actor.id, Some(actor), now);
+        }
+        let voided: Vec<ActorId> = (stage.births..state.births).map(|before| ActorId(before + 1)).collect();
+        voided.iter().for_each(|&id| state.restore(id, None, now));
+        (state.time, state.births, state.faults) = (stage.time, stage.births, stage.faults);
+        (state.projectiles, state.departed) = (stage.projectiles, stage.departed);
+        state.stuck_presses.clone_from(&stage.stuck_presses);
+        state.script.clone_from(&stage.script);
+        let drained = state.history.events_drained.min(stage.events);
+        state.events.truncate((stage.events - drained) as usize);
+        state.history.events_drained = drained;
+        state.close_stage(true);
+        state.history.stages = stages;
+        Ok(Rewound { voided })
+    }
+
+    /// Releases the marks that are older than `mark`, with the copies that they keep.
+    ///
+    /// # Errors
+    /// If the mark is no longer held.
+    pub fn release_marks_before(&mut self, mark: Mark) -> Result<(), StaleMark> {
+        let history = &mut self.state.history;
+        history.stages.drain(..history.find(mark)?);
+        Ok(())
+    }
+
+    /// Releases every mark. Changes cost nothing extra until the next.
+    pub fn release_all_marks(&mut self) {
+        self.state.history.stages.clear();
+        self.state.close_stage(false);
+    }
+}
