@@ -50,13 +50,16 @@ pub(crate) struct Actor {
     pub host_moved: bool,
     /// The epoch of the write barrier in which it was last changed.
     pub epoch: u32,
+    pub tags: Tags,
     pub interests: Interests,
-    pub more: Option<Box<More>>,
+
     /// Oldest first.
     pub effects: Vec<Instance>,
     pub values: SmallVec<[Slot; 4]>,
+
+    pub more: Option<Box<More>>,
     pub last_serial: Serial,
-    pub tags: Tags,
+
     pub team: Num,
     /// Where it is, or where its move began.
     pub position: Point,

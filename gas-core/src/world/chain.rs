@@ -5,7 +5,7 @@ use super::actor::{Actor, Serial};
 use super::actors::Actors;
 use super::event::{Cause, Fault, Limit, Via};
 use super::frame::Frame;
-use super::timer::{LAST_SERIAL, NEVER, Phase, Timer};
+use super::timer::{NEVER, Phase, Timer};
 use crate::id::ActorId;
 use crate::num::Num;
 
@@ -34,6 +34,7 @@ pub(crate) enum Postponed {
 }
 
 /// Whether the actor still has this due.
+#[inline]
 pub(super) fn is_due(actors: &Actors, timer: Timer) -> bool {
     let actor = &actors[timer.actor];
     let instance = || actor.effect(timer.serial);
@@ -79,7 +80,7 @@ pub(super) fn timers_of(actor: &Actor, mut visit: impl FnMut(Timer)) {
 }
 
 /// The serial under which an actor's own time runs out: after that of all its effects.
-pub(crate) const LIFETIME: Serial = LAST_SERIAL;
+pub(crate) const LIFETIME: Serial = Serial::MAX;
 
 impl Sim<'_> {
     #[inline]
@@ -125,7 +126,7 @@ impl Sim<'_> {
     /// Fires what is due by `until`, up to `enough` items. Returns how many.
     pub fn fire_until(&mut self, until: Num, enough: u64) -> u64 {
         let mut fired = 0;
-        while let Some((timer, chain)) = self.w.timers.pop(until) {
+        while let Some((timer, chain)) = self.w.timers.pop(until, |timer| is_due(&self.w.actors, timer)) {
             if !is_due(&self.w.actors, timer) {
                 continue;
             }

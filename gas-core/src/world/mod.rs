@@ -211,7 +211,7 @@ impl World {
         self.apply_command(source, &effect.into(), on)
     }
 
-    /// What [`Command::Apply`] does, without building one.
+    /// What [`Command::Apply`] does, without building one. Not generic, so that it is compiled once.
     fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
         self.sim().command(|sim| sim.obey_apply(source, effect, on))
     }

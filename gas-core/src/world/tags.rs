@@ -17,6 +17,7 @@ struct Count {
 }
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Tags {
     /// Whether it has each of the library's first tags, which in many games is all of them.
     first: [u64; 2],

@@ -45,22 +45,21 @@ const SLOTS: usize = 1 << SLOT_BITS;
 const LEVELS: usize = 9;
 const END: u32 = u32::MAX;
 
-/// A timer in a slot's list. There are several for each actor, so it is packed.
-#[derive(Clone, Copy, Debug)]
-struct Link {
-    time: Num,
-    serial_and_phase: u64,
-    actor: ActorId,
-    next: u32,
-}
+const CHUNK: usize = 16;
+const FEW: usize = 1024;
 
-const PHASE_BITS: u32 = 3;
-pub(crate) const LAST_SERIAL: Serial = Serial::MAX >> PHASE_BITS;
+/// A slot is a list of these, so that its timers lie together and slots can share one pool.
+#[derive(Clone, Copy, Debug)]
+struct Chunk {
+    len: u32,
+    next: u32,
+    timers: [Timer; CHUNK],
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Wheel {
-    /// Every slot's list, and the list of free links. One pool means that steady play never allocates.
-    links: Vec<Link>,
+    /// Those in use, and a list of free ones. With one pool, steady play never allocates.
+    chunks: Vec<Chunk>,
     free: u32,
     heads: Box<[[u32; SLOTS]; LEVELS]>,
     occupied: [u64; LEVELS],
@@ -75,15 +74,13 @@ pub(crate) struct Wheel {
     len: usize,
     crowded_at: usize,
     /// Empty, but for its capacity.
-    sorting: Vec<u32>,
+    sorting: Vec<Timer>,
 }
-
-const FEW: usize = 1024;
 
 impl Default for Wheel {
     fn default() -> Self {
         Self {
-            links: Vec::new(),
+            chunks: Vec::new(),
             free: END,
             heads: Box::new([[END; SLOTS]; LEVELS]),
             occupied: [0; LEVELS],
@@ -102,19 +99,6 @@ fn grain(time: Num) -> u64 {
     time.millionths() as u64 >> GRAIN_BITS
 }
 
-impl Link {
-    fn new(Timer { time, phase, actor, serial }: Timer) -> Self {
-        Self { time, serial_and_phase: serial << PHASE_BITS | phase as u64, actor, next: END }
-    }
-
-    fn timer(&self) -> Timer {
-        use Phase::{Arrival, Aura, Expiry, Linger, Projectile, Queue, Tick, Wait};
-        let phase = [Arrival, Projectile, Aura, Linger, Tick, Expiry, Wait, Queue]
-            [self.serial_and_phase as usize % (1 << PHASE_BITS)];
-        Timer { time: self.time, phase, actor: self.actor, serial: self.serial_and_phase >> PHASE_BITS }
-    }
-}
-
 impl Wheel {
     #[inline]
     pub fn earliest(&self) -> Num {
@@ -128,28 +112,18 @@ impl Wheel {
         if chain.is_some() {
             self.advance_cursor_to(timer.time);
         }
-        if grain(timer.time) <= self.cursor {
-            return self.near.push(Reverse((timer, chain)));
-        }
-        let link = Link::new(timer);
-        let index = match self.links.get_mut(self.free as usize) {
-            Some(free) => std::mem::replace(&mut self.free, std::mem::replace(free, link).next),
-            None => {
-                // There are several for each actor, so doubling would show in a world's size.
-                if self.links.len() == self.links.capacity() {
-                    self.links.reserve_exact(64 + self.links.len() / 8);
-                }
-                self.links.push(link);
-                self.links.len() as u32 - 1
-            }
-        };
-        self.file(index);
+        if grain(timer.time) <= self.cursor { self.near.push(Reverse((timer, chain))) } else { self.file(timer) }
     }
 
-    /// The next timer at or before `until`.
+    /// The next timer at or before `until`. It was live a moment ago, but may not be any more.
     #[inline]
-    pub fn pop(&mut self, until: Num) -> Option<(Timer, Option<u32>)> {
-        while self.opened.is_empty() && self.near.is_empty() && self.open_slot_by(until) {}
+    pub fn pop(&mut self, until: Num, is_live: impl Fn(Timer) -> bool) -> Option<(Timer, Option<u32>)> {
+        while self.opened.is_empty() && self.near.is_empty() && self.open_slot_by(until) {
+            // Checked together, their actors come from memory side by side and not one after another.
+            self.len -= self.opened.len();
+            self.opened.retain(|&timer| is_live(timer));
+            self.len += self.opened.len();
+        }
         let (opened, near) = (self.opened.last(), self.near.peek().map(|Reverse(entry)| &entry.0));
         let from_near = near.is_some_and(|near| opened.is_none_or(|opened| near < opened));
         let next = if from_near { near } else { opened }.map(|timer| timer.time);
@@ -178,53 +152,65 @@ impl Wheel {
         self.opened.retain(|&timer| is_live(timer));
         self.len = self.near.len() + self.opened.len();
         let mut live = std::mem::take(&mut self.sorting);
-        for (level, slot) in (0..LEVELS * SLOTS).map(|nth| (nth / SLOTS, nth % SLOTS)) {
-            let mut index = self.take_slot(level, slot);
-            while let Some(&link) = self.links.get(index as usize) {
-                if is_live(link.timer()) {
-                    live.push(index)
-                } else {
-                    self.release(index)
-                }
-                index = link.next;
-            }
-            live.sort_unstable_by_key(|&index| self.links[index as usize].timer());
-            let mut previous = None;
-            for index in live.drain(..) {
-                let timer = self.links[index as usize].timer();
-                if previous.replace(timer) == Some(timer) {
-                    self.release(index);
-                } else {
-                    self.len += 1;
-                    self.file(index);
-                }
-            }
+        for nth in 0..LEVELS * SLOTS {
+            self.empty_slot(nth / SLOTS, nth % SLOTS, |_, timer| live.extend(is_live(timer).then_some(timer)));
+            live.sort_unstable();
+            live.dedup();
+            self.len += live.len();
+            live.drain(..).for_each(|timer| self.file(timer));
         }
+        // Room for one huge slot is not worth keeping.
+        live.shrink_to(FEW);
         self.sorting = live;
         self.crowded_at = self.len + self.len / 2 + FEW;
     }
 
+    #[inline(never)]
     fn advance_cursor_to(&mut self, now: Num) {
         while self.open_slot_by(now) {}
         self.cursor = self.cursor.max(grain(now));
     }
 
-    fn file(&mut self, index: u32) {
-        let link = &mut self.links[index as usize];
-        let grain = grain(link.time);
-        let level = (grain ^ self.cursor).ilog2() / SLOT_BITS;
-        let slot = (grain >> (level * SLOT_BITS)) as usize % SLOTS;
-        link.next = std::mem::replace(&mut self.heads[level as usize][slot], index);
-        self.occupied[level as usize] |= 1 << slot;
+    #[inline]
+    fn file(&mut self, timer: Timer) {
+        let grain = grain(timer.time);
+        let level = ((grain ^ self.cursor).ilog2() / SLOT_BITS) as usize;
+        let slot = (grain >> (level * SLOT_BITS as usize)) as usize % SLOTS;
+        match self.chunks.get_mut(self.heads[level][slot] as usize) {
+            Some(chunk) if (chunk.len as usize) < CHUNK => {
+                chunk.timers[chunk.len as usize] = timer;
+                chunk.len += 1;
+            }
+            _ => self.add_chunk(level, slot, timer),
+        }
     }
 
-    fn release(&mut self, index: u32) {
-        self.links[index as usize].next = std::mem::replace(&mut self.free, index);
+    #[inline(never)]
+    fn add_chunk(&mut self, level: usize, slot: usize, first: Timer) {
+        let next = self.heads[level][slot];
+        self.occupied[level] |= 1 << slot;
+        self.heads[level][slot] = if let Some(free) = self.chunks.get_mut(self.free as usize) {
+            (free.len, free.timers[0]) = (1, first);
+            std::mem::replace(&mut self.free, std::mem::replace(&mut free.next, next))
+        } else {
+            // There are several timers for each actor, so doubling would show in a world's size.
+            if self.chunks.len() == self.chunks.capacity() {
+                self.chunks.reserve_exact(2 * SLOTS + self.chunks.len() / 8);
+            }
+            self.chunks.push(Chunk { len: 1, next, timers: [first; CHUNK] });
+            self.chunks.len() as u32 - 1
+        };
     }
 
-    fn take_slot(&mut self, level: usize, slot: usize) -> u32 {
+    #[inline]
+    fn empty_slot(&mut self, level: usize, slot: usize, mut visit: impl FnMut(&mut Self, Timer)) {
         self.occupied[level] &= !(1 << slot);
-        std::mem::replace(&mut self.heads[level][slot], END)
+        let mut index = std::mem::replace(&mut self.heads[level][slot], END);
+        while let Some(len) = self.chunks.get(index as usize).map(|chunk| chunk.len) {
+            (0..len as usize).for_each(|at| visit(self, self.chunks[index as usize].timers[at]));
+            let free = std::mem::replace(&mut self.free, index);
+            index = std::mem::replace(&mut self.chunks[index as usize].next, free);
+        }
     }
 
     /// The level, slot and first grain of the earliest slot that holds anything.
@@ -239,16 +225,9 @@ impl Wheel {
     fn open_slot_by(&mut self, until: Num) -> bool {
         let Some((level, slot, start)) = self.first_slot().filter(|slot| slot.2 <= grain(until)) else { return false };
         self.cursor = start;
-        let mut index = self.take_slot(level, slot);
-        while let Some(&link) = self.links.get(index as usize) {
-            if grain(link.time) == start {
-                self.opened.push(link.timer());
-                self.release(index);
-            } else {
-                self.file(index);
-            }
-            index = link.next;
-        }
+        self.empty_slot(level, slot, |wheel, timer| {
+            if grain(timer.time) == start { wheel.opened.push(timer) } else { wheel.file(timer) }
+        });
         self.opened.sort_unstable_by(|a, b| b.cmp(a));
         true
     }
@@ -273,7 +252,7 @@ mod tests {
                         expected.sort();
                         let due = expected.partition_point(|timer: &Timer| timer.time <= time);
                         prop_assert!(expected.first().is_none_or(|first| wheel.earliest() <= first.time));
-                        let popped: Vec<_> = std::iter::from_fn(|| wheel.pop(time)).map(|entry| entry.0).collect();
+                        let popped: Vec<_> = std::iter::from_fn(|| wheel.pop(time, |_| true)).map(|entry| entry.0).collect();
                         prop_assert_eq!(popped, expected.drain(..due).collect::<Vec<_>>());
                         now = time;
                     }
