@@ -66,16 +66,19 @@ impl Sim<'_> {
     /// Returns whether the owner is still there to take it.
     pub fn tie(&mut self, frame: &Frame<'_>, tie: Tie) -> bool {
         let Some(mut ties) = self.ties_mut(frame).map(std::mem::take) else { return false };
-        if ties.len() == ties.capacity() {
+        if ties.len().is_power_of_two() {
             ties.retain(|tie| tie.holds(&self.w.actors));
         }
-        match (ties.last_mut(), tie) {
-            (Some(Tie::Stacks { actor, serial, stacks }), Tie::Stacks { actor: on, serial: pile, stacks: more })
-                if (*actor, *serial) == (on, pile) =>
-            {
-                *stacks = stacks.saturating_add(more);
-            }
-            _ => ties.push(tie),
+        // Stacks of one pile go back together. Only a pile that had some before can be in the list.
+        if let Tie::Stacks { actor: on, serial: pile, stacks: more } = tie
+            && self.w.actors[on].effect(pile).is_some_and(|instance| instance.stacks > more)
+            && let Some(Tie::Stacks { stacks, .. }) = ties
+                .iter_mut()
+                .rfind(|it| matches!(**it, Tie::Stacks { actor, serial, .. } if (actor, serial) == (on, pile)))
+        {
+            *stacks = stacks.saturating_add(more);
+        } else {
+            ties.push(tie);
         }
         if let Some(place) = self.ties_mut(frame) {
             *place = ties;
