@@ -3,8 +3,8 @@
 use super::Compiler;
 use super::catalog::{Entry, cooldown_name};
 use super::live::Owner;
-use super::report::Fields;
 use super::scope::{Block, Place, Scope};
+use super::shapes::Fields;
 use super::signals::SIGNALS;
 use super::tree::Item;
 use crate::formula::Type;

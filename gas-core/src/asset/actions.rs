@@ -1,8 +1,8 @@
 //! The steps that change the world.
 
 use super::live::Owner;
-use super::report::Fields;
 use super::scope::{Block, Place, Typed};
+use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use super::{Compiler, Hint};
 use crate::formula::{Context, EventField, Formula, Node, Scalar, Type, Variable};

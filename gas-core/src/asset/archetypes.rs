@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Compiler;
 
 use super::order::{Edge, order};
-use super::report::Fields;
+use super::shapes::Fields;
 use crate::geometry::FARTHEST;
 use crate::id::{AbilityId, AttributeId, AttributeSetId, LayoutId};
 use crate::library::{ArchetypeDef, AttributeKind, Layout, Replication, StartingValue};

@@ -3,8 +3,8 @@
 use super::Compiler;
 use super::live::Owner;
 use super::names::ACTOR_FIELDS;
-use super::report::Fields;
 use super::scope::{BUILT_IN_NAMES, Place, Scope};
+use super::shapes::Fields;
 use super::tree::{Item, Word};
 use crate::diagnostic::Span;
 use crate::formula::{Formula, Type};

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::report::{Fields, Report};
+use super::report::Report;
+use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use super::{abilities, archetypes, attributes, effects};
 

@@ -3,8 +3,8 @@
 use super::Compiler;
 use super::catalog::Entry;
 use super::live::Owner;
-use super::report::Fields;
 use super::scope::{Block, Place, Scope};
+use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use crate::formula::{Type, Variable};
 use crate::id::{EffectId, Id};

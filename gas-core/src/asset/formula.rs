@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::live::{Owner, Read};
-use super::report::Fields;
 use super::scope::{Place, Scope, Typed};
+use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use super::{Compiler, Hint};
 use crate::diagnostic::Span;

@@ -16,6 +16,7 @@ mod order;
 mod report;
 mod scope;
 mod script;
+mod shapes;
 mod signals;
 mod steps;
 mod tables;

@@ -2,8 +2,8 @@
 
 use super::catalog::{Entry, extend};
 use super::formula::{Progress, Text};
-use super::report::Fields;
 use super::scope::{Block, Place, Scope};
+use super::shapes::Fields;
 use super::tree::{Item, Shape};
 use super::{Compiler, archetypes};
 use crate::diagnostic::Span;

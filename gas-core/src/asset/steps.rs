@@ -1,7 +1,8 @@
 //! Lists of steps: variables, conditions, loops and calls.
 
-use super::report::{Fields, listed};
+use super::report::listed;
 use super::scope::{Block, Place, Typed};
+use super::shapes::Fields;
 use super::tree::{Item, Word};
 use super::{Compiler, Hint, actions, script, signals, waits};
 use crate::diagnostic::Span;

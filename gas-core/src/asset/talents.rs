@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::attributes::ADJUSTMENT_FIELDS;
 use super::live::Owner;
-use super::report::Fields;
+use super::shapes::Fields;
 use super::tree::{Item, Word};
 use crate::formula::Type;
 use crate::id::{AbilityId, EffectId};

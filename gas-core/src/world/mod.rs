@@ -13,6 +13,7 @@ mod dice;
 mod effect;
 mod evaluate;
 mod event;
+mod formulas;
 mod frame;
 mod history;
 mod obey;

@@ -197,16 +197,17 @@ impl<'a> Sim<'a> {
 
     fn react(&mut self, actor: ActorId, listener: Listener, signal: usize) {
         let Some((reaction, frame)) = self.reaction_of(actor, listener, signal) else { return };
+        let now = self.w.time;
         let running = if let Listener::Effect(serial, nth) = listener { Some((actor, serial, nth)) } else { None };
         if running.is_some_and(|running| self.w.scratch.reacting.contains(&running))
-            || (reaction.cooldown.is_some() && { self.w.time } < *self.rests_until(actor, listener))
+            || (reaction.cooldown.is_some() && *self.rests_until(actor, listener) > now)
             || !self.holds(&frame, reaction.condition)
             || self.maybe_number(&frame, reaction.chance).is_some_and(|chance| !self.w.passes(actor, chance))
         {
             return;
         }
         if let Some(seconds) = self.maybe_number(&frame, reaction.cooldown) {
-            *self.rests_until(actor, listener) = self.w.time + seconds;
+            *self.rests_until(actor, listener) = now + seconds;
         }
         self.w.scratch.reacting.extend(running);
         self.execute_steps(&frame, reaction.steps);

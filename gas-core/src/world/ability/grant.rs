@@ -141,10 +141,9 @@ impl Sim<'_> {
     pub fn trigger(&mut self, actor: ActorId, serial: Serial, ability: AbilityId, index: usize) {
         let Some(known) = self.w.actors[actor].known(ability).filter(|known| known.serial == serial) else { return };
         let (lib, greeted, signal) = (self.lib, known.greeted, &self.w.scratch.signals[index]);
-        let about =
-            |kind, when| matches!(when, TriggerWhen::TagPresent(tag) if greeted && signal.when == When::new(kind, tag));
+        let lost_tag = |when| matches!(when, TriggerWhen::TagPresent(tag) if signal.when == When::new(SignalKind::TagRemoved, tag));
         let triggers = &lib.abilities[ability].triggers;
-        if triggers.iter().any(|trigger| about(SignalKind::TagRemoved, trigger.when)) {
+        if greeted && triggers.iter().any(|trigger| lost_tag(trigger.when)) {
             self.cancel_runs(actor, signal.cause.by(Via::Trigger), |run| run.ability == ability);
         }
         let signal = &self.w.scratch.signals[index];

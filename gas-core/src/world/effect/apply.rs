@@ -1,7 +1,5 @@
 //! Applying an effect: the refusals in their order, then executing, adding or restacking.
 
-use smallvec::SmallVec;
-
 use super::{Instance, time_left};
 use crate::formula::Value;
 use crate::id::{ActorId, EffectId};
@@ -214,7 +212,7 @@ impl Sim<'_> {
         }
         let Some(cause) = signal.refused_by else { return Ok(signal.duration) };
         if self.w.actors[signal.redirect_to].exists() {
-            let with: SmallVec<[(u32, Value); 4]> = (0..).zip(new.variables().iter().copied()).collect();
+            let with = new.variables_to_pass_on();
             let tags = new.extra.as_ref().map_or(&NO_TAGS, |extra| &extra.tags);
             let sent_on = Application {
                 cause,

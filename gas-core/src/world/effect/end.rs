@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Application, Instance};
-use crate::formula::Value;
+
 use crate::id::ActorId;
 use crate::library::{SignalKind, Topic};
 use crate::world::Sim;
@@ -47,7 +47,7 @@ impl Sim<'_> {
     /// Removes an instance and applies it afresh to `to`, from the source of `by`.
     pub fn transfer(&mut self, actor: ActorId, serial: Serial, to: ActorId, by: Cause) {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return };
-        let with: SmallVec<[(u32, Value); 4]> = (0..).zip(instance.variables().iter().copied()).collect();
+        let with = instance.variables_to_pass_on();
         let fresh = Application::new(instance.effect, by, instance.level);
         let application = Application { stacks: instance.stacks, with: &with, ..fresh };
         self.remove_effect(actor, serial, by);

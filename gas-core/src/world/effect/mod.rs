@@ -7,6 +7,8 @@ mod period;
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use super::actor::{Actor, Serial};
 use super::event::{Cause, Via};
 use super::frame::{Frame, Home, actors_in};
@@ -107,6 +109,11 @@ impl Instance {
 
     pub fn variables(&self) -> &[Value] {
         self.extra.as_ref().map_or(&[], |extra| &extra.variables)
+    }
+
+    /// Its variables as the `with` of a fresh application.
+    pub fn variables_to_pass_on(&self) -> SmallVec<[(u32, Value); 4]> {
+        (0..).zip(self.variables().iter().copied()).collect()
     }
 
     /// Each actor that it refers to.

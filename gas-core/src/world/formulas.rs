@@ -1,0 +1,126 @@
+//! Using formulas in the rules: their faults are reported, their draws kept and their live reads watched.
+
+use super::Sim;
+use super::actor::{Faulty, Presence, Serial};
+use super::evaluate::Evaluator;
+use super::event::{Fault, FormulaId};
+use super::frame::Frame;
+use crate::formula::{Context, Formula, Node, Scalar, Site, Type, Value};
+use crate::geometry::Point;
+use crate::id::ActorId;
+use crate::num::Num;
+
+impl Sim<'_> {
+    /// Does `work` with the evaluator, and then reports its fault against `site` and keeps its draws.
+    #[inline]
+    pub fn evaluate<T>(&mut self, frame: &Frame<'_>, site: Site, work: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
+        let mut evaluator = Evaluator::new(self.lib, self.w, frame);
+        let result = work(&mut evaluator);
+        let (fault, site, dice) = (evaluator.math.fault, evaluator.faulty.unwrap_or(site), evaluator.dice.take());
+
+        if let Some((actor, dice)) = dice {
+            self.w.put_back(actor, dice);
+        }
+        if let Some(fault) = fault {
+            self.fault(frame.actor, frame.cause, Fault::Formula(fault, FormulaId(site)));
+        }
+        result
+    }
+
+    #[inline]
+    pub fn scalar(&mut self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        match self.lib.nodes[formula.root] {
+            Node::Constant(value) => value,
+            Node::Context(Context::This) => frame.actor.into(),
+            _ => self.varying_scalar(frame, formula),
+        }
+    }
+
+    #[inline(never)]
+    fn varying_scalar(&mut self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.evaluate(frame, formula.site, |evaluator| evaluator.scalar(formula.root))
+    }
+
+    #[inline]
+    pub fn number(&mut self, frame: &Frame<'_>, formula: Formula) -> Num {
+        self.scalar(frame, formula).number()
+    }
+
+    #[inline]
+    pub fn maybe_number(&mut self, frame: &Frame<'_>, formula: Option<Formula>) -> Option<Num> {
+        formula.map(|formula| self.number(frame, formula))
+    }
+
+    /// A condition that is left out holds.
+    #[inline]
+    pub fn holds(&mut self, frame: &Frame<'_>, condition: Option<Formula>) -> bool {
+        condition.is_none_or(|condition| self.scalar(frame, condition).truth())
+    }
+
+    #[inline(never)]
+    pub fn point(&mut self, frame: &Frame<'_>, formula: Formula) -> Point {
+        self.evaluate(frame, formula.site, |evaluator| evaluator.point(formula.root))
+    }
+
+    pub fn value(&mut self, frame: &Frame<'_>, formula: Formula, kind: Type) -> Value {
+        if kind == Type::Point { self.point(frame, formula).into() } else { self.scalar(frame, formula).value(kind) }
+    }
+
+    /// Works a formula out with no trace: no fault is reported and no draw is kept.
+    #[inline]
+    pub fn peek(&self, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.lib.constant(formula).unwrap_or_else(|| Evaluator::new(self.lib, self.w, frame).scalar(formula.root))
+    }
+
+    /// Works out a live formula that belongs to `holder`'s instance, run or move with this `serial`, or with 0 to
+    /// `holder` itself.
+    #[inline]
+    pub fn live(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        self.lib.constant(formula).unwrap_or_else(|| self.follow(holder, serial, frame, formula))
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+        let mut evaluator = Evaluator::new(self.lib, self.w, frame);
+        evaluator.watcher = Some(holder);
+        let result = evaluator.scalar(formula.root);
+        let fault = evaluator.math.fault.map(|fault| Fault::Formula(fault, FormulaId(formula.site)));
+        for &(actor, topic) in &evaluator.watched {
+            self.watch(holder, actor, topic);
+        }
+        self.track_fault(holder, (serial, Faulty::Formula(formula.site)), frame, fault);
+        result
+    }
+
+    /// Reports a live fault only as it begins. One that passes while an actor arrives is never reported.
+    #[inline(always)]
+    pub fn track_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+        if fault.is_some() || !self.w.actors[holder].more().faulting.is_empty() {
+            self.review_fault(holder, key, frame, fault);
+        }
+    }
+
+    #[cold]
+    fn review_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+        let actor = &self.w.actors[holder];
+        if fault.is_some() == actor.more().faulting.contains(&key) || actor.presence == Presence::Arriving {
+            return;
+        }
+        let faulting = &mut self.w.actors.edit(holder).more_mut().faulting;
+        match fault {
+            Some(fault) => {
+                faulting.push(key);
+                self.fault(holder, frame.cause, fault);
+            }
+            None => faulting.retain(|&other| other != key),
+        }
+    }
+
+    /// Forgets the live faults of something that has stopped.
+    #[inline]
+    pub fn forget_faults(&mut self, holder: ActorId, serial: Serial) {
+        if !self.w.actors[holder].more().faulting.is_empty() {
+            self.w.actors.edit(holder).more_mut().faulting.retain(|key| key.0 != serial);
+        }
+    }
+}
