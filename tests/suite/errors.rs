@@ -139,6 +139,7 @@ fn a_scenario_fails_for_each_stated_reason() {
     assert!(
         failures(r#"Apply(effect: "Never", on: "bo"), ExpectRefused(Immune)"#).contains("refused with `Condition`")
     );
+    assert!(failures("Wait(0), Wait(-1)").contains("`Wait(-1)` ends in the past"));
     assert!(failures("ExpectAccepted").contains("has come before"));
     assert_eq!(failures(r#"Measure("x", "1 / 0"), Expect("faults() == 1")"#), "");
 }

@@ -61,10 +61,12 @@ impl Player<'_> {
                 }
                 time => self.advance_to(time),
             },
-            ScriptStep::Wait(seconds) => {
-                let seconds = self.number(seconds);
-                self.advance_to(now + seconds.max(Num::ZERO));
-            }
+            ScriptStep::Wait(formula) => match self.number(formula) {
+                seconds if seconds < Num::ZERO => {
+                    self.give_up(formula.site, format!("`Wait({seconds})` ends in the past"))
+                }
+                seconds => self.advance_to(now + seconds),
+            },
             ScriptStep::Expect { condition, ref comparisons } => self.expect(condition, comparisons),
             ScriptStep::ExpectOutcome { refusal, site } => self.expect_outcome(refusal, site),
             ScriptStep::Measure { ref name, value } => {
