@@ -5,7 +5,7 @@ use super::catalog::Entry;
 use super::live::Owner;
 use super::scope::{Block, Place, Scope};
 use super::shapes::Fields;
-use super::tree::{Item, Shape, Word};
+use super::tree::{Item, Shape};
 use crate::formula::{Type, Variable};
 use crate::id::{EffectId, Id};
 use crate::library::{
@@ -90,16 +90,6 @@ impl<'c> Compiler<'c> {
             std::mem::take(&mut self.scope)
         };
         ids.map(declare).collect()
-    }
-
-    /// Returns whether a new variable may be called `name`. If not, that is reported.
-    pub(super) fn check_new_variable(&mut self, name: &Word) -> bool {
-        if let Some(first) = self.scope.find(&name.text).map(|binding| binding.value.span) {
-            self.report.error(name.span, format!("`{}` is declared twice", name.text)).note("first here", first);
-            return false;
-        }
-        self.check_variable_name(name);
-        true
     }
 
     fn effect_variables(&mut self, effect: EffectId, fields: &Fields) -> Vec<VariableDef> {
@@ -265,7 +255,7 @@ impl<'c> Compiler<'c> {
 
     fn aura(&mut self, item: &Item) -> Option<Aura> {
         let fields = self.report.fields(item, "an `aura`", &["radius", "effect", "if", "linger"]);
-        let radius = self.size(&fields, "radius").unwrap_or_else(|| self.required(&fields, "radius", Type::Number));
+        let radius = self.required_size(&fields, "radius");
         let (filter, linger) = (self.filter(fields.get("if"), Type::Boolean, None), self.size(&fields, "linger"));
         let named = self.report.required(&fields, "effect")?;
         let effect = self.plain_effect(named)?;

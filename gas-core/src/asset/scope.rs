@@ -192,6 +192,16 @@ impl Compiler<'_> {
         false
     }
 
+    /// Returns whether a new variable may be called `name`. If not, that is reported.
+    pub(super) fn check_new_variable(&mut self, name: &Word) -> bool {
+        if let Some(first) = self.scope.find(&name.text).map(|binding| binding.value.span) {
+            self.report.error(name.span, format!("`{}` is declared twice", name.text)).note("first here", first);
+            return false;
+        }
+        self.check_variable_name(name);
+        true
+    }
+
     pub(super) fn binding(&mut self, name: &Word, variable: Variable, kind: Type, settable: bool) -> Binding {
         let value = self.typed(Node::Variable(variable), kind, name.span);
         Binding { name: name.text.clone(), value, variable: settable.then_some(variable) }

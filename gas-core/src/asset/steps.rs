@@ -382,7 +382,7 @@ impl Compiler<'_> {
         let fields = self.step_fields(item, names);
         let mut field = |name| match name {
             "center" | "from" | "to" => self.required(&fields, name, Type::Point),
-            _ => self.size(&fields, name).unwrap_or_else(|| self.required(&fields, name, Type::Number)),
+            _ => self.required_size(&fields, name),
         };
         Some(match shape {
             "Circle" => Area::Circle { center: field("center"), radius: field("radius") },
@@ -446,5 +446,9 @@ impl Compiler<'_> {
         let size = self.optional(fields, name, Type::Number);
         self.check_constant(size, |size| size >= Num::ZERO, &format!("`{name}` cannot be negative"));
         size
+    }
+
+    pub(super) fn required_size(&mut self, fields: &Fields, name: &str) -> Formula {
+        self.size(fields, name).unwrap_or_else(|| self.required(fields, name, Type::Number))
     }
 }

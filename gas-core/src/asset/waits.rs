@@ -102,7 +102,7 @@ impl Compiler<'_> {
     fn montage(&mut self, item: &Item) {
         let fields = self.step_fields(item, &["cue", "length", "rate", "notifies"]);
         let cue = self.report.required(&fields, "cue").and_then(|cue| self.tag(cue));
-        let length = self.size(&fields, "length").unwrap_or_else(|| self.required(&fields, "length", Type::Number));
+        let length = self.required_size(&fields, "length");
         let rate = self.optional(&fields, "rate", Type::Number);
         self.check_constant(rate, |rate| rate > Num::ZERO, "`rate` must be above 0");
         let (length, rate) = (self.once(length), rate.map(|rate| self.once(rate)));

@@ -12,7 +12,7 @@ use crate::id::ActorId;
 /// The rules look actors up by birth number at every turn, so that has to cost a mask and a comparison.
 #[derive(Clone, Debug)]
 pub(crate) struct Actors {
-    /// Indexed by the low bits of a birth number. An empty place holds an actor that is nobody.
+    /// Indexed by the low bits of a birth number. An empty place holds a `vacancy`.
     table: Vec<Actor>,
     /// Those whose place an older actor has.
     overflow: IndexMap<ActorId, Actor, FxBuildHasher>,

@@ -137,7 +137,7 @@ impl Sim<'_> {
 
     /// The value that a write changes, and the bounds on it.
     #[inline]
-    pub fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
+    fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
         let (definition, stored) = (&self.lib.attributes[attribute], self.w.actors[actor].values[slot]);
         let bound = |formula| self.peek(&own_frame(actor), formula).number();
         let min = definition.min.map_or(Num::MIN, bound);
@@ -151,8 +151,9 @@ impl Sim<'_> {
     pub fn overwrite(&mut self, actor: ActorId, attribute: AttributeId, value: Num) -> bool {
         let Some(slot) = self.slot_of(actor, attribute) else { return false };
         let (old, bounds) = self.writable(actor, attribute, slot);
-        self.store(actor, attribute, slot, bounded(value, bounds));
-        old != bounded(value, bounds)
+        let new = bounded(value, bounds);
+        self.store(actor, attribute, slot, new);
+        new != old
     }
 
     #[inline]
@@ -226,14 +227,21 @@ impl Sim<'_> {
         interceptable: bool,
     ) -> Result<(), Refusal> {
         if write.op == Op::Add && self.add_unnoticed(actor, write.attribute, write.value, blame.cause) {
-            Ok(())
-        } else {
-            self.execute_in_full(actor, write, blame, interceptable)
+            return Ok(());
         }
+        let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
+        let listens = |listener, kind| self.listens(listener, When::new(kind, write.attribute));
+        let heard = write.op == Op::Add
+            && interceptable
+            && (listens(actor, SignalKind::Incoming) || listens(blame.cause.source, SignalKind::Outgoing));
+        if heard {
+            return self.execute_intercepted(actor, slot, write, blame);
+        }
+        self.land(actor, slot, write, write.value, blame);
+        Ok(())
     }
 
-    /// Most writes add to a pool that nothing reads live or listens to, and need none of the rest. Returns whether this
-    /// was one.
+    /// A shortcut for adding to a pool that nothing reads live or listens to. Returns whether it could be taken.
     #[inline(always)]
     pub fn add_unnoticed(&mut self, actor: ActorId, attribute: AttributeId, value: Num, cause: Cause) -> bool {
         let Some(min) = self.lib.attributes[attribute].lone_pool_min else { return false };
@@ -254,26 +262,6 @@ impl Sim<'_> {
             self.emit(actor, cause, EventKind::AttributeChanged { attribute, old, new });
         }
         true
-    }
-
-    #[inline(never)]
-    fn execute_in_full(
-        &mut self,
-        actor: ActorId,
-        write: Write,
-        blame: Blame<'_>,
-        interceptable: bool,
-    ) -> Result<(), Refusal> {
-        let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
-        let listens = |listener, kind| self.listens(listener, When::new(kind, write.attribute));
-        let heard = write.op == Op::Add
-            && interceptable
-            && (listens(actor, SignalKind::Incoming) || listens(blame.cause.source, SignalKind::Outgoing));
-        if heard {
-            return self.execute_intercepted(actor, slot, write, blame);
-        }
-        self.land(actor, slot, write, write.value, blame);
-        Ok(())
     }
 
     #[inline(never)]

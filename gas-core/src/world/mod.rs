@@ -58,7 +58,7 @@ pub(crate) struct State {
     faults: u64,
     events: Vec<Event>,
     pub script: Option<Box<Script>>,
-    /// By all chains so far. Only a scenario's limit reads it.
+    /// By all chains so far, with the reactions, hooks and runs that they began. Only a scenario's limit reads it.
     pub steps_taken: u64,
     // The rest follows from the actors.
     projectiles: u32,

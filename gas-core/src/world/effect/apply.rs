@@ -8,7 +8,6 @@ use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial, push_tightly};
-
 use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::{Blame, Frame};
 use crate::world::settle::Review;
@@ -38,7 +37,6 @@ pub(crate) enum Means {
     Cost,
     /// A reaction has sent it on, and none may do so again. It has passed its `chance` and `OutgoingEffect`.
     Redirected,
-
     /// It is tried ten times a second, so a refusal is not reported.
     Aura,
 }
