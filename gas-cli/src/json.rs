@@ -12,7 +12,7 @@ fn point(Point { x, y, z }: Point) -> Value {
     [x, y, z].map(number).into_iter().collect()
 }
 
-pub fn entry(scenario: &str, entry: Entry) -> Value {
+pub fn entry(scenario: Option<&str>, entry: Entry) -> Value {
     let common = [
         ("scenario", scenario.into()),
         ("time", number(entry.time)),

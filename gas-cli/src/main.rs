@@ -3,6 +3,7 @@
 mod check;
 mod json;
 mod new;
+mod replay;
 mod run;
 mod snapshot;
 mod test;
@@ -20,7 +21,7 @@ use gas_core::{Library, LoadError, PlayOptions, Scenario, UnknownName};
 #[command(
     name = "gas",
     version,
-    after_help = "Exits 0 when all is well, 1 when a scenario fails, 2 for a load or usage error."
+    after_help = "Exits 0 when all is well, 1 when a scenario fails or a replay diverges, 2 for a load or usage error or a damaged file."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -47,6 +48,9 @@ enum Command {
         /// Store the timelines instead of comparing them
         #[arg(long, requires = "snapshots")]
         bless: bool,
+        /// After every step, and every tick of --rate, also save, load, rewind and replay, and compare
+        #[arg(long)]
+        sync: bool,
     },
     /// Play the scenarios and print what happens, and why
     Run {
@@ -55,6 +59,26 @@ enum Command {
         /// Print one JSON object for each event
         #[arg(long)]
         json: bool,
+        /// Also write a replay of the scenario to this file
+        #[arg(long, value_name = "FILE")]
+        record: Option<PathBuf>,
+    },
+    /// Play a replay, print what happens, and check it against its checksums
+    Replay {
+        #[command(flatten)]
+        assets: Assets,
+        /// The replay, from `gas run --record` or from a game
+        #[arg(long, value_name = "FILE")]
+        file: PathBuf,
+        /// Print one JSON object for each event
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a save as RON
+    Show {
+        /// The save, from a game
+        #[arg(value_name = "FILE")]
+        file: PathBuf,
     },
 }
 
@@ -105,12 +129,13 @@ enum Error {
 }
 
 impl Error {
-    fn file(action: &str, path: &std::path::Path, error: &io::Error) -> Self {
+    fn file(action: &str, path: &std::path::Path, error: &dyn std::error::Error) -> Self {
         Self::Usage(format!("cannot {action} `{}`: {error}", path.display()))
     }
 }
 
 const ERROR: anstyle::Style = anstyle::AnsiColor::BrightRed.on_default().bold();
+const WARNING: anstyle::Style = anstyle::AnsiColor::Yellow.on_default().bold();
 const GOOD: anstyle::Style = anstyle::AnsiColor::Green.on_default();
 const HEADING: anstyle::Style = anstyle::Style::new().bold();
 
@@ -171,10 +196,12 @@ fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
     let passed = match command {
         Command::New { folder } => new::new(folder, out).map(|()| true)?,
         Command::Check(assets) => check::check(&assets.load()?, out).map(|()| true)?,
-        Command::Test { play, snapshots, bless } => {
-            test::test(play, snapshots.as_deref().map(|folder| snapshot::Store { folder, bless: *bless }), out)?
+        Command::Test { play, snapshots, bless, sync } => {
+            test::test(play, *sync, snapshots.as_deref().map(|folder| snapshot::Store { folder, bless: *bless }), out)?
         }
-        Command::Run { play, json } => run::run(play, *json, out)?,
+        Command::Run { play, json, record } => run::run(play, *json, record.as_deref(), out)?,
+        Command::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
+        Command::Show { file } => replay::show(file, out).map(|()| true)?,
     };
     out.flush()?;
     Ok(passed)

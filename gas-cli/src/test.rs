@@ -6,10 +6,10 @@ use crate::snapshot::Store;
 use crate::{ERROR, Error, GOOD, Play, complain, one_line};
 
 /// Returns whether every scenario passed.
-pub fn test(play: &Play, snapshots: Option<Store<'_>>, out: &mut impl Write) -> Result<bool, Error> {
+pub fn test(play: &Play, sync: bool, snapshots: Option<Store<'_>>, out: &mut impl Write) -> Result<bool, Error> {
     let library = play.assets.load()?;
     let mut options = play.options();
-    options.verdict_only = snapshots.is_none();
+    (options.verdict_only, options.sync) = (snapshots.is_none(), sync);
     let (mut passed, mut failed) = (0, 0);
     for scenario in play.scenarios(&library)? {
         let outcome = scenario.play(options);

@@ -7,7 +7,7 @@ use std::ops::{Index, IndexMut};
 use serde::{Deserialize, Serialize};
 use string_interner::{DefaultStringInterner, DefaultSymbol, Symbol};
 
-pub(crate) trait Id: Copy {
+pub trait Id: Copy {
     fn at(index: usize) -> Self;
     fn index(self) -> usize;
 }

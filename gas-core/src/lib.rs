@@ -33,7 +33,9 @@ mod id;
 mod library;
 mod limits;
 mod num;
+mod save;
 mod scenario;
+mod sync;
 mod tag;
 mod world;
 
@@ -42,15 +44,17 @@ pub use formula::Value;
 pub use geometry::Point;
 pub use id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, EffectId, GraphId, TagId};
 pub use library::{
-    Definition, Library, NetExecution, NetPolicy, NetSecurity, Op, Parameter, Path, Replication, UnknownName,
-    Visibility,
+    AssetChange, Definition, Edit, Library, NetExecution, NetPolicy, NetSecurity, Op, Parameter, Path, Replication,
+    UnknownName, Visibility,
 };
 pub use limits::Limits;
 pub use num::{Arithmetic, Num, NumError};
-pub use scenario::{Detail, Entry, Outcome, PlayOptions, Scenario, Timeline};
+pub use save::{FileError, Recorder, Replay};
+pub use scenario::{Detail, Entry, Outcome, PlayOptions, Playback, PlaybackError, Scenario, Timeline};
+pub use sync::{Desync, SyncTest};
 pub use world::{
-    ActorView, Aim, Apply, Cause, Command, CueMoment, Event, EventKind, Fault, FormulaId, Limit, Mark, ProjectileId,
-    Refusal, Rewound, Spawn, StaleMark, Via, World,
+    ActorView, Aim, Apply, Cause, Command, CueMoment, Difference, Event, EventKind, Fault, FormulaId, Limit, Mark,
+    ProjectileId, Refusal, Reloaded, Remedy, Repair, Rewound, Save, Spawn, StaleMark, Unloadable, Via, World,
 };
 
 /// The same cases on every run, so that a failure can be repeated.

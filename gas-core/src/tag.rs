@@ -13,9 +13,11 @@ pub(crate) struct TagSet {
     words: SmallVec<[(u32, u64); 2]>,
 }
 
-pub(crate) static NO_TAGS: TagSet = TagSet { words: SmallVec::new_const() };
+pub(crate) static NO_TAGS: TagSet = TagSet::EMPTY;
 
 impl TagSet {
+    pub const EMPTY: Self = Self { words: SmallVec::new_const() };
+
     fn place(tag: TagId) -> (u32, u64) {
         ((tag.index() / 64) as u32, 1 << (tag.index() % 64))
     }

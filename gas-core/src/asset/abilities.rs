@@ -10,7 +10,7 @@ use super::tree::Item;
 use crate::formula::Type;
 use crate::id::{AbilityId, EffectId};
 use crate::library::{
-    AbilityDef, AttributeKind, Commit, Cooldown, Cost, Duration, EffectDef, Expiry, Instancing, Interests,
+    AbilityDef, AttributeKind, Commit, Cooldown, Cost, Duration, EffectDef, Expiry, Instancing, Interests, Kind,
     NetExecution, NetPolicy, NetSecurity, Restack, SignalKind, Stacking, Target, Trigger, TriggerWhen, VariableDef,
     When,
 };
@@ -49,7 +49,7 @@ pub(super) const FIELDS: &[&str] = &[
 impl Compiler<'_> {
     pub(super) fn compile_ability(&mut self, id: AbilityId, entry: &Entry) {
         use Instancing::{NonInstanced, PerActor, PerExecution};
-        let fields = &entry.fields;
+        let (fields, first) = (&entry.fields, self.pc());
         let policies = [("PerActor", PerActor), ("PerExecution", PerExecution), ("NonInstanced", NonInstanced)];
         let instancing = self.report.choice(fields.get("instancing"), "`instancing`", &policies).unwrap_or_default();
         let (net, retrigger) = (self.net_policy(fields), self.report.is_set(fields, "retrigger"));
@@ -63,7 +63,7 @@ impl Compiler<'_> {
             local_only: net.execution == NetExecution::LocalOnly,
         });
         let (variables, by_level) = self.ability_variables(fields);
-        self.scope.kept = if instancing == PerActor { self.scope.locals } else { 0 };
+        self.scope.kept = if instancing == PerActor { self.scope.locals.len() as u32 } else { 0 };
         let mut ability = AbilityDef {
             site: self.site(entry.name.span),
             tags: self.identity(fields.get("tags")),
@@ -116,6 +116,7 @@ impl Compiler<'_> {
         ability.trigger_interests = ability.triggers.iter().map(trigger_interests).collect();
         ability.written = found.written.into_iter().collect();
         self.out.abilities.push(ability);
+        self.close_program(Kind::Ability, &entry.name.text, first);
     }
 
     fn net_policy(&mut self, fields: &Fields) -> NetPolicy {

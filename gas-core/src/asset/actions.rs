@@ -355,7 +355,8 @@ impl Compiler<'_> {
         }
         let speed = self.required(fields, "speed", Type::Number);
         let [range, radius, pierce] = ["range", "radius", "pierce"].map(|name| self.size(fields, name));
-        let (cue, index) = (fields.get("cue").and_then(|cue| self.tag(cue)), self.scope.new_locals(3));
+        let cue = fields.get("cue").and_then(|cue| self.tag(cue));
+        let index = self.scope.new_locals([("index", Type::Number), ("it", Type::Actor), ("impact", Type::Point)]);
         let over = self.push(Step::Jump(0));
         let (filter, on_hit, [on_miss, on_end]) = self.lexically(|this| {
             let local = |nth| Node::Variable(Variable::Local(index + nth));

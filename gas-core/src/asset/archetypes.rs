@@ -1,8 +1,11 @@
 //! Archetypes.
 
+use std::collections::BTreeMap;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::Compiler;
+use super::attributes::Starting;
 
 use super::order::{Edge, order};
 use super::shapes::Fields;
@@ -45,9 +48,15 @@ impl Compiler<'_> {
             Some(radius)
         });
         let modes = [("Full", Replication::Full), ("Mixed", Replication::Mixed), ("Minimal", Replication::Minimal)];
+        let mut own = BTreeMap::new();
+        for (name, value) in self.report.entries(fields.get("attributes")) {
+            let starting = self.starting(value);
+            own.extend(self.starting_attribute(&name, sure.then_some(layout)).map(|attribute| (attribute, starting)));
+        }
         ArchetypeDef {
             layout,
-            starting_values: self.starting_values(fields, layout, sure),
+            starting_values: self.starting_values(&own, layout),
+            attributes: own.iter().map(|(&attribute, starting)| (attribute, starting.formula)).collect(),
             tags: self.report.list(fields.get("tags")).iter().filter_map(|tag| self.tag(tag)).collect(),
             effects: self
                 .report
@@ -81,12 +90,7 @@ impl Compiler<'_> {
         abilities.into_iter().collect()
     }
 
-    fn starting_values(&mut self, fields: &Fields, layout: LayoutId, sure: bool) -> Vec<StartingValue> {
-        let mut own = IndexMap::new();
-        for (name, value) in self.report.entries(fields.get("attributes")) {
-            let starting = self.starting(value);
-            own.extend(self.starting_attribute(&name, sure.then_some(layout)).map(|attribute| (attribute, starting)));
-        }
+    fn starting_values(&mut self, own: &BTreeMap<AttributeId, Starting>, layout: LayoutId) -> Vec<StartingValue> {
         let layout = &self.out.layouts[layout];
         let starting = |attribute: AttributeId| own.get(&attribute).or(self.starting[attribute].as_ref());
         let mut edges = Vec::new();

@@ -9,7 +9,7 @@ use super::tree::{Item, Word};
 use crate::diagnostic::Span;
 use crate::formula::{Formula, Type};
 use crate::id::{AttributeId, EffectId, Id, LayoutId};
-use crate::library::{Adjustment, AttributeDef, AttributeKind, Modifier, OnMaxChange, Op, SetDef, Visibility};
+use crate::library::{Adjustment, AttributeDef, AttributeKind, Kind, Modifier, OnMaxChange, Op, SetDef, Visibility};
 use crate::num::Num;
 
 pub(super) const FIELDS: &[&str] = &["kind", "base", "derive", "min", "max", "on_max_change", "visibility"];
@@ -90,8 +90,9 @@ impl Compiler<'_> {
                 }
                 None => fields.get("base").map(|base| self.starting(base)),
             };
-            self.starting.push(starting);
             let definition = &mut self.out.attributes[id];
+            definition.starting = starting.as_ref().map(|starting| starting.formula);
+            self.starting.push(starting);
             (definition.min, definition.max, definition.derive) = (min, max, derive);
         }
     }
@@ -104,7 +105,9 @@ impl Compiler<'_> {
     pub(super) fn compile_set_reactions(&mut self) {
         for (index, set) in self.catalog.sets.values().enumerate() {
             self.scope = Scope::new(Place::Actor);
+            let first = self.pc();
             self.out.sets[Id::at(index)].reactions = self.reactions(set.fields.get("reactions"));
+            self.close_program(Kind::AttributeSet, &set.name.text, first);
         }
         for id in (0..self.out.layouts.len()).map(LayoutId::at) {
             let reactions = self.out.layouts[id].sets.iter().flat_map(|&set| &self.out.sets[set].reactions);

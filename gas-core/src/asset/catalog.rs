@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::report::Report;
 use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
-use super::{abilities, archetypes, attributes, effects};
-
+use super::{abilities, archetypes, attributes, effects, renames};
+use crate::diagnostic::Span;
 use crate::id::Names;
-use crate::library::AllNames;
+use crate::library::{AllNames, Kind};
 use crate::limits;
 use crate::num::Num;
 
@@ -17,6 +17,8 @@ use crate::num::Num;
 pub(super) struct Entry {
     pub name: Word,
     pub fields: Fields,
+    /// Where its `( )` is.
+    pub text: Span,
     /// Whether another definition extends it, so that it may be no more than a template.
     pub is_parent: bool,
 }
@@ -37,9 +39,10 @@ pub(super) struct Catalog {
     pub archetypes: Section,
     pub graphs: Section,
     pub scenarios: Section,
+    pub renames: renames::Declared,
 }
 
-const SECTIONS: [&str; 12] = [
+const SECTIONS: [&str; 13] = [
     "tags",
     "attribute_sets",
     "curves",
@@ -50,6 +53,7 @@ const SECTIONS: [&str; 12] = [
     "archetypes",
     "graphs",
     "scenarios",
+    "renames",
     "version",
     "description",
 ];
@@ -59,9 +63,11 @@ pub(super) fn cooldown_name(ability: &str) -> String {
 }
 
 impl Catalog {
-    pub fn new(files: &[Item], report: &mut Report) -> Self {
+    /// If `last_replaces` names a scenario, the last file has that in place of any other's.
+    pub fn new(files: &[Item], last_replaces: Option<&str>, report: &mut Report) -> Self {
         let (mut catalog, mut tags) = (Self::default(), BTreeSet::from(["Cooldown".to_owned()]));
-        for file in files {
+        for (nth, file) in (1..).zip(files) {
+            last_replaces.filter(|_| nth == files.len()).map(|name| catalog.scenarios.remove(name));
             let file = report.fields(file, "a file", &SECTIONS);
             if let Some(version) =
                 file.get("version").filter(|&item| report.number(item).is_some_and(|it| it != Num::ONE))
@@ -118,6 +124,22 @@ impl Catalog {
         for (section, key, what, fields) in sections {
             add(section, file.get(key), what, fields, report);
         }
+        file.get("renames").inspect(|section| renames::declare(&mut self.renames, section, report));
+    }
+
+    /// Those that make up the rules.
+    pub fn sections(&self) -> [(Kind, &Section); 9] {
+        [
+            (Kind::Attribute, &self.attributes),
+            (Kind::AttributeSet, &self.sets),
+            (Kind::Effect, &self.effects),
+            (Kind::Ability, &self.abilities),
+            (Kind::Archetype, &self.archetypes),
+            (Kind::Graph, &self.graphs),
+            (Kind::Curve, &self.curves),
+            (Kind::Function, &self.functions),
+            (Kind::Routine, &self.routines),
+        ]
     }
 }
 
@@ -140,7 +162,7 @@ fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static
             None => {
                 _ = section.insert(
                     name.text.clone(),
-                    Entry { fields: Fields { span: name.span, ..fields }, name, is_parent: false },
+                    Entry { fields: Fields { span: name.span, ..fields }, name, text: item.span, is_parent: false },
                 )
             }
         }

@@ -9,8 +9,8 @@ use super::tree::{Item, Shape};
 use crate::formula::{Type, Variable};
 use crate::id::{EffectId, Id};
 use crate::library::{
-    AbilityGrant, Aura, Duration, EffectDef, Expiry, Interests, OnResume, Overflow, Period, Restack, SHORTEST_PERIOD,
-    Stacking, VariableDef, WhenLost,
+    AbilityGrant, Aura, Duration, EffectDef, Expiry, Interests, Kind, OnResume, Overflow, Period, Restack,
+    SHORTEST_PERIOD, Stacking, VariableDef, WhenLost,
 };
 use crate::num::Num;
 
@@ -116,9 +116,9 @@ impl<'c> Compiler<'c> {
     }
 
     pub(super) fn compile_effect(&mut self, id: EffectId, scope: Scope) {
-        let Some(Entry { fields, .. }) = self.effect_entry(id) else { return };
+        let Some(Entry { name, fields, .. }) = self.effect_entry(id) else { return };
         self.scope = scope;
-        let instant = self.out.effects[id].is_instant();
+        let (instant, first) = (self.out.effects[id].is_instant(), self.pc());
         if instant {
             let lasting_only = &FIELDS[FIELDS.iter().position(|&name| name == "grants_tags").unwrap_or(0)..];
             self.report.forbid(fields, lasting_only, "cannot act on an instant effect; give it a `duration`");
@@ -171,6 +171,7 @@ impl<'c> Compiler<'c> {
             | Interests::SUSPENDS.only_if(!effect.suspends.is_empty())
             | Interests::ABILITY_MODIFIERS.only_if(!effect.ability_modifiers.is_empty());
         self.out.effects[id] = effect;
+        self.close_program(Kind::Effect, &name.text, first);
     }
 
     fn period(&mut self, item: &Item) -> Period {

@@ -6,6 +6,7 @@ mod archetypes;
 mod attributes;
 mod calls;
 mod catalog;
+mod digest;
 mod effects;
 mod files;
 mod formula;
@@ -13,6 +14,7 @@ mod live;
 mod lookup;
 mod names;
 mod order;
+mod renames;
 mod report;
 mod scope;
 mod script;
@@ -35,7 +37,7 @@ use indexmap::IndexSet;
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile, Span};
 use crate::formula::Type;
 use crate::id::{AbilityId, AttributeId, AttributeSetId, CurveId, EffectId, Id, LayoutId, Names, Table};
-use crate::library::{Definitions, Library};
+use crate::library::{Definitions, EffectDef, Library, Manifest};
 use crate::limits;
 use crate::tag::TagSet;
 use catalog::Catalog;
@@ -56,7 +58,7 @@ impl Library {
     /// Every independent mistake in them.
     pub fn load_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, LoadError> {
         let (files, unreadable) = files::read(paths.into_iter().map(|path| path.as_ref().to_owned()));
-        build(files, unreadable)
+        build(files, unreadable, None)
     }
 
     /// Loads RON that is in memory, as pairs of a name for messages and the text.
@@ -68,11 +70,25 @@ impl Library {
     ) -> Result<Self, LoadError> {
         let files = sources.into_iter().map(|(name, text)| SourceFile { name: name.into(), text: text.into() });
         let (files, oversized): (Vec<_>, Vec<_>) = files.partition(|file| file.text.len() as u64 <= limits::FILE_BYTES);
-        build(files, oversized.iter().map(|file| files::too_large(&file.name)).collect())
+        build(files, oversized.iter().map(|file| files::too_large(&file.name)).collect(), None)
+    }
+
+    /// This library with a scenario that a replay has carried, in place of any of its own by that name.
+    pub(crate) fn with_scenario(&self, name: &str, text: &str) -> Result<Self, LoadError> {
+        if self.0.scenarios.iter().any(|own| own.name == name && self.0.written(own.text) == text) {
+            return Ok(self.clone());
+        }
+        let text = format!("(scenarios: {{{name:?}:\n{text}\n}})");
+        let own = self.0.files.iter().map(|file| SourceFile { name: file.name.clone(), text: file.text.clone() });
+        build(own.chain([SourceFile { name: "the recorded scenario".into(), text }]).collect(), Vec::new(), Some(name))
     }
 }
 
-fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Library, LoadError> {
+fn build(
+    files: Vec<SourceFile>,
+    mut diagnostics: Vec<Diagnostic>,
+    last_replaces: Option<&str>,
+) -> Result<Library, LoadError> {
     let files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
     let mut report = Report::default();
     report.incomplete = !diagnostics.is_empty();
@@ -87,13 +103,17 @@ fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Lib
             }
         }
     }
-    let catalog = Catalog::new(&trees, &mut report);
+    let catalog = Catalog::new(&trees, last_replaces, &mut report);
     let (definitions, report) = compile(&catalog, &files, &report);
     diagnostics.extend(report.into_diagnostics(&files));
     if !diagnostics.is_empty() {
         return Err(LoadError { diagnostics });
     }
-    Ok(Library(Arc::new(Definitions { names: catalog.names, files, ..definitions })))
+    let names_of = |effect: &EffectDef| effect.variables.iter().map(|variable| variable.name.as_str().into()).collect();
+    let parameters = definitions.effects.iter().map(|(_, effect)| names_of(effect)).collect();
+    let manifest = Manifest { parameters, ..catalog.manifest() };
+    let fingerprint = manifest.fingerprint();
+    Ok(Library(Arc::new(Definitions { names: catalog.names, files, manifest, fingerprint, ..definitions })))
 }
 
 /// With no byte-order mark, one kind of line ending, and one of those at the end.
@@ -172,7 +192,7 @@ impl<'c> Compiler<'c> {
             catalog,
             files,
             report,
-            out: Definitions::default(),
+            out: Definitions { renames: catalog.compile_renames(), ..Definitions::default() },
             scope: scope::Scope::default(),
             progress: formula::Progress::default(),
             in_figure: false,
@@ -218,6 +238,7 @@ impl<'c> Compiler<'c> {
         self.check_effects();
         self.order_live_formulas();
         self.check_callables();
+        self.check_renames();
         self.out.note_shortcuts();
         ((self.out, self.report), self.hints)
     }

@@ -1,6 +1,6 @@
 //! What names mean, and what is allowed, at the place being compiled.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Compiler;
@@ -8,7 +8,7 @@ use super::tree::Word;
 use crate::diagnostic::Span;
 use crate::formula::{EventField, Node, Type, Variable};
 use crate::id::{AbilityId, EffectId, NodeId};
-use crate::library::{Commit, Instancing, Interests, Pc, SignalKind, When};
+use crate::library::{Commit, Instancing, Interests, Local, Name, Pc, SignalKind, When};
 
 /// Names that mean the same everywhere, so that nothing may be called by one.
 pub(super) const BUILT_IN_NAMES: [&str; 16] = [
@@ -95,7 +95,11 @@ pub(super) struct Scope {
     pub variables: Vec<Binding>,
     /// Names that last for one loop, call or filter, innermost last.
     pub lexical: Vec<Binding>,
-    pub locals: u32,
+    pub locals: Vec<Local>,
+    /// How many locals have each name.
+    namesakes: BTreeMap<Name, u32>,
+    /// Of the steps so far.
+    pub digest: u64,
     /// How many of the first locals an ability keeps between runs.
     pub kept: u32,
     /// The heads of the loops around the step at hand.
@@ -132,9 +136,16 @@ impl Scope {
         self.lexical.iter().rev().chain(self.variables.iter().rev()).find(|binding| &*binding.name == name)
     }
 
-    pub fn new_locals(&mut self, count: u32) -> u32 {
-        self.locals += count;
-        self.locals - count
+    /// Returns the slot of the first.
+    pub fn new_locals<const N: usize>(&mut self, locals: [(&str, Type); N]) -> u32 {
+        for (name, kind) in locals {
+            let name = match self.namesakes.entry(name.into()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => name.into(),
+                nth => format!("{name}#{nth}").into(),
+            };
+            self.locals.push(Local { name, kind });
+        }
+        (self.locals.len() - N) as u32
     }
 
     pub fn is_effect(&self) -> bool {

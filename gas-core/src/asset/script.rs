@@ -10,19 +10,19 @@ use crate::diagnostic::Span;
 use crate::formula::syntax::{Expression, Form, Operator, Reference};
 use crate::formula::{Type, Unary, Variable};
 use crate::geometry::Point;
-use crate::library::{CastMember, Comparison, REFUSALS, ScenarioDef, ScriptStep, Step};
+use crate::library::{CastMember, Comparison, Kind, REFUSALS, ScenarioDef, ScriptStep, Step};
 use crate::num::Num;
 
 pub(super) const NAMES: [&str; 9] =
     ["At", "Press", "Release", "Aim", "Stop", "Expect", "ExpectRefused", "ExpectAccepted", "Measure"];
 
 impl Compiler<'_> {
-    pub(super) fn scenario(&mut self, Entry { name, fields, .. }: &Entry) -> ScenarioDef {
+    pub(super) fn scenario(&mut self, Entry { name, fields, text, .. }: &Entry) -> ScenarioDef {
         self.scope = Scope::new(Place::Script);
-        let mut actors = Vec::new();
+        let (mut actors, first) = (Vec::new(), self.pc());
         for (name, item) in self.report.entries(fields.get("actors")) {
             self.check_variable_name(&name);
-            let variable = Variable::Local(self.scope.new_locals(1));
+            let variable = Variable::Local(self.scope.new_locals([(&name.text, Type::Actor)]));
             let binding = self.binding(&name, variable, Type::Actor, false);
             self.scope.variables.push(binding);
             actors.push(self.cast_member(&name.text, item));
@@ -48,9 +48,11 @@ impl Compiler<'_> {
         let script = self.block(fields.get("script"), Block::Main);
         let (name, site, expects_faults) =
             (name.text.to_string(), self.site(name.span), self.scope.found.expects_faults);
+        self.close_program(Kind::Scenario, &name, first);
         ScenarioDef {
             name,
             site,
+            text: *text,
             actors,
             script,
             seed: seed.unwrap_or(0),

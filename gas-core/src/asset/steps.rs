@@ -43,6 +43,9 @@ impl Compiler<'_> {
     /// A list of steps that is begun by itself. `None` if it is empty.
     pub(super) fn block(&mut self, list: Option<&Item>, block: Block) -> Option<Pc> {
         self.report.list(list).first()?;
+        if self.scope.nesting == 0 {
+            self.note_steps(list?);
+        }
         let (start, variables) = (self.pc(), self.scope.variables.len());
         let outer = (std::mem::replace(&mut self.scope.block, block), std::mem::take(&mut self.scope.loops));
         self.steps(list);
@@ -245,7 +248,7 @@ impl Compiler<'_> {
 
     /// Makes a new local variable.
     pub(super) fn declare(&mut self, name: &Word, kind: Type) -> Variable {
-        let variable = Variable::Local(self.scope.new_locals(1));
+        let variable = Variable::Local(self.scope.new_locals([(&name.text, kind)]));
         let binding = self.binding(name, variable, kind, true);
         self.scope.variables.push(binding);
         variable
@@ -326,7 +329,8 @@ impl Compiler<'_> {
     fn repeat(&mut self, item: &Item) {
         let fields = self.step_fields(item, &["steps", "times", "while"]);
         self.report.required(&fields, "steps");
-        let (index, times) = (self.scope.new_locals(2), self.optional(&fields, "times", Type::Number));
+        let index = self.scope.new_locals([("index", Type::Number), ("Repeat.times", Type::Number)]);
+        let times = self.optional(&fields, "times", Type::Number);
         self.push(Step::Repeat { index, times });
         self.lexically(|this| {
             this.bind("index", Node::Variable(Variable::Local(index)), Type::Number);
@@ -358,7 +362,8 @@ impl Compiler<'_> {
             limit: self.optional(&fields, "limit", Type::Number),
             once_each: self.report.is_set(&fields, "once_each"),
         };
-        let (index, once_each) = (self.scope.new_locals(2), selection.once_each);
+        let (index, once_each) =
+            (self.scope.new_locals([("index", Type::Number), ("it", Type::Actor)]), selection.once_each);
         let start = self.push(Step::ForEach { index, selection: Box::new(selection), otherwise: 0 });
         self.lexically(|this| {
             this.bind("index", Node::Variable(Variable::Local(index)), Type::Number);
@@ -402,7 +407,8 @@ impl Compiler<'_> {
         let (params, mut bindings) = (self.report.words(routine.fields.get("params")), Vec::new());
         let names: Vec<&str> = params.iter().map(|param| &*param.text).collect();
         for (nth, value) in self.given_values(&fields, &name, &names, names.len()) {
-            let (typed, slot) = (self.any_value(value), self.scope.new_locals(1));
+            let typed = self.any_value(value);
+            let slot = self.scope.new_locals([(&format!("Call.{}", names[nth]), typed.kind)]);
             let value = self.finish(typed);
             self.push(Step::Bind { slot, value, kind: typed.kind });
             let mut binding = self.binding(&params[nth], Variable::Local(slot), typed.kind, true);
@@ -414,6 +420,7 @@ impl Compiler<'_> {
                 bindings.push(self.binding(param, Variable::Local(0), Type::Unknown, true));
             }
         }
+        routine.fields.get("steps").inspect(|steps| self.note_steps(steps));
         self.written_out(&name, "routine", bindings, |this| this.steps(routine.fields.get("steps")))?
     }
 

@@ -89,11 +89,11 @@ impl Compiler<'_> {
     }
 
     /// Keeps a value in a new local, so that it is worked out once.
-    fn once(&mut self, value: Formula) -> Formula {
+    fn once(&mut self, name: &str, value: Formula) -> Formula {
         if self.constant_of(value.root).is_some() {
             return value;
         }
-        let variable = Variable::Local(self.scope.new_locals(1));
+        let variable = Variable::Local(self.scope.new_locals([(name, Type::Number)]));
         self.push(Step::Set { variable, value, kind: Type::Number });
         Formula { root: self.out.nodes.push(Node::Variable(variable)), ..value }
     }
@@ -105,7 +105,7 @@ impl Compiler<'_> {
         let length = self.required_size(&fields, "length");
         let rate = self.optional(&fields, "rate", Type::Number);
         self.check_constant(rate, |rate| rate > Num::ZERO, "`rate` must be above 0");
-        let (length, rate) = (self.once(length), rate.map(|rate| self.once(rate)));
+        let (length, rate) = (self.once("Montage.length", length), rate.map(|rate| self.once("Montage.rate", rate)));
         let longest = self
             .constant_of(length.root)
             .filter(|_| fields.get("length").is_some_and(|it| !self.report.has_error_in(it.span)));

@@ -53,6 +53,12 @@ pub(crate) struct AbilityDef {
     pub has_conditions: bool,
 }
 
+impl AbilityDef {
+    pub fn keeps_variables(&self) -> bool {
+        self.instancing == Instancing::PerActor && !self.variables.is_empty()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Target {
     pub needs_actor: bool,

@@ -1,6 +1,9 @@
 //! Archetypes, and the scenarios that cast them.
 
+use std::collections::BTreeMap;
+
 use super::{Interests, Pc};
+use crate::diagnostic::Span;
 use crate::formula::{Formula, Site};
 use crate::geometry::Point;
 use crate::id::{AbilityId, ArchetypeId, AttributeId, AttributeSetId, EffectId, Id, LayoutId, TagId};
@@ -51,6 +54,8 @@ pub(crate) struct ArchetypeDef {
     pub layout: LayoutId,
     /// Each stat and pool, after those that its starting value reads.
     pub starting_values: Vec<StartingValue>,
+    /// The formulas that replace a `base`.
+    pub attributes: BTreeMap<AttributeId, Formula>,
     pub tags: Vec<TagId>,
     pub effects: Vec<EffectId>,
     pub abilities: Vec<(AbilityId, Num)>,
@@ -70,6 +75,8 @@ pub(crate) struct StartingValue {
 pub(crate) struct ScenarioDef {
     pub name: String,
     pub site: Site,
+    /// Where it is written, so that a replay can carry it.
+    pub text: Span,
     /// They are the first of the script's locals.
     pub actors: Vec<CastMember>,
     pub script: Option<Pc>,

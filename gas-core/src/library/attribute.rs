@@ -38,6 +38,8 @@ pub enum Visibility {
 #[derive(Debug, Default)]
 pub(crate) struct AttributeDef {
     pub kind: AttributeKind,
+    /// Its `base` or its `derive`.
+    pub starting: Option<Formula>,
     pub derive: Option<Formula>,
     pub min: Option<Formula>,
     pub max: Option<Formula>,

@@ -6,15 +6,19 @@ mod attribute;
 mod effect;
 mod graph;
 mod live;
+mod manifest;
+mod program;
+mod renames;
 mod signal;
 mod step;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{SourceFile, Span, closest};
-use crate::formula::{Curve, Formula, Node, Scalar, Site};
+use crate::formula::{Context, Curve, Formula, Node, Scalar, Site, Variable};
 use crate::geometry::Point;
 use crate::id::{
     AbilityId, ArchetypeId, AttributeId, AttributeSetId, CurveId, EffectId, GraphId, Id, LayoutId, Names, NodeId,
@@ -32,6 +36,10 @@ pub(crate) use effect::*;
 pub use graph::Path;
 pub(crate) use graph::*;
 pub(crate) use live::*;
+pub(crate) use manifest::*;
+pub use manifest::{AssetChange, Edit};
+pub(crate) use program::*;
+pub(crate) use renames::*;
 pub(crate) use signal::*;
 pub(crate) use step::*;
 
@@ -74,6 +82,12 @@ pub(crate) struct Definitions {
     pub nodes: Table<NodeId, Node>,
     pub level_lists: Vec<NodeId>,
     pub steps: Vec<Step>,
+    /// In the order of their steps.
+    pub programs: Vec<Program>,
+    pub program_places: BTreeMap<(Kind, Name), usize>,
+    pub manifest: Manifest,
+    pub fingerprint: u64,
+    pub renames: Renames,
     pub live: LiveGraph,
     /// What anything in the library listens for.
     pub interests: Interests,
@@ -109,6 +123,42 @@ impl Definitions {
         }
     }
 
+    /// Whether a formula reads nothing but constants, the level and variables, so that the world cannot change it.
+    pub fn is_fixed(&self, node: NodeId) -> bool {
+        self.reads_only_level(node, true)
+    }
+
+    pub fn follows_level_alone(&self, node: NodeId) -> bool {
+        self.reads_only_level(node, false)
+    }
+
+    fn reads_only_level(&self, node: NodeId, or_variables: bool) -> bool {
+        let all = |nodes: &[NodeId]| nodes.iter().all(|&node| self.reads_only_level(node, or_variables));
+        match self.nodes[node] {
+            Node::Constant(_) | Node::Variable(Variable::Argument(_)) | Node::Context(Context::Level) => true,
+            Node::Variable(_) => or_variables,
+            Node::ByLevel { first, len } => all(&self.level_lists[first as usize..][..len as usize]),
+            Node::Unary(_, a) | Node::Curve(_, a) => all(&[a]),
+            Node::Binary(_, a, b) | Node::And(a, b) | Node::Or(a, b) | Node::Let { value: a, body: b, .. } => {
+                all(&[a, b])
+            }
+            Node::Ternary(_, a, b, c) | Node::Point(a, b, c) | Node::If { condition: a, then: b, otherwise: c } => {
+                all(&[a, b, c])
+            }
+            _ => false,
+        }
+    }
+
+    /// What an actor of this archetype, or of none, starts an attribute at.
+    pub fn starting_formula(&self, archetype: Option<ArchetypeId>, attribute: AttributeId) -> Option<Formula> {
+        let own = archetype.and_then(|archetype| self.archetypes[archetype].attributes.get(&attribute));
+        own.copied().or(self.attributes[attribute].starting)
+    }
+
+    pub fn starting_constant(&self, archetype: Option<ArchetypeId>, attribute: AttributeId) -> Option<Num> {
+        self.starting_formula(archetype, attribute).map_or(Some(Num::ZERO), |it| self.constant(it).map(Scalar::number))
+    }
+
     fn fold(&self, modifiers: &[Modifier]) -> Option<Folded> {
         let [Modifier { attribute, adjustment: Adjustment { op: Op::Add, condition: None, value, .. } }] = *modifiers
         else {
@@ -119,9 +169,12 @@ impl Definitions {
 
     /// What the designer wrote at a site, on one line and without quotes.
     pub fn text(&self, site: Site) -> String {
-        let Some(span) = self.sites.get(site.0 as usize) else { return String::new() };
-        let text = &self.files[span.file as usize].text[span.range()];
-        text.trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ")
+        let Some(&span) = self.sites.get(site.0 as usize) else { return String::new() };
+        self.written(span).trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn written(&self, span: Span) -> &str {
+        &self.files[span.file as usize].text[span.range()]
     }
 }
 
@@ -148,9 +201,8 @@ pub struct Parameter {
 }
 
 mod sealed {
-    pub trait Sealed: Sized {
-        fn name_in(self, library: &super::Library) -> &str;
-        fn all_in(library: &super::Library) -> impl Iterator<Item = Self>;
+    pub trait Sealed: crate::id::Id {
+        const KIND: super::Kind;
     }
 }
 
@@ -158,17 +210,11 @@ mod sealed {
 pub trait Definition: sealed::Sealed + Copy {}
 
 macro_rules! definitions {
-    ($($id:ident $table:ident $method:ident $kind:literal;)*) => {$(
+    ($($id:ident $table:ident $method:ident $variant:ident $kind:literal;)*) => {$(
         impl Definition for $id {}
 
         impl sealed::Sealed for $id {
-            fn name_in(self, library: &Library) -> &str {
-                library.0.names.$table.name(self)
-            }
-
-            fn all_in(library: &Library) -> impl Iterator<Item = Self> {
-                (0..library.0.names.$table.len()).map(Self::at)
-            }
+            const KIND: Kind = Kind::$variant;
         }
 
         impl Library {
@@ -185,24 +231,30 @@ macro_rules! definitions {
 }
 
 definitions! {
-    TagId tags tag "tag";
-    AttributeId attributes attribute "attribute";
-    AttributeSetId sets attribute_set "attribute set";
-    EffectId effects effect "effect";
-    AbilityId abilities ability "ability";
-    ArchetypeId archetypes archetype "archetype";
-    GraphId graphs graph "graph";
+    TagId tags tag Tag "tag";
+    AttributeId attributes attribute Attribute "attribute";
+    AttributeSetId sets attribute_set AttributeSet "attribute set";
+    EffectId effects effect Effect "effect";
+    AbilityId abilities ability Ability "ability";
+    ArchetypeId archetypes archetype Archetype "archetype";
+    GraphId graphs graph Graph "graph";
 }
 
 impl Library {
     /// A definition's name. It is empty if this library has no such id.
-    pub fn name(&self, id: impl Definition) -> &str {
-        id.name_in(self)
+    pub fn name<I: Definition>(&self, id: I) -> &str {
+        self.0.manifest.name(id).unwrap_or_default()
     }
 
     /// Every definition of one kind, in name order: `library.all::<AbilityId>()`.
     pub fn all<I: Definition>(&self) -> impl Iterator<Item = I> {
-        I::all_in(self)
+        (0..self.0.manifest.listed(I::KIND).len()).map(I::at)
+    }
+
+    /// A digest of the rules. File names and order, layout, comments, descriptions, scenarios and `renames` leave it
+    /// unchanged.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
     }
 
     /// The parameter or variable of `effect` with this name.

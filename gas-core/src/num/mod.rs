@@ -9,8 +9,6 @@ mod trig;
 
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
-use serde::{Deserialize, Serialize};
-
 pub use math::Arithmetic;
 pub(crate) use math::{Math, divide_rounded, root_rounded};
 pub use text::NumError;
@@ -22,7 +20,7 @@ pub(crate) const SCALE: i64 = 1_000_000;
 /// A number or a time in seconds, held as a whole count of millionths.
 ///
 /// `0.1` is exact. Each operator rounds once, to nearest with ties away from zero. Overflow saturates and dividing by
-/// zero gives zero, so none panics.
+/// zero gives zero, so none panics. With serde it is decimal text in formats that people read, and its millionths in others.
 ///
 /// ```
 /// use gas_core::Num;
@@ -32,8 +30,7 @@ pub(crate) const SCALE: i64 = 1_000_000;
 /// assert_eq!("0.1".parse::<Num>()? + "0.2".parse()?, "0.3".parse()?);
 /// # Ok::<(), gas_core::NumError>(())
 /// ```
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Num(i64);
 
 impl Num {

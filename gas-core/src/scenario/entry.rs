@@ -155,6 +155,7 @@ impl Timeline {
             Via::Ending => "ended",
             Via::Condition if effect.is_some() => "remove_if",
             Via::Condition => "cancel_if",
+            Via::Assets => "load",
             Via::Time => return String::new(),
         };
         let origin = ability

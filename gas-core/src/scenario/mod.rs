@@ -1,6 +1,8 @@
 //! Playing scenarios: a designer's tests, and the timelines that snapshot tests pin.
 
 mod entry;
+mod input;
+mod playback;
 mod player;
 mod timeline;
 
@@ -10,7 +12,9 @@ use crate::diagnostic::Diagnostic;
 use crate::library::{Library, ScenarioDef, UnknownName};
 use crate::limits::Limits;
 use crate::num::Num;
+use crate::save::Replay;
 pub use entry::{Detail, Entry};
+pub use playback::{Playback, PlaybackError};
 pub use timeline::Timeline;
 
 /// One of a library's `scenarios`.
@@ -18,6 +22,8 @@ pub use timeline::Timeline;
 pub struct Scenario<'l> {
     library: &'l Library,
     definition: &'l ScenarioDef,
+    /// Among the library's scenarios.
+    place: usize,
 }
 
 /// How to play a scenario.
@@ -32,6 +38,10 @@ pub struct PlayOptions {
     pub verdict_only: bool,
     /// The world's limits.
     pub limits: Limits,
+    /// Run the [sync test](crate::SyncTest) on each step of the script, and on each tick if there is a rate.
+    pub sync: bool,
+    /// Make a replay.
+    pub record: bool,
 }
 
 /// How a scenario went.
@@ -44,6 +54,8 @@ pub struct Outcome {
     pub failures: Vec<Diagnostic>,
     /// The figure of each `Measure` step, in order.
     pub measures: Vec<(String, Num)>,
+    /// Its recording, if [`PlayOptions::record`] was set.
+    pub replay: Option<Replay>,
 }
 
 impl Outcome {
@@ -66,7 +78,7 @@ impl<'l> Scenario<'l> {
 
     /// Plays it in a world of its own.
     pub fn play(self, options: PlayOptions) -> Outcome {
-        player::play(self.library, self.definition, options)
+        player::play(self.library, self.place, options)
     }
 
     /// Plays it and returns its timeline as `gas run` prints it, for `insta::assert_snapshot!`.
@@ -96,7 +108,7 @@ impl std::fmt::Debug for Scenario<'_> {
 impl Library {
     /// Its scenarios, in name order.
     pub fn scenarios(&self) -> impl Iterator<Item = Scenario<'_>> {
-        self.0.scenarios.iter().map(|definition| Scenario { library: self, definition })
+        self.0.scenarios.iter().enumerate().map(|(place, definition)| Scenario { library: self, definition, place })
     }
 
     /// The scenario with this name.

@@ -1,97 +1,156 @@
-//! Taking a script's steps against a world.
+//! Playing a script: its timeline, its verdict, and the recording and sync test that may follow along.
 
+use super::input::{Input, Reading, take_step};
 use super::timeline::{Record, Timeline};
 use super::{Outcome, PlayOptions};
 use crate::diagnostic::{Diagnostic, Location};
-use crate::formula::{Formula, Site, Value};
+use crate::formula::{Site, Value};
 use crate::library::{Comparison, Library, Pc, ScenarioDef, ScriptStep, Step};
-use crate::limits;
+use crate::limits::{self, Limits};
 use crate::num::{Num, SCALE};
-use crate::world::{Evaluator, EventKind, Flow, LATEST, Script, World};
+use crate::save::{Part, Replay};
+use crate::sync::Checker;
+use crate::world::{Command, Event, EventKind, LATEST, Refusal, Take, World};
 
-struct Player<'l> {
-    library: &'l Library,
-    scenario: &'l ScenarioDef,
+pub(super) struct Player {
+    library: Library,
     options: PlayOptions,
-    world: World,
-    outcome: Outcome,
+    pub world: World,
+    pub outcome: Outcome,
+    /// A game's replay has none.
+    scenario: Option<usize>,
+    next: Option<Pc>,
+    /// That of the script's latest `Apply`, `Activate`, `Press` or `Stop`.
+    latest: Option<Result<(), Refusal>>,
     due_items: u64,
-    stopped: bool,
+    pub stopped: bool,
+    timeline_limit: usize,
+    recording: Option<Part>,
+    /// With the events that it has yet to be shown.
+    sync: Option<(Checker<Input>, Vec<Event>)>,
 }
 
-pub(super) fn play(library: &Library, scenario: &ScenarioDef, options: PlayOptions) -> Outcome {
-    let mut world = World::with_limits(library, options.seed.unwrap_or(scenario.seed), options.limits);
-    let cast = world.sim().stage(scenario).into_iter().zip(scenario.actors.iter().map(|member| member.name.clone()));
-    let outcome = Outcome { timeline: Timeline::new(library, cast), failures: Vec::new(), measures: Vec::new() };
-    let mut player = Player { library, scenario, options, world, outcome, due_items: 0, stopped: false };
-    player.collect();
-    let mut next = scenario.script;
-    while let Some(pc) = next.filter(|_| !player.stopped) {
-        next = player.step(pc);
-        player.collect();
+pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> Outcome {
+    let seed = options.seed.unwrap_or(library.0.scenarios[scenario].seed);
+    // The sync test's copies are drained only between steps.
+    let undrained_events = if options.sync { u32::MAX } else { options.limits.undrained_events };
+    let mut world = World::with_limits(library, seed, Limits { undrained_events, ..options.limits });
+    let assets = || Some(library.0.manifest.clone());
+    let recording = options.record.then(|| Part { start: world.save(), assets: assets(), takes: Vec::new() });
+    let sync = options.sync.then(|| (Checker::new(&mut world), Vec::new()));
+    let mut player = Player { recording, sync, timeline_limit: limits::TIMELINE_EVENTS, ..Player::new(world, options) };
+    player.stage(scenario);
+    while let Some(time) = player.go_on() {
+        player.advance_to(time);
     }
-    player.outcome
+    Outcome { replay: player.recording.map(Replay::new), ..player.outcome }
 }
 
-impl Player<'_> {
-    /// Each step is a command, and so a chain of its own.
-    fn step(&mut self, pc: Pc) -> Option<Pc> {
-        let mut sim = self.world.sim();
-        match (sim.command(|sim| sim.take_step(&Script::frame(), pc)), &self.library.0.steps[pc as usize]) {
-            (Flow::Go(next), _) => Some(next),
-            (Flow::Driver, &Step::Break { head }) => Some(sim.loop_exit(head)),
-            (Flow::Driver, Step::Script(step)) => {
-                self.script_step(step);
-                Some(pc + 1)
-            }
-            _ => None,
+impl Player {
+    pub fn new(world: World, options: PlayOptions) -> Self {
+        let outcome =
+            Outcome { timeline: Timeline::new(&world), failures: Vec::new(), measures: Vec::new(), replay: None };
+        Self {
+            library: world.library().clone(),
+            options,
+            world,
+            outcome,
+            scenario: None,
+            next: None,
+            latest: None,
+            due_items: 0,
+            stopped: false,
+            timeline_limit: usize::MAX,
+            recording: None,
+            sync: None,
         }
     }
 
-    fn number(&mut self, formula: Formula) -> Num {
-        self.world.sim().number(&Script::frame(), formula)
+    fn definition(&self) -> Option<&ScenarioDef> {
+        self.scenario.map(|scenario| &self.library.0.scenarios[scenario])
     }
 
-    fn script_step(&mut self, step: &ScriptStep) {
+    pub fn stage(&mut self, scenario: usize) {
+        let library = self.library.clone();
+        let definition = &library.0.scenarios[scenario];
+        (self.scenario, self.next) = (Some(scenario), definition.script);
+        let cast = self.world.sim().stage(definition).into_iter();
+        self.outcome.timeline.cast(cast.zip(definition.actors.iter().map(|member| member.name.clone())));
+        self.played(Input::Stage(scenario));
+        self.note(|| Take::Stage {
+            name: definition.name.as_str().into(),
+            text: library.0.written(definition.text).into(),
+        });
+    }
+
+    /// Takes the script's steps up to its next wait, and returns when that ends.
+    pub fn go_on(&mut self) -> Option<Num> {
+        self.next.filter(|_| !self.stopped)?;
+        let (library, mut wait) = (self.library.clone(), None);
+        while let Some(pc) = self.next.filter(|_| !self.stopped && wait.is_none()) {
+            let (mut sim, reading);
+            sim = self.world.sim();
+            (reading, self.next) = take_step(&mut sim, pc);
+            self.latest = sim.w.script.as_mut().and_then(|script| script.outcome.take()).or(self.latest);
+            self.played(Input::Step(pc));
+            if let Step::Script(step) = &library.0.steps[pc as usize] {
+                wait = self.judge(step, reading);
+            }
+        }
+        self.note(|| Take::Script);
+        wait
+    }
+
+    /// Returns when the step's wait ends, if it is one.
+    fn judge(&mut self, step: &ScriptStep, reading: Reading) -> Option<Num> {
         let now = self.world.time();
-        match *step {
-            ScriptStep::At(formula) => match self.number(formula) {
-                time if time < now => {
-                    self.give_up(formula.site, format!("`At({time})` is in the past: it is {now} s already"))
-                }
-                time => self.advance_to(time),
-            },
-            ScriptStep::Wait(formula) => match self.number(formula) {
-                seconds if seconds < Num::ZERO => {
-                    self.give_up(formula.site, format!("`Wait({seconds})` ends in the past"))
-                }
-                seconds => self.advance_to(now + seconds),
-            },
-            ScriptStep::Expect { condition, ref comparisons } => self.expect(condition, comparisons),
-            ScriptStep::ExpectOutcome { refusal, site } => self.expect_outcome(refusal, site),
-            ScriptStep::Measure { ref name, value } => {
-                let value = self.number(value);
+        match (step, reading) {
+            (ScriptStep::At(formula), Reading::Number(time)) if time < now => {
+                self.give_up(Some(formula.site), format!("`At({time})` is in the past: it is {now} s already"));
+            }
+            (ScriptStep::At(_), Reading::Number(time)) => return Some(time),
+            (ScriptStep::Wait(formula), Reading::Number(seconds)) if seconds < Num::ZERO => {
+                self.give_up(Some(formula.site), format!("`Wait({seconds})` ends in the past"));
+            }
+            (ScriptStep::Wait(_), Reading::Number(seconds)) => return Some(now + seconds),
+            (ScriptStep::Measure { name, .. }, Reading::Number(value)) => {
                 self.outcome.measures.push((name.clone(), value));
                 self.record(Record::Measure { time: now, name: name.clone(), value });
             }
-            _ => self.world.sim().command(|sim| sim.give_input(step)),
+            (ScriptStep::Expect { condition, comparisons }, Reading::False(sides)) => {
+                self.fail_condition(condition.site, comparisons, sides);
+            }
+            (&ScriptStep::ExpectOutcome { refusal, site }, _) => self.expect_outcome(refusal, site),
+            _ => {}
         }
+        None
     }
 
-    fn advance_to(&mut self, time: Num) {
+    pub fn advance_to(&mut self, time: Num) {
         /// Events are collected after this many due items, so that none is dropped however far one step reaches.
         const BATCH: u64 = 16;
-        let time = time.min(LATEST);
+        /// Past this many events, the sync test is given its turn early.
+        const UNCHECKED_EVENTS: usize = 100_000;
+        // A recording has a checksum for each instant at which something happens, so it can name the first that diverges.
+        let (time, batch) = (time.min(LATEST), if self.recording.is_some() { 1 } else { BATCH });
         while self.world.time() < time && !self.stopped {
-            let (until, mut fired) = (self.next_stop().min(time), BATCH);
-            while fired == BATCH && !self.stopped {
-                fired = self.world.sim().fire_until(until, BATCH);
+            let mut until = self.next_stop().min(time);
+            loop {
+                let fired = self.world.sim().fire_until(until, batch);
                 self.due_items += fired;
                 self.collect();
+                if self.stopped {
+                    return;
+                } else if fired < batch {
+                    break;
+                } else if self.recording.is_some() || self.sync.as_ref().is_some_and(|it| it.1.len() > UNCHECKED_EVENTS)
+                {
+                    until = self.world.time();
+                }
             }
-            if !self.stopped {
-                self.world.advance_to(until);
-            }
+            self.world.advance_to(until);
+            self.played(Input::AdvanceTo(until));
+            self.note(|| Take::Command(Command::AdvanceTo { time: until }));
         }
     }
 
@@ -109,49 +168,63 @@ impl Player<'_> {
             .max(self.world.time() + Num::from_millionths(1))
     }
 
+    fn played(&mut self, input: Input) {
+        self.collect();
+        if let Some((checker, events)) = &mut self.sync
+            && let Err(desync) = checker.follow(&mut self.world, std::mem::take(events), input, Input::play)
+        {
+            self.give_up(None, desync.to_string());
+        }
+    }
+
+    fn note(&mut self, take: impl FnOnce() -> Take) {
+        if let Some(part) = &mut self.recording {
+            part.takes.extend([take(), Take::Checksum(self.world.checksum())]);
+        }
+    }
+
+    /// A replay has the limit on work for each of its commands, since it may be as long as its file.
+    pub fn forget_work(&mut self) {
+        (self.due_items, self.world.sim().w.steps_taken) = (0, 0);
+    }
+
     /// Moves the world's events to the timeline, and checks the limits.
-    fn collect(&mut self) {
-        let mut faults = Vec::new();
+    pub fn collect(&mut self) {
+        let (mut faults, unexpected) = (Vec::new(), self.definition().is_some_and(|it| !it.expects_faults));
         for event in self.world.drain_events() {
             self.outcome.timeline.learn_names(&event);
-            if let (EventKind::Fault(fault), false) = (&event.kind, self.scenario.expects_faults) {
+            if let (EventKind::Fault(fault), true) = (&event.kind, unexpected) {
                 faults.push((*fault, event.time));
             }
+            self.sync.iter_mut().for_each(|(_, unchecked)| unchecked.push(event.clone()));
             if !self.options.verdict_only {
                 self.outcome.timeline.push(Record::Event(event));
             }
         }
         for (fault, time) in faults {
-            let mut failure = self.failure(
-                fault.site().unwrap_or(self.scenario.site),
-                format!("a fault at {time} s: {}", fault.describe(self.library)),
-            );
-            failure.help = Some("if it is meant, read `faults()` in an `Expect`".into());
-            self.fail(failure);
+            let failure = self.failure(fault.site(), format!("a fault at {time} s: {}", fault.describe(&self.library)));
+            self.fail(Diagnostic { help: Some("if it is meant, read `faults()` in an `Expect`".into()), ..failure });
         }
         if self.due_items + self.world.sim().w.steps_taken > limits::SCENARIO_WORK {
             self.give_up(
-                self.scenario.site,
+                None,
                 format!("the scenario passed the limit of {} steps and due items", limits::SCENARIO_WORK),
             );
-        } else if self.outcome.timeline.len() > limits::TIMELINE_EVENTS {
-            self.give_up(
-                self.scenario.site,
-                format!("the timeline passed the limit of {} events", limits::TIMELINE_EVENTS),
-            );
+        } else if self.outcome.timeline.len() > self.timeline_limit {
+            self.give_up(None, format!("the timeline passed the limit of {} events", self.timeline_limit));
         }
     }
 
     fn record(&mut self, record: Record) {
-        self.collect();
         if !self.options.verdict_only {
             self.outcome.timeline.push(record);
         }
     }
 
-    fn failure(&self, site: Site, message: String) -> Diagnostic {
-        let library = &self.library.0;
-        Diagnostic::new(message, Some(Location::new(&library.files, library.sites[site.0 as usize])))
+    /// With no site, it is laid at the scenario.
+    fn failure(&self, site: Option<Site>, message: String) -> Diagnostic {
+        let (library, site) = (&self.library.0, site.or(self.definition().map(|it| it.site)));
+        Diagnostic::new(message, site.map(|site| Location::new(&library.files, library.sites[site.0 as usize])))
     }
 
     fn fail(&mut self, failure: Diagnostic) {
@@ -160,31 +233,21 @@ impl Player<'_> {
         }
     }
 
-    fn give_up(&mut self, site: Site, message: String) {
+    fn give_up(&mut self, site: Option<Site>, message: String) {
         if !std::mem::replace(&mut self.stopped, true) {
             self.outcome.failures.push(self.failure(site, message));
         }
     }
 
-    fn fail_expectation(&mut self, site: Site, message: String, notes: Vec<String>) {
-        let time = self.world.time();
-        self.record(Record::Failure { time, expected: self.library.0.text(site), found: notes.join("; ") });
+    fn fail_expectation(&mut self, site: Site, verdict: &str, notes: Vec<String>) {
+        let (time, expected) = (self.world.time(), self.library.0.text(site));
+        let message = format!("`{expected}` {verdict} at {time} s");
+        self.record(Record::Failure { time, expected, found: notes.join("; ") });
         let notes = notes.into_iter().map(|note| (note, None)).collect();
-        self.fail(Diagnostic { notes, ..self.failure(site, format!("{message} at {time} s")) });
+        self.fail(Diagnostic { notes, ..self.failure(Some(site), message) });
     }
 
-    fn expect(&mut self, condition: Formula, comparisons: &[Comparison]) {
-        // Looked at first, while any draws that the condition makes are still to come.
-        let sim = self.world.sim();
-        let frame = Script::frame();
-        let mut evaluator = Evaluator::new(sim.lib, sim.w, &frame);
-        let sides: Vec<[Value; 2]> =
-            comparisons.iter().map(|it| it.sides.map(|(side, kind)| evaluator.value(side.root, kind))).collect();
-
-        if self.world.sim().holds(&Script::frame(), Some(condition)) {
-            return;
-        }
-        self.collect();
+    fn fail_condition(&mut self, site: Site, comparisons: &[Comparison], sides: Vec<[Value; 2]>) {
         let (library, timeline) = (&self.library.0, &self.outcome.timeline);
         let shown = |(comparison, sides): (&Comparison, [Value; 2])| {
             let [left, right] = sides.map(|side| timeline.shown(side));
@@ -193,17 +256,16 @@ impl Player<'_> {
             format!("{which}the left side is {left} and the right side is {right}")
         };
         let notes = comparisons.iter().zip(sides).map(shown).collect();
-        self.fail_expectation(condition.site, format!("`{}` is false", library.text(condition.site)), notes);
+        self.fail_expectation(site, "is false", notes);
     }
 
     fn expect_outcome(&mut self, expected: Option<&str>, site: Site) {
-        let latest = self.world.sim().w.script.as_ref().and_then(|script| script.outcome);
-        let found = match latest {
+        let found = match self.latest {
             Some(outcome) if outcome.err().map(|refusal| refusal.name()) == expected => return,
             Some(Ok(())) => "it was accepted".into(),
             Some(Err(refusal)) => format!("it was refused with `{}`: {refusal}", refusal.name()),
             None => "no `Apply`, `Activate`, `Press` or `Stop` has come before".into(),
         };
-        self.fail_expectation(site, format!("`{}` does not hold", self.library.0.text(site)), vec![found]);
+        self.fail_expectation(site, "does not hold", vec![found]);
     }
 }

@@ -7,10 +7,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::entry::{Entry, Tone};
 use crate::formula::Value;
-use crate::id::ActorId;
+use crate::id::{ActorId, ArchetypeId};
 use crate::library::Library;
 use crate::num::Num;
-use crate::world::{Event, EventKind};
+use crate::world::{Event, EventKind, World};
 
 #[derive(Clone, Debug)]
 pub(super) enum Record {
@@ -33,20 +33,53 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub(super) fn new(library: &Library, cast: impl Iterator<Item = (ActorId, String)>) -> Self {
-        Self { library: library.clone(), names: cast.collect(), spawned: BTreeMap::new(), records: Vec::new() }
+    /// It starts from this world as it is.
+    pub(super) fn new(world: &World) -> Self {
+        let library = world.library().clone();
+        let mut timeline = Self { library, names: BTreeMap::new(), spawned: BTreeMap::new(), records: Vec::new() };
+        world.actors().for_each(|actor| timeline.learn_name(actor.id(), actor.archetype()));
+        timeline
+    }
+
+    pub(super) fn cast(&mut self, names: impl Iterator<Item = (ActorId, String)>) {
+        self.names.extend(names);
+    }
+
+    /// Puts the lines of an earlier stretch before its own. An id that both use keeps the name that it had.
+    pub(super) fn follow_on_from(&mut self, mut earlier: Self) {
+        for (actor, name) in std::mem::take(&mut self.names) {
+            earlier.learn_stem(actor, name.split('#').next().unwrap_or_default());
+        }
+        *self = earlier;
+    }
+
+    pub(super) fn learn_names(&mut self, event: &Event) {
+        if let EventKind::Spawned { archetype, .. } = event.kind {
+            self.learn_name(event.actor, archetype);
+        }
     }
 
     /// An actor that the scenario does not name is called after its archetype: `Wolf#2`.
-    pub(super) fn learn_names(&mut self, event: &Event) {
-        if let EventKind::Spawned { archetype: Some(archetype), .. } = event.kind {
-            self.names.entry(event.actor).or_insert_with(|| {
-                let archetype = self.library.name(archetype);
-                let count = self.spawned.entry(archetype.to_owned()).or_default();
-                *count += 1;
-                format!("{archetype}#{count}")
-            });
-        }
+    fn learn_name(&mut self, actor: ActorId, archetype: Option<ArchetypeId>) {
+        let library = self.library.clone();
+        self.learn_stem(actor, archetype.map_or("actor", |archetype| library.name(archetype)));
+    }
+
+    fn learn_stem(&mut self, actor: ActorId, stem: &str) {
+        self.names.entry(actor).or_insert_with(|| {
+            let count = self.spawned.entry(stem.to_owned()).or_default();
+            *count += 1;
+            format!("{stem}#{count}")
+        });
+    }
+
+    pub(super) fn drain(&mut self) -> Self {
+        let records = std::mem::take(&mut self.records);
+        Self { records, ..self.clone() }
+    }
+
+    pub(super) fn drain_events(&mut self) -> impl Iterator<Item = Event> {
+        self.records.drain(..).filter_map(|record| if let Record::Event(event) = record { Some(event) } else { None })
     }
 
     pub(super) fn push(&mut self, record: Record) {

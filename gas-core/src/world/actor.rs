@@ -10,10 +10,10 @@ use super::effect::Instance;
 use super::space::{Motion, Projectile, Stretch};
 use super::tags::Tags;
 use super::timer::NEVER;
-use crate::formula::Site;
+use crate::formula::{Formula, Site};
 use crate::geometry::Point;
 use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, Id, LayoutId};
-use crate::library::{Definitions, Interests, Topic};
+use crate::library::{AbilityDef, AttributeDef, Definitions, EffectDef, Interests, Pc, Program, Step, Topic, Wait};
 use crate::num::Num;
 
 /// An actor numbers its instances, runs, grants, moves and projectiles from 1, in the order made.
@@ -104,6 +104,29 @@ pub(crate) enum Faulty {
     Total(AttributeId),
 }
 
+/// Each lists the live formulas of one thing. A save numbers faults by these lists.
+impl Faulty {
+    fn of(formula: Option<Formula>) -> Option<Self> {
+        formula.map(|formula| Self::Formula(formula.site))
+    }
+
+    pub fn of_attribute(lib: &Definitions, attribute: AttributeId) -> impl Iterator<Item = Option<Self>> {
+        let AttributeDef { derive, min, max, .. } = lib.attributes[attribute];
+        [derive, min, max].map(Self::of).into_iter().chain([Some(Self::Total(attribute))])
+    }
+
+    pub fn of_effect(effect: &EffectDef) -> impl Iterator<Item = Option<Self>> {
+        let held = effect.modifiers.iter().flat_map(|it| [it.adjustment.condition, Some(it.adjustment.value)]);
+        [effect.active_if, effect.remove_if].into_iter().chain(held).map(Self::of)
+    }
+
+    pub fn of_run(lib: &Definitions, ability: &AbilityDef, program: &Program) -> impl Iterator<Item = Option<Self>> {
+        let condition =
+            |&pc: &Pc| if let Step::Wait(Wait::Condition(it)) = lib.steps[pc as usize] { Some(it) } else { None };
+        [ability.cancel_if].into_iter().chain(program.stops.iter().map(condition)).map(Self::of)
+    }
+}
+
 impl More {
     const EMPTY: Self = Self {
         known: Vec::new(),
@@ -161,6 +184,18 @@ impl Actor {
 
     pub fn more_mut(&mut self) -> &mut More {
         self.more.get_or_insert_with(|| Box::new(More::EMPTY))
+    }
+
+    /// Whether anything of it can still act.
+    pub fn is_in_play(&self) -> bool {
+        self.exists() || !self.more().projectiles.is_empty()
+    }
+
+    pub fn hold_key(&mut self, ability: AbilityId) {
+        let held = &mut self.more_mut().held_keys;
+        if let Err(at) = held.binary_search(&ability) {
+            held.insert(at, ability);
+        }
     }
 
     /// Its timers stop when it leaves.

@@ -22,18 +22,33 @@ pub(crate) struct Actors {
     journal: Journal,
 }
 
-/// Actors as they were before their first change of this epoch.
+/// Added to an actor's epoch once it has been hashed, so that the barrier's one test catches its next change too.
+const HASHED: u32 = 1;
+
 #[derive(Clone, Debug, Default)]
 struct Journal {
+    /// It is even.
     epoch: u32,
+    /// Actors as they were before their first change of this epoch.
     before: Option<Vec<Actor>>,
+    /// Those that have come, changed or gone since the last checksum, if there has been one.
+    unhashed: Option<BTreeSet<ActorId>>,
 }
 
 impl Journal {
     #[cold]
     fn keep(&mut self, actor: &mut Actor) {
-        self.before.iter_mut().for_each(|before| before.push(actor.clone()));
+        if actor.epoch & HASHED != 0 {
+            self.note_unhashed(actor.id);
+        }
+        if let Some(before) = self.before.as_mut().filter(|_| actor.epoch & !HASHED != self.epoch) {
+            before.push(actor.clone());
+        }
         actor.epoch = self.epoch;
+    }
+
+    fn note_unhashed(&mut self, id: ActorId) {
+        self.unhashed.iter_mut().for_each(|unhashed| _ = unhashed.insert(id));
     }
 }
 
@@ -61,14 +76,20 @@ impl Actors {
     }
 
     #[inline(always)]
-    pub fn edit(&mut self, id: ActorId) -> &mut Actor {
+    fn find_mut(&mut self, id: ActorId) -> (&mut Actor, &mut Journal) {
         let place = self.place(id);
         let actor = match self.table.get_mut(place) {
             Some(actor) if actor.id == id => actor,
             _ => elsewhere_mut(&mut self.overflow, &mut self.nobody, id),
         };
-        if actor.epoch != self.journal.epoch {
-            self.journal.keep(actor);
+        (actor, &mut self.journal)
+    }
+
+    #[inline(always)]
+    pub fn edit(&mut self, id: ActorId) -> &mut Actor {
+        let (actor, journal) = self.find_mut(id);
+        if actor.epoch != journal.epoch {
+            journal.keep(actor);
         }
         actor
     }
@@ -77,14 +98,31 @@ impl Actors {
     pub fn restart_journal(&mut self, recording: bool) -> Vec<Actor> {
         let before = self.journal.before.take().unwrap_or_default();
         if recording {
-            if self.journal.epoch == u32::MAX {
+            if self.journal.epoch == !HASHED {
                 let all = self.table.iter_mut().chain(self.overflow.values_mut()).chain([&mut self.nobody]);
-                all.for_each(|actor| actor.epoch = 0);
+                all.for_each(|actor| actor.epoch &= HASHED);
                 self.journal.epoch = 0;
             }
-            self.journal = Journal { epoch: self.journal.epoch + 1, before: Some(Vec::with_capacity(before.len())) };
+            self.journal.epoch += 2;
+            self.journal.before = Some(Vec::with_capacity(before.len()));
         }
         before
+    }
+
+    /// Whether [`Self::take_unhashed`] would leave anybody out.
+    pub fn has_been_hashed(&self) -> bool {
+        self.journal.unhashed.is_some()
+    }
+
+    /// Those whose hash is out of date, which then counts as made.
+    pub fn take_unhashed(&mut self) -> BTreeSet<ActorId> {
+        let all = |actors: &Self| actors.with_nobody().map(|actor| actor.id).collect();
+        let unhashed = self.journal.unhashed.replace(BTreeSet::new()).unwrap_or_else(|| all(self));
+        for &id in &unhashed {
+            let actor = self.find_mut(id).0;
+            actor.epoch |= if actor.id == id { HASHED } else { 0 };
+        }
+        unhashed
     }
 
     /// Replaces an actor with a copy from the journal, also if it has been forgotten since.
@@ -104,6 +142,7 @@ impl Actors {
 
     pub fn insert(&mut self, mut actor: Actor) {
         actor.epoch = self.journal.epoch;
+        self.journal.note_unhashed(actor.id);
         self.births.insert(actor.id);
         if self.births.len() > self.table.len() {
             self.grow(self.table.len() * 2);
@@ -136,6 +175,8 @@ impl Actors {
         if self.births.remove(&id) && self.overflow.swap_remove(&id).is_none() {
             self.table[place] = Self::vacancy(place);
         }
+        // After so long without a checksum, starting afresh is cheaper than remembering all who have gone.
+        self.journal.unhashed.take_if(|unhashed| unhashed.len() > 2 * self.births.len() + 1024);
     }
 
     /// Those that are gone but still kept, too.
@@ -146,6 +187,10 @@ impl Actors {
     /// In spawn order, with those that are gone but still kept.
     pub fn iter(&self) -> impl Iterator<Item = &Actor> {
         self.births.iter().map(|&id| &self[id])
+    }
+
+    pub fn with_nobody(&self) -> impl Iterator<Item = &Actor> {
+        [&self.nobody].into_iter().chain(self.iter())
     }
 
     /// In spawn order.

@@ -1,15 +1,15 @@
 //! An actor's arrival and start.
 
-use super::Sim;
 use super::ability::Grantor;
 use super::actor::{Actor, Presence, Slot};
 use super::attribute::Write;
-use super::chain::LIFETIME;
+use super::chain::{LIFETIME, timers_of};
 use super::dice::{self, Dice};
 use super::effect::Application;
 use super::event::{Cause, EventKind, Fault, Limit, Refusal, Via};
 use super::frame::{Frame, Home};
 use super::timer::Phase;
+use super::{Sim, State};
 use crate::formula::Formula;
 use crate::geometry::Point;
 use crate::id::{ActorId, ArchetypeId, AttributeId};
@@ -55,6 +55,12 @@ pub(crate) struct Arrival {
     dice: Dice,
 }
 
+impl Arrival {
+    pub fn attributes(&self) -> impl Iterator<Item = (ActorId, AttributeId)> {
+        self.values.iter().map(|value| (self.actor, value.attribute))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Following {
     attribute: AttributeId,
@@ -65,6 +71,23 @@ struct Following {
 
 /// Passes over the starting values before they count as never coming to rest.
 const PASSES: usize = 32;
+
+impl State {
+    pub fn has_room_for_an_actor(&self) -> bool {
+        self.actors.len() - self.departed < self.limits.actors as usize
+    }
+
+    /// Takes in an actor that was made elsewhere, and mends the caches for it.
+    pub fn take_in(&mut self, actor: Actor) {
+        timers_of(&actor, |timer| self.timers.push(timer, None));
+        self.space.unsettle(actor.id);
+        if actor.id == ActorId::NOBODY {
+            return self.actors.put_back(actor);
+        }
+        self.departed += usize::from(!actor.exists());
+        self.actors.insert(actor);
+    }
+}
 
 impl Sim<'_> {
     pub fn spawn(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
@@ -77,7 +100,7 @@ impl Sim<'_> {
         let (lib, definition) = (self.lib, birth.definition);
         let id = self.add_actor(birth)?;
         let cause = Cause::new(id, Via::Archetype);
-        self.set_first_values(id, birth);
+        self.set_first_values(id, &definition.starting_values, birth.attributes, birth.cause);
         for &tag in &definition.tags {
             self.hold_loose_tag(id, tag);
         }
@@ -96,8 +119,8 @@ impl Sim<'_> {
 
     fn add_actor(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
         let (w, definition) = (&mut *self.w, birth.definition);
-        let room = w.actors.len() - w.departed < w.limits.actors as usize;
-        let Some(id) = w.births.checked_add(1).filter(|_| room).map(ActorId) else {
+
+        let Some(id) = w.births.checked_add(1).filter(|_| w.has_room_for_an_actor()).map(ActorId) else {
             self.fault(birth.owner, birth.cause, Fault::Limit(Limit::Actors));
             return Err(Refusal::Limit);
         };
@@ -132,15 +155,15 @@ impl Sim<'_> {
     }
 
     /// A first guess, with no bounds, so that the first settling does not start from zeros.
-    fn set_first_values(&mut self, id: ActorId, birth: &Birth<'_>) {
-        let (lib, frame) = (self.lib, Frame::new(id, Home::Actor, birth.cause));
+    fn set_first_values(&mut self, id: ActorId, values: &[StartingValue], given: &[(AttributeId, Num)], cause: Cause) {
+        let (lib, frame) = (self.lib, Frame::new(id, Home::Actor, cause));
         let mut arrival = Arrival { actor: id, values: Vec::new(), dice: self.w.dice(id) };
-        for &StartingValue { attribute, formula } in &birth.definition.starting_values {
-            let given = birth.attributes.iter().rfind(|given| given.0 == attribute).map(|given| given.1);
+        for &StartingValue { attribute, formula } in values {
+            let given = given.iter().rfind(|given| given.0 == attribute).map(|given| given.1);
             let (formula, offset) = (formula.filter(|_| given.is_none()), given.unwrap_or_default());
             let current = formula.map_or(offset, |formula| self.starting_value(&frame, formula));
             let base = if lib.attributes[attribute].kind == AttributeKind::Pool { Num::MAX } else { current };
-            if let Some(slot) = lib.layouts[birth.definition.layout].slot(attribute) {
+            if let Some(slot) = lib.layouts[self.w.actors[id].layout].slot(attribute) {
                 self.w.actors.edit(id).values[slot] = Slot { current, base };
             }
             if lib.attributes[attribute].derive.is_none() {
@@ -148,6 +171,21 @@ impl Sim<'_> {
             }
         }
         self.w.scratch.arrivals.push(arrival);
+    }
+
+    /// As an arrival begins, for attributes that an edit has given an actor.
+    pub fn start_new_attributes(&mut self, id: ActorId, new: &[AttributeId], cause: Cause) {
+        let (lib, Actor { layout, archetype, .. }) = (self.lib, &self.w.actors[id]);
+        let cast = lib.scenarios.iter().flat_map(|scenario| &scenario.actors).map(|member| &member.definition);
+        let mut all =
+            archetype.iter().map(|&it| &lib.archetypes[it]).chain(lib.archetypes.iter().map(|it| it.1)).chain(cast);
+        // Any definition with these attributes knows an order in which they can be worked out.
+        let order = all.find(|it| it.layout == *layout).map_or(&[][..], |it| &it.starting_values);
+        let wanted = order.iter().map(|value| value.attribute).filter(|attribute| new.contains(attribute));
+        let values: Vec<_> = wanted
+            .map(|attribute| StartingValue { attribute, formula: lib.starting_formula(*archetype, attribute) })
+            .collect();
+        self.set_first_values(id, &values, &[], cause);
     }
 
     /// Keeps its draws. A fault on the way to the final value is not one.
@@ -164,7 +202,7 @@ impl Sim<'_> {
         )
     }
 
-    fn mark_all(&mut self, actor: ActorId) {
+    pub fn mark_all(&mut self, actor: ActorId) {
         for &attribute in &self.lib.layouts[self.w.actors[actor].layout].attributes {
             let definition = &self.lib.attributes[attribute];
             self.mark(actor, definition.base_rank);

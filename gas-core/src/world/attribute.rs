@@ -75,7 +75,7 @@ impl Sim<'_> {
                 let holder = self.w.actors.edit(actor);
                 holder.values[slot].base = max;
                 match definition.on_max_change {
-                    _ if holder.presence == Presence::Arriving => current,
+                    _ if holder.presence == Presence::Arriving || self.w.scratch.pools_keep_values => current,
                     OnMaxChange::Clamp => current,
                     OnMaxChange::KeepMissing => Num::saturating(current.wide() + max.wide() - base.wide()),
                     OnMaxChange::KeepRatio if base == Num::ZERO => max,
@@ -137,7 +137,7 @@ impl Sim<'_> {
 
     /// The value that a write changes, and the bounds on it.
     #[inline]
-    fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
+    pub fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
         let (definition, stored) = (&self.lib.attributes[attribute], self.w.actors[actor].values[slot]);
         let bound = |formula| self.peek(&own_frame(actor), formula).number();
         let min = definition.min.map_or(Num::MIN, bound);

@@ -73,7 +73,7 @@ pub(super) fn timers_of(actor: &Actor, mut visit: impl FnMut(Timer)) {
             due(extra.lingers_until, Phase::Linger, instance.serial);
         }
     }
-    more.runs.iter().for_each(|run| run.wake_times().for_each(|time| due(time, Phase::Wait, run.serial)));
+    more.runs.iter().for_each(|run| run.parked().for_each(|(_, time)| due(time, Phase::Wait, run.serial)));
     more.motion.iter().for_each(|motion| due(motion.arrives, Phase::Arrival, 0));
     more.queued.iter().for_each(|queued| due(queued.retry_at, Phase::Queue, 0));
     due(more.leaves_at, Phase::Expiry, LIFETIME);

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::Sim;
 use super::actor::{Actor, Presence};
 use super::event::{Cause, CueMoment, EventKind, Via};
 use super::frame::actors_in;
+use super::{Sim, State};
 use crate::id::ActorId;
 use crate::library::Topic;
 
@@ -14,7 +14,7 @@ pub(crate) const FEW_DEPARTED: usize = 64;
 
 impl Actor {
     /// Each actor that a formula could come to read by way of this one.
-    fn references(&self) -> impl Iterator<Item = ActorId> {
+    pub fn references(&self) -> impl Iterator<Item = ActorId> {
         let more = self.more();
         let kept =
             more.known.iter().flat_map(|known| actors_in(known.kept.as_ref().map_or(&[], |kept| &kept.variables)));
@@ -24,6 +24,23 @@ impl Actor {
             .chain(more.projectiles.iter().flat_map(|projectile| projectile.actors()))
             .chain(more.queued.map(|queued| queued.aimed.target))
             .chain(kept.chain(moving).chain([self.owner]))
+    }
+}
+
+impl State {
+    /// Nobody, and the departed that something in play refers to.
+    pub fn remembered(&self) -> BTreeSet<ActorId> {
+        let actors = &self.actors;
+        let roots = actors.iter().filter(|actor| actor.is_in_play()).flat_map(|it| it.references().chain([it.id]));
+        let scripted = self.script.iter().flat_map(|script| script.context.actors());
+        let (mut open, mut wanted) =
+            (roots.chain(scripted).chain([ActorId::NOBODY]).collect::<Vec<_>>(), BTreeSet::new());
+        while let Some(id) = open.pop() {
+            if !actors[id].exists() && wanted.insert(id) {
+                open.extend(actors[id].references());
+            }
+        }
+        wanted
     }
 }
 
@@ -67,16 +84,7 @@ impl Sim<'_> {
 
     /// Nothing can tell when this is done, so it waits until enough have departed to pay for the search.
     pub fn forget_departed(&mut self) {
-        let (w, actors) = (&*self.w, &self.w.actors);
-        let in_play = actors.iter().filter(|actor| actor.exists() || !actor.more().projectiles.is_empty());
-        let roots = in_play.chain([&actors[ActorId::NOBODY]]).flat_map(|actor| actor.references().chain([actor.id]));
-        let mut open: Vec<ActorId> = roots.chain(w.script.iter().flat_map(|script| script.context.actors())).collect();
-        let mut wanted = BTreeSet::new();
-        while let Some(id) = open.pop() {
-            if !actors[id].exists() && wanted.insert(id) {
-                open.extend(actors[id].references());
-            }
-        }
+        let (wanted, actors) = (self.w.remembered(), &self.w.actors);
         let forgotten: Vec<ActorId> =
             actors.iter().filter(|it| !it.exists() && !wanted.contains(&it.id)).map(|it| it.id).collect();
         self.w.departed -= forgotten.len();

@@ -370,7 +370,9 @@ impl<'e> Evaluator<'e> {
             TagQuery::HasExact => return actor.tags.has_exact(tag).into(),
             TagQuery::Count => count(),
             TagQuery::Effects => actor.effects.iter().filter(|instance| instance.is(self.lib, tag)).count(),
-            TagQuery::Cues => self.w.script.as_ref().map_or(0, |script| script.cues(actor.id, tag)),
+            TagQuery::Cues => {
+                return Num::from_count(self.w.script.as_ref().map_or(0, |it| it.cues(actor.id, tag))).into();
+            }
         };
         Num::from_count(count).into()
     }

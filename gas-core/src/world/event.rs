@@ -98,6 +98,8 @@ pub enum Via {
     Condition,
     /// Time running out.
     Time,
+    /// A load or a reload, bringing the world in line with its assets.
+    Assets,
 }
 
 /// What an [`Event`] is.

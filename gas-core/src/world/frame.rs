@@ -101,6 +101,14 @@ impl Default for Context {
 }
 
 impl Context {
+    /// Keeps its buffers.
+    pub fn clear(&mut self) {
+        self.locals.clear();
+        self.own.clear();
+        *self =
+            Self { locals: std::mem::take(&mut self.locals), own: std::mem::take(&mut self.own), ..Self::default() };
+    }
+
     /// Each actor that it refers to.
     pub fn actors(&self) -> impl Iterator<Item = ActorId> {
         let pending = self.locals.pending.iter().map(|entry| entry.1);
@@ -237,24 +245,21 @@ impl State {
 
     /// Copies what `frame` knows into `copy`, reusing its buffers.
     pub fn capture(&self, frame: &Frame<'_>, tags: &TagSet, copy: &mut Context) {
-        let (mut locals, mut own) = (std::mem::take(&mut copy.locals), std::mem::take(&mut copy.own));
-        locals.clear();
-        locals.values.extend_from_slice(&self.locals_of(frame).values);
-        locals.visited.extend_from_slice(&self.locals_of(frame).visited);
-        own.clear();
-        let (event, tags) = (self.event_of(frame).cloned().unwrap_or_default(), tags.clone());
-        *copy = Context { locals, event, tags, fraction: frame.fraction, ..Context::default() };
+        copy.clear();
+        copy.locals.values.extend_from_slice(&self.locals_of(frame).values);
+        copy.locals.visited.extend_from_slice(&self.locals_of(frame).visited);
+        copy.event = self.event_of(frame).cloned().unwrap_or_default();
+        (copy.tags, copy.fraction) = (tags.clone(), frame.fraction);
         if let Some(instance) = self.instance_of(frame) {
-            own.extend_from_slice(instance.variables());
+            copy.own.extend_from_slice(instance.variables());
             (copy.level, copy.began, copy.source) = (instance.level, instance.began, instance.source);
             (copy.stacks, copy.expires) = (instance.stacks, instance.expires);
         } else if let Some(context) = self.context_of(frame) {
-            own.extend_from_slice(&context.own);
+            copy.own.extend_from_slice(&context.own);
             (copy.level, copy.began, copy.source) = (context.level, context.began, context.source);
             (copy.stacks, copy.expires, copy.fraction) = (context.stacks, context.expires, context.fraction);
             (copy.target, copy.aim) = (context.target, context.aim);
         }
-        copy.own = own;
     }
 }
 

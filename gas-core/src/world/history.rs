@@ -41,6 +41,8 @@ struct Stage {
     departed: usize,
     stuck_presses: Vec<ActorId>,
     script: Option<Box<Script>>,
+    /// How far a recording had got.
+    tape: Option<u64>,
     /// Until the next mark, the write barrier and the spatial index hold these two.
     before: Vec<Actor>,
     refitted: Vec<ActorId>,
@@ -55,6 +57,15 @@ pub(crate) struct History {
 }
 
 impl History {
+    /// So that the marks of the world that this one replaces are stale, and not taken for its own.
+    pub fn follow_on_from(&mut self, earlier: &Self) {
+        self.marks_made = earlier.marks_made;
+    }
+
+    pub fn forget_tape(&mut self) {
+        self.stages.iter_mut().for_each(|stage| stage.tape = None);
+    }
+
     fn find(&self, mark: Mark) -> Result<usize, StaleMark> {
         self.stages.binary_search_by_key(&mark, |stage| stage.mark).map_err(|_| StaleMark)
     }
@@ -105,6 +116,7 @@ impl World {
             departed: state.departed,
             stuck_presses: state.stuck_presses.clone(),
             script: state.script.clone(),
+            tape: state.deck.position(),
             before: Vec::new(),
             refitted: Vec::new(),
         });
@@ -136,6 +148,7 @@ impl World {
         (state.projectiles, state.departed) = (stage.projectiles, stage.departed);
         state.stuck_presses.clone_from(&stage.stuck_presses);
         state.script.clone_from(&stage.script);
+        state.deck.rewind(stage.tape);
         let drained = state.history.events_drained.min(stage.events);
         state.events.truncate((stage.events - drained) as usize);
         state.history.events_drained = drained;

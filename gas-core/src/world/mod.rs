@@ -16,6 +16,7 @@ mod event;
 mod formulas;
 mod frame;
 mod history;
+mod image;
 mod obey;
 mod scratch;
 mod script;
@@ -24,6 +25,7 @@ mod signal;
 mod space;
 mod step;
 mod tags;
+mod tape;
 mod timer;
 mod view;
 
@@ -36,8 +38,11 @@ pub use command::{Aim, Apply, Command, Spawn};
 pub(crate) use evaluate::Evaluator;
 pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Via};
 pub use history::{Mark, Rewound, StaleMark};
+pub(crate) use image::Image;
+pub use image::{Difference, Reloaded, Remedy, Repair, Save, Unloadable};
 pub(crate) use script::Script;
 pub(crate) use step::Flow;
+pub(crate) use tape::Take;
 pub(crate) use timer::LATEST;
 pub use view::ActorView;
 
@@ -71,6 +76,8 @@ pub(crate) struct State {
     space: space::SpaceIndex,
     scratch: scratch::Scratch,
     history: history::History,
+    checksums: image::Checksums,
+    deck: tape::Deck,
 }
 
 /// A world at work: its state beside its definitions, so that the rules can hold on to one while changing the other.
@@ -132,6 +139,8 @@ impl World {
             space: space::SpaceIndex::default(),
             scratch: scratch::Scratch::default(),
             history: history::History::default(),
+            checksums: image::Checksums::default(),
+            deck: tape::Deck::default(),
         };
         Self { library: library.clone(), state }
     }
@@ -152,11 +161,16 @@ impl World {
         self.state.time
     }
 
-    /// Carries out any command, with all that it causes. A spawn returns its actor.
+    /// Carries out any command, with all that it causes. A spawn returns its actor, and so does a load.
     ///
     /// # Errors
     /// If it is refused.
     pub fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
+        if let Command::AdvanceTo { time } = *command {
+            self.advance_to(time);
+            return Ok(None);
+        }
+        self.note(|| command.clone());
         self.sim().obey(command)
     }
 
@@ -169,7 +183,7 @@ impl World {
     /// Moves time on to `time`; see [`Num::tick_end`] for fixed steps. A time in the past changes nothing.
     #[inline]
     pub fn advance_to(&mut self, time: Num) {
-        self.sim().obey_advance(time);
+        if self.state.deck.is_running() { self.advance_on_tape(time) } else { self.sim().obey_advance(time) }
     }
 
     /// Makes an actor, from an [`ArchetypeId`](crate::ArchetypeId) or a [`Spawn`].
@@ -214,6 +228,7 @@ impl World {
 
     /// What [`Command::Apply`] does, without building one. Not generic, so that it is compiled once.
     fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
+        self.note(|| Command::Apply { source, effect: effect.clone(), on });
         self.sim().command(|sim| sim.obey_apply(source, effect, on))
     }
 
@@ -222,6 +237,7 @@ impl World {
     /// # Errors
     /// If there is no such actor.
     pub fn remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
+        self.note(|| Command::Remove { on, effect });
         self.sim().command(|sim| sim.obey_remove(on, effect))
     }
 

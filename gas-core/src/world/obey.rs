@@ -8,6 +8,7 @@ use super::command::{Aim, Apply, Command, Details, Spawn};
 use super::effect::{Application, Instance};
 use super::event::{Cause, Refusal, Via};
 use super::frame::Blame;
+use super::image::Unloadable;
 use super::timer::LATEST;
 use crate::formula::{Type, Value};
 use crate::geometry::{FARTHEST, Point};
@@ -59,7 +60,13 @@ impl Sim<'_> {
     #[inline]
     pub fn obey(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         match *command {
-            Command::AdvanceTo { time } => self.obey_advance(time),
+            Command::LoadActor { ref save, at } => {
+                return match self.load_actor(save, at) {
+                    Ok((actor, _)) => Ok(Some(actor)),
+                    Err(Unloadable::Full) => Err(Refusal::Limit),
+                    Err(_) => Err(Refusal::Invalid("the save is not one of an actor that can arrive there")),
+                };
+            }
             Command::Spawn(ref spawn) => return self.command(|sim| sim.obey_spawn(spawn)).map(Some),
             Command::Apply { source, ref effect, on } => self.command(|sim| sim.obey_apply(source, effect, on))?,
             Command::Remove { on, effect } => self.command(|sim| sim.obey_remove(on, effect))?,

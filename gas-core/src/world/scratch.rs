@@ -52,6 +52,8 @@ pub(crate) struct Scratch {
     #[expect(clippy::vec_box, reason = "the boxes are pooled")]
     pub landing: Vec<Box<Projectile>>,
     pub arrivals: Vec<Arrival>,
+    /// Set while a load works out the pools' maximums, which is no change for `on_max_change`.
+    pub pools_keep_values: bool,
     /// Lists of actors, each with a number to sort by.
     pub lists: Vec<Vec<(Num, ActorId)>>,
     pub extras: Pool<Extra>,

@@ -7,18 +7,19 @@ use super::arrival::Birth;
 use super::event::{Cause, Refusal};
 use super::frame::{Context, Frame, Home};
 use crate::id::{ActorId, TagId};
-use crate::library::{ScenarioDef, ScriptStep};
+use crate::library::{Name, ScenarioDef, ScriptStep};
 use crate::num::Num;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Script {
+    pub scenario: Name,
     /// Its first locals are the scenario's actors.
     pub context: Context,
     pub rolls: Vec<Num>,
     pub rolled: usize,
-    /// That of its latest `Apply`, `Activate`, `Press` or `Stop`.
+    /// That of an `Apply`, `Activate`, `Press` or `Stop`, until the player of the script takes it.
     pub outcome: Option<Result<(), Refusal>>,
-    cue_counts: BTreeMap<(ActorId, TagId), usize>,
+    pub cue_counts: BTreeMap<(ActorId, TagId), u64>,
 }
 
 impl Script {
@@ -26,7 +27,7 @@ impl Script {
         Frame::new(ActorId::NOBODY, Home::Script, Cause::default())
     }
 
-    pub fn cues(&self, actor: ActorId, tag: TagId) -> usize {
+    pub fn cues(&self, actor: ActorId, tag: TagId) -> u64 {
         self.cue_counts.get(&(actor, tag)).copied().unwrap_or(0)
     }
 }
@@ -41,7 +42,11 @@ impl Sim<'_> {
 
     /// All of the scenario's actors arrive, and then each starts. Returns them in the order written.
     pub fn stage(&mut self, scenario: &ScenarioDef) -> Vec<ActorId> {
-        self.w.script = Some(Box::new(Script { rolls: scenario.rolls.clone(), ..Script::default() }));
+        self.w.script = Some(Box::new(Script {
+            scenario: scenario.name.as_str().into(),
+            rolls: scenario.rolls.clone(),
+            ..Script::default()
+        }));
         let mut actors = Vec::new();
         for (slot, member) in (0..).zip(&scenario.actors) {
             let birth = Birth::new(member.archetype, &member.definition, member.position, Cause::default());

@@ -4,9 +4,9 @@ use super::Sim;
 use super::actor::push_tightly;
 use super::frame::Blame;
 use crate::id::{ActorId, Id, TagId};
-use crate::library::Topic;
+use crate::library::{Definitions, Topic};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Count {
     tag: TagId,
     /// With descendants.
@@ -16,7 +16,7 @@ struct Count {
     loose: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub(crate) struct Tags {
     /// Whether it has each of the library's first tags, which in many games is all of them.
@@ -48,6 +48,24 @@ impl Tags {
 
     pub fn count(&self, tag: TagId) -> u32 {
         self.search(tag).map_or(0, |at| self.counts[at].total)
+    }
+
+    /// Each tag that it has itself, with its count and the loose part of that.
+    pub fn exact(&self) -> impl Iterator<Item = (TagId, u32, u32)> {
+        self.counts.iter().filter(|count| count.exact > 0).map(|count| (count.tag, count.exact, count.loose))
+    }
+
+    /// Adds to a tag's count with no word to anybody.
+    pub fn hold(&mut self, lib: &Definitions, held: TagId, count: u32, loose: u32) {
+        let by = i32::try_from(count).unwrap_or(i32::MAX);
+        lib.tags[held].lineage.iter().for_each(|tag| _ = self.step(tag, by, tag == held));
+        self.loosen(held, loose);
+    }
+
+    fn loosen(&mut self, tag: TagId, by: u32) {
+        if let Ok(at) = self.search(tag) {
+            self.counts[at].loose = self.counts[at].loose.saturating_add(by).min(self.counts[at].exact);
+        }
     }
 
     /// Returns whether `has` flipped.
@@ -91,9 +109,27 @@ impl Sim<'_> {
     /// The caller settles the change.
     pub fn hold_loose_tag(&mut self, actor: ActorId, tag: TagId) {
         self.count_tags(actor, &[tag], 1);
-        let tags = &mut self.w.actors.edit(actor).tags;
-        if let Ok(at) = tags.search(tag) {
-            tags.counts[at].loose = tags.counts[at].loose.saturating_add(1);
+        self.w.actors.edit(actor).tags.loosen(tag, 1);
+    }
+
+    /// Counts an actor's tags afresh from what gives them. The caller settles the change.
+    pub fn recount_tags(&mut self, id: ActorId) {
+        let (lib, actor, mut tags) = (self.lib, &self.w.actors[id], Tags::default());
+        actor.tags.exact().for_each(|(tag, _, loose)| tags.hold(lib, tag, loose, loose));
+        let by_effects = actor.active_effects().flat_map(|instance| &lib.effects[instance.effect].grants_tags);
+        let by_runs = actor.more().runs.iter().flat_map(|run| &lib.abilities[run.ability].grants_tags);
+        by_effects.chain(by_runs).for_each(|&tag| tags.hold(lib, tag, 1, 0));
+        if tags == actor.tags {
+            return;
+        }
+        let old = std::mem::replace(&mut self.w.actors.edit(id).tags, tags.clone());
+        for (had, counts, other) in [(true, &old.counts, &tags), (false, &tags.counts, &old)] {
+            for count in counts {
+                if !other.has(count.tag) {
+                    self.note_tag(id, count.tag, had, count.exact == 0);
+                }
+                self.touch(id, Topic::tag(count.tag));
+            }
         }
     }
 

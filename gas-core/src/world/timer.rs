@@ -67,8 +67,9 @@ pub(crate) struct Wheel {
     cursor: u64,
     /// Those that came out of the slots, latest first.
     opened: Vec<Timer>,
-    /// Those armed since, each with the chain that made it due at its own instant, if one did.
-    near: BinaryHeap<Reverse<(Timer, Option<u32>)>>,
+    /// Those armed since, each with the chain that made it due at its own instant, if one did. One with a chain
+    /// comes before its equal without, which may be a stale one that a rebuilt wheel would lack.
+    near: BinaryHeap<(Reverse<Timer>, Option<u32>)>,
     /// No timer is earlier than this.
     earliest: Num,
     len: usize,
@@ -112,7 +113,7 @@ impl Wheel {
         if chain.is_some() {
             self.advance_cursor_to(timer.time);
         }
-        if grain(timer.time) <= self.cursor { self.near.push(Reverse((timer, chain))) } else { self.file(timer) }
+        if grain(timer.time) <= self.cursor { self.near.push((Reverse(timer), chain)) } else { self.file(timer) }
     }
 
     /// The next timer at or before `until`. It was live a moment ago, but may not be any more.
@@ -124,13 +125,13 @@ impl Wheel {
             self.opened.retain(|&timer| is_live(timer));
             self.len += self.opened.len();
         }
-        let (opened, near) = (self.opened.last(), self.near.peek().map(|Reverse(entry)| &entry.0));
-        let from_near = near.is_some_and(|near| opened.is_none_or(|opened| near < opened));
+        let (opened, near) = (self.opened.last(), self.near.peek().map(|(Reverse(timer), _)| timer));
+        let from_near = near.is_some_and(|near| opened.is_none_or(|opened| near <= opened));
         let next = if from_near { near } else { opened }.map(|timer| timer.time);
         if next.is_some_and(|time| time <= until) {
             self.len -= 1;
             return if from_near {
-                self.near.pop().map(|Reverse(entry)| entry)
+                self.near.pop().map(|(Reverse(timer), chain)| (timer, chain))
             } else {
                 self.opened.pop().map(|timer| (timer, None))
             };
@@ -148,7 +149,7 @@ impl Wheel {
 
     /// Drops stale timers, and repeats: a replay after a rewind arms again what is there already.
     pub fn retain(&mut self, is_live: impl Fn(Timer) -> bool) {
-        self.near.retain(|Reverse((timer, _))| is_live(*timer));
+        self.near.retain(|(Reverse(timer), _)| is_live(*timer));
         self.opened.retain(|&timer| is_live(timer));
         self.len = self.near.len() + self.opened.len();
         let mut live = std::mem::take(&mut self.sorting);

@@ -4,12 +4,12 @@ use smallvec::SmallVec;
 
 use super::{Grantor, Kept, Known, Start, cause_of};
 use crate::id::{AbilityId, ActorId};
-use crate::library::{Instancing, SignalKind, Topic, Trigger, TriggerWhen, When, WhenLost};
+use crate::library::{SignalKind, Topic, Trigger, TriggerWhen, When, WhenLost};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial};
 use crate::world::event::{Cause, EventKind, Via};
-use crate::world::frame::Context;
+use crate::world::frame::{Context, Locals};
 use crate::world::settle::Task;
 use crate::world::signal::Signal;
 
@@ -103,8 +103,8 @@ impl Sim<'_> {
     /// Sets the variables that a `PerActor` ability keeps, if that has not been done at its present level.
     pub fn prepare_variables(&mut self, actor: ActorId, ability: AbilityId) {
         let definition = &self.lib.abilities[ability];
-        let keeps = definition.instancing == Instancing::PerActor && !definition.variables.is_empty();
-        let Some(known) = self.w.actors[actor].known(ability).filter(|_| keeps) else { return };
+
+        let Some(known) = self.w.actors[actor].known(ability).filter(|_| definition.keeps_variables()) else { return };
         let set_at = known.kept.as_ref().map(|kept| kept.level);
         if set_at.is_some() && definition.by_level.is_empty() {
             return;
@@ -185,5 +185,20 @@ impl Known {
     /// That of the newest grant.
     pub fn level(&self) -> Num {
         self.grants.last().map_or(Num::ONE, |grant| grant.1)
+    }
+
+    pub fn direct_level(&self) -> Option<Num> {
+        self.grants.iter().find(|grant| grant.0 == Grantor::Direct).map(|grant| grant.1)
+    }
+}
+
+impl Kept {
+    /// Where its variables' own formulas stand.
+    pub fn context(&self) -> Context {
+        Context {
+            level: self.level,
+            locals: Locals { values: self.variables.clone(), ..Locals::EMPTY },
+            ..Context::default()
+        }
     }
 }

@@ -44,10 +44,7 @@ impl Sim<'_> {
     }
 
     pub fn press(&mut self, actor: ActorId, ability: AbilityId, aimed: Aimed) -> Result<(), Refusal> {
-        let held = &mut self.w.actors.edit(actor).more_mut().held_keys;
-        if let Err(at) = held.binary_search(&ability) {
-            held.insert(at, ability);
-        }
+        self.w.actors.edit(actor).hold_key(ability);
         let sleepers = self.sleepers(actor, |run, wait| run.ability == ability && matches!(wait, Wait::Press));
         if let Some(&(oldest, _)) = sleepers.first() {
             sleepers

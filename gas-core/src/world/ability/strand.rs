@@ -57,8 +57,15 @@ impl Run {
         at.map(|at| self.strands.remove(at)).is_some()
     }
 
-    pub fn wake_times(&self) -> impl Iterator<Item = Num> {
-        self.strands.iter().filter_map(|strand| if let State::Waiting(time) = strand.state { Some(time) } else { None })
+    pub fn park(&mut self, pc: Pc, until: Num) {
+        self.add_strand(pc, State::Waiting(until));
+    }
+
+    /// Where each strand waits, and until when. Between commands that is all of them.
+    pub fn parked(&self) -> impl Iterator<Item = (Pc, Num)> {
+        self.strands
+            .iter()
+            .filter_map(|it| if let State::Waiting(until) = it.state { Some((it.ticket.pc, until)) } else { None })
     }
 
     pub fn strand_due(&self, time: Num) -> Option<Ticket> {
@@ -140,7 +147,7 @@ impl Sim<'_> {
             Step::Wait(_) => {
                 if let Some(due) = parks_until {
                     run.remove_strand(ticket);
-                    run.add_strand(pc, State::Waiting(due));
+                    run.park(pc, due);
                     self.arm(due, Phase::Wait, actor, serial);
                 }
             }

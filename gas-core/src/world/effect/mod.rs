@@ -50,7 +50,7 @@ pub(crate) struct Instance {
 }
 
 /// The parts that a plain buff does without.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extra {
     pub variables: Vec<Value>,
     /// Added to the definition's, with ancestors.
@@ -65,6 +65,23 @@ pub(crate) struct Extra {
     pub linger: Num,
     /// When it goes, if an aura has let go of it.
     pub lingers_until: Num,
+}
+
+impl Extra {
+    /// What an instance without one has.
+    pub fn none() -> &'static Self {
+        static NONE: Extra = Extra {
+            variables: Vec::new(),
+            tags: TagSet::EMPTY,
+            ties: Vec::new(),
+            resting: Vec::new(),
+            members: Vec::new(),
+            aura_due: NEVER,
+            linger: Num::ZERO,
+            lingers_until: NEVER,
+        };
+        &NONE
+    }
 }
 
 pub(crate) fn time_left(expires: Num, now: Num) -> Option<Num> {

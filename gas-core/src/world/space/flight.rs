@@ -13,7 +13,7 @@ use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
 use crate::world::event::ProjectileId;
-use crate::world::timer::{NEVER, Phase};
+use crate::world::timer::{LATEST, NEVER, Phase};
 
 /// How long one that homes flies, if it has no range.
 const LONGEST_CHASE: Num = Num::from_millionths(60_000_000);
@@ -22,18 +22,18 @@ const LONGEST_CHASE: Num = Num::from_millionths(60_000_000);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flight {
     pub quarry: Option<ActorId>,
-    origin: Point,
+    pub origin: Point,
     /// What it flies toward.
-    goal: Point,
-    direction: Option<Direction>,
-    length: Num,
-    began: Num,
-    speed: Num,
-    radius: Num,
+    pub goal: Point,
+    pub direction: Option<Direction>,
+    pub length: Num,
+    pub began: Num,
+    pub speed: Num,
+    pub radius: Num,
     /// The range that it has left at `origin`, and when that is spent.
-    range: Num,
-    ends: Num,
-    looked_at: Num,
+    pub range: Num,
+    pub ends: Num,
+    pub looked_at: Num,
 }
 
 impl Flight {
@@ -63,7 +63,7 @@ impl Flight {
             speed,
             radius,
             range,
-            ends,
+            ends: ends.min(LATEST),
             looked_at: now,
         }
     }

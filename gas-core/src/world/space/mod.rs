@@ -12,6 +12,7 @@ use crate::geometry::Shape;
 use crate::id::ActorId;
 use crate::library::{Area, Selection};
 use crate::num::Num;
+pub(crate) use flight::Flight;
 pub(crate) use index::SpaceIndex;
 pub(crate) use motion::{Motion, Stretch};
 pub(crate) use projectile::Projectile;

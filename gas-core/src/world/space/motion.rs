@@ -4,7 +4,7 @@ use super::SWEEP;
 use crate::formula::Formula;
 use crate::geometry::Point;
 use crate::id::{ActorId, GraphId, TagId};
-use crate::library::Topic;
+use crate::library::{Definitions, Pc, Topic, Verb};
 use crate::num::Num;
 use crate::tag::NO_TAGS;
 use crate::world::Sim;
@@ -18,17 +18,18 @@ use crate::world::timer::{NEVER, Phase};
 pub(crate) struct Motion {
     pub serial: Serial,
     /// Each point of the way, with the distance to it from the first.
-    path: Vec<(Num, Point)>,
+    pub path: Vec<(Num, Point)>,
     /// The distance that it had covered at `since`, when it took on `speed`.
-    covered: Num,
-    since: Num,
-    speed: Num,
+    pub covered: Num,
+    pub since: Num,
+    pub speed: Num,
     pub arrives: Num,
-    formula: Option<Formula>,
-    /// The `self` of that formula, and what else it knows.
+    /// Its `Move` step.
+    pub step: Pc,
+    /// The `self` of its speed, and what else it knows.
     pub mover: ActorId,
     pub context: Context,
-    cause: Cause,
+    pub cause: Cause,
 }
 
 /// Steady movement in a straight line: when and where it begins, and when and where it ends.
@@ -43,7 +44,7 @@ impl Default for Motion {
             since: Num::ZERO,
             speed: Num::ZERO,
             arrives: NEVER,
-            formula: None,
+            step: 0,
             mover: ActorId::NOBODY,
             context: Context::default(),
             cause: Cause::default(),
@@ -52,7 +53,22 @@ impl Default for Motion {
 }
 
 impl Motion {
-    fn length(&self) -> Num {
+    pub fn formula(&self, lib: &Definitions) -> Formula {
+        let Some(&Verb::Move { speed, .. }) = lib.steps[self.step as usize].verb() else {
+            unreachable!("a move comes from a `Move`")
+        };
+        speed
+    }
+
+    pub fn lay_path(&mut self, points: impl IntoIterator<Item = Point>) {
+        self.path.clear();
+        for point in points {
+            let distance = self.path.last().map_or(Num::ZERO, |&(before, last)| before + last.distance(point));
+            self.path.push((distance, point));
+        }
+    }
+
+    pub fn length(&self) -> Num {
         self.path.last().map_or(Num::ZERO, |end| end.0)
     }
 
@@ -120,6 +136,12 @@ impl Actor {
         }
     }
 
+    pub fn stop_moving(&mut self, now: Num) -> Option<Box<Motion>> {
+        self.leave_trail(now);
+        (self.position, self.placed_at) = (self.position_at(now), now);
+        self.more_mut().motion.take()
+    }
+
     /// Records the end of its move so far, before that changes, since a projectile may have yet to sweep it.
     fn leave_trail(&mut self, now: Num) {
         let (host_moved, more) = (self.host_moved, self.more_mut());
@@ -140,18 +162,14 @@ impl Sim<'_> {
         frame: &Frame<'_>,
         actor: ActorId,
         to: Point,
-        speed: Formula,
+        step: Pc,
         graph: Option<GraphId>,
     ) -> Option<Serial> {
         let (now, cause) = (self.w.time, frame.cause);
         let from = self.w.actors[actor].position_at(now);
         let mut motion = self.w.scratch.motions.take();
-        motion.path.clear();
         let routed = graph.map(|graph| self.lib.graphs[graph].path(from, to).map_or_else(Vec::new, |path| path.points));
-        for &point in routed.as_deref().unwrap_or(&[from, to]) {
-            let distance = motion.path.last().map_or(Num::ZERO, |&(before, last)| before + last.distance(point));
-            motion.path.push((distance, point));
-        }
+        motion.lay_path(routed.as_deref().unwrap_or(&[from, to]).iter().copied());
         if motion.length() == Num::ZERO || from == to {
             self.w.scratch.motions.give(motion);
             self.end_move(actor, false, cause);
@@ -161,7 +179,8 @@ impl Sim<'_> {
         let via = motion.path[1..motion.path.len() - 1].iter().map(|point| point.1).collect();
         let walker = self.w.actors.edit(actor);
         let serial = walker.next_serial();
-        (motion.serial, motion.formula, motion.mover, motion.cause) = (serial, Some(speed), frame.actor, cause);
+        (motion.serial, motion.step, motion.mover, motion.cause) = (serial, step, frame.actor, cause);
+        motion.context.clear();
         (motion.covered, motion.since, motion.speed, motion.arrives) = (Num::ZERO, now, Num::ZERO, NEVER);
         walker.more_mut().motion = Some(motion);
         self.capture_for_move(frame, actor);
@@ -179,7 +198,7 @@ impl Sim<'_> {
     pub fn capture_for_move(&mut self, frame: &Frame<'_>, actor: ActorId) {
         let lib = self.lib;
         let Some(motion) = self.motion_mut(actor) else { return };
-        if motion.formula.is_some_and(|formula| lib.constant(formula).is_none()) {
+        if lib.constant(motion.formula(lib)).is_none() {
             let mut context = std::mem::take(&mut motion.context);
             // A later copy is made outside the steps that had locals of their own, and keeps those.
             let kept = (frame.locals.is_none() && matches!(frame.home, Home::Effect(_)))
@@ -199,12 +218,12 @@ impl Sim<'_> {
     /// Works a move's speed out afresh. Returns the old and the new, if they differ.
     fn follow_speed(&mut self, actor: ActorId) -> Option<(Num, Num)> {
         let motion = self.w.actors[actor].more().motion.as_deref()?;
-        let Motion { serial, formula, mover, cause, speed: old, .. } = *motion;
-        let new = match self.lib.constant(formula?) {
+        let (formula, &Motion { serial, mover, cause, speed: old, .. }) = (motion.formula(self.lib), motion);
+        let new = match self.lib.constant(formula) {
             Some(constant) => constant,
             None => {
                 let context = std::mem::take(&mut self.motion_mut(actor)?.context);
-                let speed = self.live(actor, serial, &Frame::new(mover, Home::Context(&context), cause), formula?);
+                let speed = self.live(actor, serial, &Frame::new(mover, Home::Context(&context), cause), formula);
                 self.motion_mut(actor)?.context = context;
                 speed
             }
@@ -231,11 +250,8 @@ impl Sim<'_> {
         if self.w.actors[actor].more().motion.is_none() {
             return;
         }
-        let (now, walker) = (self.w.time, self.w.actors.edit(actor));
-        walker.leave_trail(now);
-        let at = walker.position_at(now);
-        (walker.position, walker.placed_at) = (at, now);
-        let Some(motion) = walker.more_mut().motion.take() else { return };
+        let walker = self.w.actors.edit(actor);
+        let (Some(motion), at) = (walker.stop_moving(self.w.time), walker.position) else { return };
         self.forget_faults(actor, motion.serial);
         self.emit(actor, if arrived { motion.cause } else { by }, EventKind::MoveEnded { at, arrived });
         self.w.scratch.motions.give(motion);

@@ -4,26 +4,26 @@ use super::flight::Flight;
 use crate::formula::Value;
 use crate::geometry::Point;
 use crate::id::ActorId;
-use crate::library::{Launch, Pc, Step, Verb};
+use crate::library::{Launch, Pc, Verb};
 use crate::num::Num;
-use crate::world::Sim;
 use crate::world::actor::{Actor, Serial};
 use crate::world::event::{Cause, EventKind, Fault, FormulaId, Limit, ProjectileId, Via};
 use crate::world::frame::{Context, Frame, Home};
 use crate::world::timer::{NEVER, Phase};
+use crate::world::{Sim, State};
 
 /// It is kept by its launcher, who is remembered for as long as it flies.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Projectile {
     pub serial: Serial,
     /// Its `Launch` step.
-    step: Pc,
-    cause: Cause,
+    pub step: Pc,
+    pub cause: Cause,
     pub context: Context,
-    pub(super) flight: Flight,
+    pub flight: Flight,
     /// Those that it has met, whether or not it hit them, in order.
-    pub(super) met: Vec<ActorId>,
-    hits: u32,
+    pub met: Vec<ActorId>,
+    pub hits: u32,
     pub hits_left: u32,
     pub due: Num,
 }
@@ -50,6 +50,20 @@ impl Actor {
 
     pub(super) fn projectile_mut(&mut self, serial: Serial) -> Option<&mut Projectile> {
         self.projectile_place(serial).ok().map(|at| &mut *self.more_mut().projectiles[at])
+    }
+}
+
+impl State {
+    /// Mends the caches for the projectiles of an actor that has been taken in, once their quarries have too.
+    pub fn file_projectiles(&mut self, launcher: ActorId) {
+        for at in 0..self.actors[launcher].more().projectiles.len() {
+            let projectile = &self.actors[launcher].more().projectiles[at];
+            self.projectiles += 1;
+            self.space.cover_flight(launcher, projectile);
+            if let (Some(quarry), serial) = (projectile.flight.quarry, projectile.serial) {
+                self.actors.edit(quarry).more_mut().chasers.push_back((launcher, serial));
+            }
+        }
     }
 }
 
@@ -106,12 +120,10 @@ impl<'a> Sim<'a> {
     }
 
     fn launch_of(&self, projectile: &Projectile) -> &'a Launch {
-        if let Step::Act(action) = &self.lib.steps[projectile.step as usize]
-            && let Verb::Launch(launch) = &action.verb
-        {
-            return launch;
-        }
-        unreachable!("a projectile comes from a launch")
+        let Some(Verb::Launch(launch)) = self.lib.steps[projectile.step as usize].verb() else {
+            unreachable!("a projectile comes from a launch")
+        };
+        launch
     }
 
     /// Brings a projectile up to now, with its hits.

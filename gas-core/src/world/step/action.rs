@@ -26,7 +26,7 @@ impl Sim<'_> {
         let on = self.scalar(frame, action.on).actor();
         let outcome = if self.w.actors[on].exists() {
             let source = action.source.map_or(on, |source| self.scalar(frame, source).actor());
-            self.act_on(frame, on, frame.cause.from(source), &action.verb)
+            self.act_on(frame, pc, on, frame.cause.from(source), &action.verb)
         } else {
             Err(Refusal::BadTarget)
         };
@@ -37,7 +37,7 @@ impl Sim<'_> {
         }
     }
 
-    fn act_on(&mut self, frame: &Frame<'_>, on: ActorId, cause: Cause, verb: &Verb) -> Result<(), Refusal> {
+    fn act_on(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorId, cause: Cause, verb: &Verb) -> Result<(), Refusal> {
         match *verb {
             Verb::Apply(ref step) => self.apply_step(frame, on, cause, step),
             Verb::Modify { attribute, op, value, ref tags, forward_tags } => {
@@ -58,14 +58,14 @@ impl Sim<'_> {
                 self.start_or_report(on, &Start { free, tags, ..start })
             }
             _ => {
-                self.act_without_refusal(frame, on, cause, verb);
+                self.act_without_refusal(frame, pc, on, cause, verb);
                 Ok(())
             }
         }
     }
 
     #[inline(never)]
-    fn act_without_refusal(&mut self, frame: &Frame<'_>, on: ActorId, cause: Cause, verb: &Verb) {
+    fn act_without_refusal(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorId, cause: Cause, verb: &Verb) {
         match *verb {
             Verb::Remove { ref matching, stacks } => {
                 let stacks = self.maybe_number(frame, stacks).map_or(u32::MAX, Num::count);
@@ -112,9 +112,9 @@ impl Sim<'_> {
                     self.revoke(on, ability, cause);
                 }
             }
-            Verb::Move { to, speed, graph, bound } => {
+            Verb::Move { to, graph, bound, .. } => {
                 let to = self.point(frame, to);
-                if let Some(serial) = self.start_move(frame, on, to, speed, graph) {
+                if let Some(serial) = self.start_move(frame, on, to, pc, graph) {
                     self.tie_and_settle(frame, Tie::Move { actor: on, serial, bound }, frame.cause);
                 }
             }

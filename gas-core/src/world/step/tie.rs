@@ -10,7 +10,7 @@ use crate::world::event::Cause;
 use crate::world::frame::{Frame, Home};
 use crate::world::settle::Review;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tie {
     /// Stacks to take back.
     Stacks {
@@ -32,14 +32,24 @@ pub(crate) enum Tie {
 }
 
 impl Tie {
-    fn holds(self, actors: &Actors) -> bool {
-        match self {
-            Self::Stacks { actor, serial, .. } => actors[actor].effect(serial).is_some(),
-            Self::Grant { actor, .. } => actors[actor].exists(),
-            Self::Move { actor, serial, .. } => {
-                actors[actor].more().motion.as_ref().is_some_and(|it| it.serial == serial)
+    /// An instance with all its stacks.
+    pub fn whole(actor: ActorId, serial: Serial) -> Self {
+        Self::Stacks { actor, serial, stacks: u32::MAX }
+    }
+
+    pub fn actor(self) -> ActorId {
+        let (Self::Stacks { actor, .. } | Self::Grant { actor, .. } | Self::Move { actor, .. }) = self;
+        actor
+    }
+
+    pub fn holds(self, actors: &Actors) -> bool {
+        let actor = &actors[self.actor()];
+        actor.exists()
+            && match self {
+                Self::Stacks { serial, .. } => actor.effect(serial).is_some(),
+                Self::Grant { .. } => true,
+                Self::Move { serial, .. } => actor.more().motion.as_ref().is_some_and(|it| it.serial == serial),
             }
-        }
     }
 }
 

@@ -1,0 +1,71 @@
+//! Each definition's share of the library's steps, so that a save can say where a run stands without the library's
+//! own numbering.
+
+use std::collections::BTreeMap;
+
+use super::{Definitions, Kind, Name, Pc, Renames, Step, VariableDef, Verb};
+use crate::formula::Type;
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    /// An ability, effect, attribute set or scenario.
+    pub kind: Kind,
+    pub name: Name,
+    pub first: Pc,
+    /// Of its steps as written, with the routines that they call. A declared rename leaves it as it was.
+    pub digest: u64,
+    pub locals: Vec<Local>,
+    pub slots: BTreeMap<Name, u32>,
+    /// The steps that a world can be left at, in order: waits, montages, moves and launches.
+    pub stops: Vec<Pc>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Local {
+    /// As written, with `#2` and so on added where it repeats.
+    pub name: Name,
+    pub kind: Type,
+}
+
+impl Step {
+    pub fn is_stop(&self) -> bool {
+        matches!(self, Self::Wait(_) | Self::StartMontage(_))
+            || matches!(self.verb(), Some(Verb::Move { .. } | Verb::Launch(_)))
+    }
+
+    pub fn verb(&self) -> Option<&Verb> {
+        if let Self::Act(action) = self { Some(&action.verb) } else { None }
+    }
+}
+
+impl Program {
+    /// That of the local that has this name, or used to have it.
+    pub fn slot(&self, name: &str, renames: &Renames) -> Option<u32> {
+        self.slots.get(name).or_else(|| self.slots.get(&renames.current(Kind::Variable, name)?)).copied()
+    }
+
+    pub fn stop_number(&self, pc: Pc) -> u32 {
+        self.stops.partition_point(|&stop| stop < pc) as u32
+    }
+}
+
+impl Definitions {
+    /// The `params` and `vars` of its effect or ability.
+    pub fn variables_of(&self, program: &Program) -> &[VariableDef] {
+        match program.kind {
+            Kind::Effect => self.names.effects.id(&program.name).map_or(&[], |id| &self.effects[id].variables),
+            Kind::Ability => self.names.abilities.id(&program.name).map_or(&[], |id| &self.abilities[id].variables),
+            _ => &[],
+        }
+    }
+
+    pub fn program_at(&self, pc: Pc) -> &Program {
+        &self.programs[self.programs.partition_point(|program| program.first <= pc) - 1]
+    }
+
+    /// That of the definition that has this name, or used to have it.
+    pub fn program(&self, kind: Kind, name: &str) -> Option<&Program> {
+        let named = |name: Name| self.program_places.get(&(kind, name));
+        named(name.into()).or_else(|| named(self.renames.current(kind, name)?)).map(|&place| &self.programs[place])
+    }
+}

@@ -1,0 +1,122 @@
+//! What saves and replays share: a heading with the version, and frames that each check themselves.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::FileError;
+use crate::limits;
+
+pub(super) const VERSION: u16 = 1;
+
+/// The first bytes of a file, and what it is called.
+pub(super) type Format = (&'static [u8; 8], &'static str);
+
+pub(super) const SAVE: Format = (b"gas-save", "save");
+pub(super) const REPLAY: Format = (b"gas-play", "replay");
+
+pub(super) fn check_version(version: u16) -> Result<(), FileError> {
+    match version {
+        0 => Err(FileError::Damaged),
+        1..=VERSION => Ok(()),
+        _ => Err(FileError::Newer(version)),
+    }
+}
+
+pub(super) fn encode(value: &impl Serialize) -> Result<Vec<u8>, FileError> {
+    // Only a save inside it can fail to be written, by its size.
+    postcard::to_stdvec(value).ok().filter(|bytes| bytes.len() <= limits::SAVE_BYTES).ok_or(FileError::TooLarge)
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {
+    match postcard::take_from_bytes(bytes) {
+        Ok((value, [])) => Ok(value),
+        _ => Err(FileError::Damaged),
+    }
+}
+
+/// Names repeat from actor to actor, and deflating makes that all but free.
+pub(super) fn pack(value: &impl Serialize) -> Result<Vec<u8>, FileError> {
+    const EFFORT: u8 = 3;
+    Ok(miniz_oxide::deflate::compress_to_vec(&encode(value)?, EFFORT))
+}
+
+pub(super) fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T, FileError> {
+    match miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limits::SAVE_BYTES) {
+        Ok(bytes) => decode(&bytes),
+        Err(error) if error.status == miniz_oxide::inflate::TINFLStatus::HasMoreOutput => Err(FileError::TooLarge),
+        Err(_) => Err(FileError::Damaged),
+    }
+}
+
+/// The place in the file is the seed, so that a frame cannot be moved, repeated or left out unnoticed.
+fn check(bytes: &[u8], place: usize) -> [u8; 4] {
+    (xxh3_64_with_seed(bytes, place as u64) as u32).to_le_bytes()
+}
+
+#[derive(Debug)]
+pub(super) struct Writer {
+    /// Those that have not been taken away.
+    pub bytes: Vec<u8>,
+    place: usize,
+}
+
+impl Writer {
+    pub fn new(format: Format) -> Self {
+        let bytes = [&format.0[..], &VERSION.to_le_bytes()].concat();
+        Self { place: bytes.len(), bytes }
+    }
+
+    /// The length has a check of its own, so that damage to it is not taken for a file that was cut short.
+    pub fn frame(&mut self, payload: &[u8]) -> Result<(), FileError> {
+        if self.place + payload.len() + 12 > limits::SAVE_BYTES {
+            return Err(FileError::TooLarge);
+        }
+        for part in [&(payload.len() as u32).to_le_bytes(), payload] {
+            self.bytes.extend_from_slice(part);
+            self.bytes.extend_from_slice(&check(part, self.place));
+            self.place += part.len() + 4;
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct Reader<'b> {
+    bytes: &'b [u8],
+    place: usize,
+}
+
+impl<'b> Reader<'b> {
+    pub fn new((magic, expected): Format, bytes: &'b [u8]) -> Result<Self, FileError> {
+        let Some(([first @ .., low, high], _)) = bytes.split_first_chunk::<10>() else {
+            let begun = magic.iter().zip(bytes).all(|(wanted, byte)| wanted == byte);
+            return Err(if begun { FileError::Truncated } else { FileError::Foreign { expected } });
+        };
+        match [SAVE, REPLAY].into_iter().find(|format| format.0 == first) {
+            None => Err(FileError::Foreign { expected }),
+            Some((_, found)) if found != expected => Err(FileError::WrongKind { expected, found }),
+            Some(_) => check_version(u16::from_le_bytes([*low, *high])).map(|()| Self { bytes, place: 10 }),
+        }
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.place == self.bytes.len()
+    }
+
+    fn part(&mut self, length: usize) -> Result<&'b [u8], FileError> {
+        let (part, rest) = self.bytes[self.place..].split_at_checked(length).ok_or(FileError::Truncated)?;
+        let (stored, after) = rest.split_first_chunk::<4>().ok_or(FileError::Truncated)?;
+        if *stored != check(part, self.place) {
+            // A power cut can leave zeros where the last bytes were to go.
+            let unwritten = *stored == [0; 4] && after.iter().all(|&byte| byte == 0);
+            return Err(if unwritten { FileError::Truncated } else { FileError::Damaged });
+        }
+        self.place += length + 4;
+        Ok(part)
+    }
+
+    pub fn frame(&mut self) -> Result<&'b [u8], FileError> {
+        let length = self.part(4)?.try_into().map(u32::from_le_bytes).map_err(|_| FileError::Damaged)?;
+        self.part(length as usize)
+    }
+}

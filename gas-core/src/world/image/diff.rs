@@ -1,0 +1,151 @@
+//! The first thing in which two worlds differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Image, Save};
+use crate::geometry::Point;
+use crate::id::ActorId;
+use crate::library::{Kind, Name};
+use crate::num::Num;
+use crate::world::World;
+
+/// Where two worlds first differ. It prints as `actor 2 (Mage), attributes.Health.value: 80 against 95`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The first actor that differs. `None` if it is something of the world's own, such as `time`.
+    pub actor: Option<ActorId>,
+    /// The path to the field, as [`Save::to_ron`] spells it.
+    pub field: String,
+    /// What this world has there, and what the other has.
+    pub values: [String; 2],
+    archetype: Option<Name>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.actor, &self.archetype) {
+            (Some(actor), Some(archetype)) => write!(f, "actor {} ({archetype}), ", actor.birth_number())?,
+            (Some(actor), None) => write!(f, "actor {}, ", actor.birth_number())?,
+            (None, _) => {}
+        }
+        write!(f, "{}: {} against {}", self.field, self.values[0], self.values[1])
+    }
+}
+
+pub(super) struct Mismatch {
+    path: String,
+    values: [String; 2],
+}
+
+impl Mismatch {
+    pub fn of<T: Serialize>(sides: [Option<&T>; 2]) -> Self {
+        const LONGEST: usize = 80;
+        let shown = |side: Option<&T>| match side.and_then(|side| ron::to_string(side).ok()) {
+            Some(text) if text.len() > LONGEST => format!("{}…", &text[..text.floor_char_boundary(LONGEST)]),
+            text => text.unwrap_or_else(|| "nothing".into()),
+        };
+        Self { path: String::new(), values: sides.map(|side| shown(side).replace('"', "")) }
+    }
+
+    pub fn within(self, field: impl fmt::Display) -> Self {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        Self { path: format!("{field}{dot}{}", self.path), ..self }
+    }
+}
+
+pub(super) trait Compare: Serialize {
+    fn mismatch(&self, other: &Self) -> Option<Mismatch>;
+}
+
+macro_rules! compared_whole {
+    ($($kind:ty),*) => {$(
+        impl Compare for $kind {
+            fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+                (self != other).then(|| Mismatch::of([Some(self), Some(other)]))
+            }
+        }
+    )*};
+}
+pub(super) use compared_whole;
+
+compared_whole!(bool, u32, u64, Num, Point, Name, ActorId, Kind, [(Num, Point); 2], (Name, u32, Num));
+compared_whole!((ActorId, Name, u64), BTreeMap<(Kind, Name), u64>);
+
+impl<A: Compare, B: Compare> Compare for (A, B) {
+    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+        self.0.mismatch(&other.0).or_else(|| self.1.mismatch(&other.1))
+    }
+}
+
+fn either<T: Compare>(left: Option<&T>, right: Option<&T>) -> Option<Mismatch> {
+    match (left, right) {
+        (Some(left), Some(right)) => left.mismatch(right),
+        (None, None) => None,
+        _ => Some(Mismatch::of([left, right])),
+    }
+}
+
+impl<T: Compare> Compare for Option<T> {
+    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+        either(self.as_ref(), other.as_ref())
+    }
+}
+
+impl<T: Compare> Compare for Vec<T> {
+    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+        (0..self.len().max(other.len()))
+            .find_map(|at| Some(either(self.get(at), other.get(at))?.within(format_args!("[{at}]"))))
+    }
+}
+
+impl<T: Compare> Compare for BTreeMap<Name, T> {
+    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+        let names: BTreeSet<&Name> = self.keys().chain(other.keys()).collect();
+        names.into_iter().find_map(|name| Some(either(self.get(name), other.get(name))?.within(name)))
+    }
+}
+
+impl Image {
+    fn first_actor_that_differs(&self, other: &Self) -> Option<Difference> {
+        let ids: BTreeSet<ActorId> = self.actors.iter().chain(&other.actors).map(|actor| actor.id).collect();
+        ids.into_iter().find_map(|id| {
+            let sides = [self, other].map(|image| image.actor(id));
+            let mismatch = match sides {
+                [Some(left), Some(right)] if left == right => return None,
+                [Some(left), Some(right)] => left.mismatch(right)?,
+                _ => sides[0].is_some().mismatch(&sides[1].is_some())?.within("exists"),
+            };
+            let archetype = sides[0].or(sides[1])?.archetype.clone();
+            Some(Difference { actor: id.somebody(), field: mismatch.path, values: mismatch.values, archetype })
+        })
+    }
+
+    pub fn actor(&self, id: ActorId) -> Option<&super::records::Actor> {
+        self.actors.binary_search_by_key(&id, |actor| actor.id).ok().map(|at| &self.actors[at])
+    }
+}
+
+impl Save {
+    /// As [`World::diff`], for two saves.
+    pub fn diff(&self, other: &Self) -> Option<Difference> {
+        let (left, right) = (&*self.0, &*other.0);
+        let of_the_world = || {
+            let Mismatch { path, values } = left.world.mismatch(&right.world)?;
+            Some(Difference { actor: None, field: path, values, archetype: None })
+        };
+        // Worlds at different times differ in many ways, but that is the one to tell.
+        let same_time = left.world.time == right.world.time;
+        same_time.then(|| left.first_actor_that_differs(right)).flatten().or_else(of_the_world)
+    }
+}
+
+impl World {
+    /// The first actor and field in which the two differ, or `None` if they are in the same state.
+    pub fn diff(&self, other: &Self) -> Option<Difference> {
+        self.save().diff(&other.save())
+    }
+}

@@ -1,0 +1,357 @@
+//! The records of an image. They are the save format and decide every checksum, so a change here is a new version of
+//! both formats; see `docs/saves.md`.
+//!
+//! A time that is `None` never comes. A step is known by its number among the stops of its definition's program.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::diff::{Compare, Mismatch, compared_whole};
+use crate::geometry::Point;
+use crate::id::ActorId;
+use crate::library::{Kind, Name};
+use crate::num::Num;
+
+/// Structs whose fields are compared in the order written.
+macro_rules! records {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(crate) struct $name {
+            $($(#[$field_doc])* pub $field: $kind,)*
+        }
+
+        impl Compare for $name {
+            fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+                None$(.or_else(|| Some(self.$field.mismatch(&other.$field)?.within(stringify!($field)))))*
+            }
+        }
+    )*};
+}
+
+records! {
+    Image {
+        fingerprint: u64,
+        world: Globals,
+        /// Set if this is one actor alone. The others are those that it refers to.
+        traveller: Option<Traveller>,
+        /// In birth order. Number 0 is nobody, who launches a script's projectiles and makes its draws.
+        actors: Vec<Actor>,
+        /// What the archetypes of those actors gave, and the digests of the steps that they are at.
+        kits: BTreeMap<Name, Kit>,
+        digests: BTreeMap<Program, u64>,
+    }
+
+    Globals {
+        time: Num,
+        seed: u64,
+        births: u32,
+        faults: u64,
+        limits: Limits,
+        script: Option<Script>,
+    }
+
+    Limits {
+        chain_depth: u32,
+        chain_steps: u32,
+        effects_per_actor: u32,
+        runs_per_actor: u32,
+        actors: u32,
+        projectiles: u32,
+        undrained_events: u32,
+    }
+
+    Script {
+        scenario: Name,
+        locals: Locals,
+        rolls: Vec<Num>,
+        rolled: u32,
+        cue_counts: Vec<(ActorId, Name, u64)>,
+    }
+
+    Traveller {
+        id: ActorId,
+        /// What the runs, effects and auras of those left behind would have taken back from it.
+        borrowed: Vec<Tie>,
+    }
+
+    Kit {
+        tags: Vec<Name>,
+        /// Those that last.
+        effects: Vec<Name>,
+        abilities: Vec<(Name, Num)>,
+        radius: Num,
+    }
+
+    Actor {
+        id: ActorId,
+        archetype: Option<Name>,
+        departed: bool,
+        /// Those of its archetype, and those that a scenario added.
+        sets: Vec<Name>,
+        own_sets: Vec<Name>,
+        attributes: BTreeMap<Name, Attribute>,
+        tags: BTreeMap<Name, TagCount>,
+        effects: Vec<Instance>,
+        abilities: Vec<Known>,
+        runs: Vec<Run>,
+        held_keys: Vec<Name>,
+        queued: Option<QueuedPress>,
+        /// The set and number of a reaction, and when it may fire again.
+        resting: Vec<(Name, u32, Num)>,
+        position: Point,
+        placed_at: Num,
+        radius: Num,
+        host_moved: bool,
+        motion: Option<Motion>,
+        trail: Vec<[(Num, Point); 2]>,
+        projectiles: Vec<Projectile>,
+        team: Num,
+        owner: ActorId,
+        /// When its lifetime runs out, or when it left.
+        leaves_at: Option<Num>,
+        /// The state and stream of its PCG generator.
+        dice: (u64, u64),
+        last_serial: u64,
+    }
+
+    Attribute {
+        value: Num,
+        /// Set where that is not its value.
+        base: Option<Num>,
+        /// A stat that stands at the constant that it started at follows an edit of that.
+        pristine: bool,
+        /// Of its `derive`, `min`, `max` and total, the numbers of those whose fault has been reported.
+        faulting: Vec<u32>,
+    }
+
+    /// Of the very tag, without its children.
+    TagCount {
+        count: u32,
+        loose: u32,
+    }
+
+    Variable {
+        value: Value,
+        /// One that stands at what its definition alone gives follows an edit of that.
+        pristine: bool,
+    }
+
+    Instance {
+        effect: Name,
+        stacks: u32,
+        expires: Option<Num>,
+        /// That of the newest application.
+        duration: Option<Num>,
+        began: Num,
+        level: Num,
+        source: ActorId,
+        ability: Option<Name>,
+        active: bool,
+        period: Option<Period>,
+        variables: BTreeMap<Name, Variable>,
+        added_tags: Vec<Name>,
+        /// The lasting cues that it shows.
+        cues: Vec<Name>,
+        ties: Vec<Tie>,
+        resting: Vec<(u32, Num)>,
+        aura: Option<Aura>,
+        lingers_until: Option<Num>,
+        faulting: Vec<u32>,
+        serial: u64,
+    }
+
+    Period {
+        next_tick: Option<Num>,
+        length: Num,
+    }
+
+    Aura {
+        members: Vec<(ActorId, u64)>,
+        due: Option<Num>,
+        linger: Num,
+    }
+
+    Known {
+        ability: Name,
+        grants: Vec<(Grantor, Num)>,
+        kept: Option<Kept>,
+        serial: u64,
+    }
+
+    Kept {
+        variables: BTreeMap<Name, Variable>,
+        level: Num,
+    }
+
+    Run {
+        ability: Name,
+        /// The step at which each branch waits, and until when.
+        waits: Vec<(u32, Option<Num>)>,
+        /// Its tags leave out the ability's own.
+        context: Context,
+        ties: Vec<Tie>,
+        montages: Vec<(u32, Name)>,
+        committed: bool,
+        free: bool,
+        once: Option<Grantor>,
+        /// 0 for its `cancel_if`, and one more than the step for a `WaitUntil`.
+        faulting: Vec<u32>,
+        serial: u64,
+    }
+
+    Context {
+        locals: Locals,
+        level: Num,
+        began: Num,
+        target: ActorId,
+        aim: Point,
+        event: Option<Signal>,
+        tags: Vec<Name>,
+        /// Set if it was copied from an effect's instance.
+        instance: Option<CopiedInstance>,
+    }
+
+    CopiedInstance {
+        source: ActorId,
+        stacks: u32,
+        expires: Option<Num>,
+        fraction: Num,
+        variables: BTreeMap<Name, Value>,
+    }
+
+    Locals {
+        values: BTreeMap<Name, Value>,
+        /// The actors that loops have yet to visit, each with its loop's `index`.
+        pending: Vec<(Name, ActorId)>,
+        visited: Vec<ActorId>,
+    }
+
+    Signal {
+        source: ActorId,
+        target: ActorId,
+        ability: Option<Name>,
+        effect: Option<Name>,
+        tags: Vec<Name>,
+        amount: Num,
+        raw: Num,
+        applied: Num,
+        old: Num,
+        new: Num,
+        duration: Option<Num>,
+        aim: Point,
+    }
+
+    QueuedPress {
+        ability: Name,
+        target: ActorId,
+        at: Option<Point>,
+        stood: Option<Point>,
+        until: Num,
+        retry_at: Option<Num>,
+        /// Whether any change at all has it tried again.
+        stuck: bool,
+    }
+
+    Motion {
+        path: Vec<Point>,
+        covered: Num,
+        since: Num,
+        speed: Num,
+        arrives: Option<Num>,
+        program: Program,
+        step: u32,
+        mover: ActorId,
+        /// Set unless its speed is a constant.
+        context: Option<Context>,
+        cause: Cause,
+        faulting: bool,
+        serial: u64,
+    }
+
+    Projectile {
+        flight: Flight,
+        due: Num,
+        met: Vec<ActorId>,
+        hits: u32,
+        hits_left: u32,
+        program: Program,
+        step: u32,
+        context: Context,
+        cause: Cause,
+        serial: u64,
+    }
+
+    Flight {
+        quarry: Option<ActorId>,
+        origin: Point,
+        goal: Point,
+        length: Num,
+        began: Num,
+        speed: Num,
+        radius: Num,
+        range: Num,
+        ends: Num,
+        looked_at: Num,
+    }
+
+    Cause {
+        source: ActorId,
+        ability: Option<Name>,
+        effect: Option<Name>,
+        via: Via,
+    }
+}
+
+/// The ability, effect, attribute set or scenario in which a step stands.
+pub(crate) type Program = (Kind, Name);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Value {
+    Nothing,
+    Number(Num),
+    Boolean(bool),
+    Actor(ActorId),
+    Point(Point),
+    Effect(Name),
+    Ability(Name),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Grantor {
+    Direct,
+    Effect(u64),
+    Once(u64),
+    Bound(u64),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Tie {
+    Stacks { actor: ActorId, serial: u64, stacks: u32 },
+    Grant { actor: ActorId, ability: Name, grantor: Grantor },
+    Move { actor: ActorId, serial: u64, bound: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Via {
+    Command,
+    Input,
+    Queue,
+    Trigger,
+    Archetype,
+    Itself,
+    Tick,
+    Reaction,
+    Set(Name),
+    Cost,
+    Aura,
+    Projectile,
+    Ending,
+    Condition,
+    Time,
+    Assets,
+}
+
+compared_whole!(Value, Grantor, Tie, Via);

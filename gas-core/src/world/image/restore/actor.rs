@@ -1,0 +1,180 @@
+//! Restoring an actor's body, attributes and tags.
+
+use rand_pcg::Pcg32;
+
+use super::{Restorer, saved};
+use crate::geometry::FARTHEST;
+use crate::id::{ActorId, ArchetypeId, AttributeId, AttributeSetId, Id, LayoutId};
+use crate::library::{AttributeKind, Layout};
+use crate::num::Num;
+use crate::world::actor::{Actor, Faulty, Presence, Serial, Slot};
+use crate::world::image::Remedy;
+use crate::world::image::adapt::Chore;
+use crate::world::tags::Tags;
+
+fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool {
+    [0].into_iter().chain(items.iter().map(serial)).chain([last.saturating_add(1)]).is_sorted_by(|a, b| a < b)
+}
+
+impl Restorer<'_> {
+    pub(super) fn actor(&mut self, image: &saved::Actor) -> Actor {
+        (self.holder, self.departed) = (self.id(image.id), image.departed);
+        self.check_shape(image);
+        let archetype = image.archetype.as_ref().and_then(|name| self.wanted(name));
+        let mut actor = Actor {
+            layout: self.layout(image, archetype),
+            presence: if image.departed { Presence::Gone } else { Presence::Started },
+            host_moved: image.host_moved,
+            tags: self.tag_counts(image),
+            last_serial: image.last_serial,
+            team: image.team,
+            position: self.point(image.position),
+            radius: image.radius,
+            placed_at: self.time(image.placed_at),
+            dice: Pcg32::from_state(image.dice.0, image.dice.1),
+            archetype,
+            owner: self.id(image.owner),
+            ..Actor::blank(self.holder)
+        };
+        self.attributes(image, &mut actor);
+        image.effects.iter().for_each(|instance| self.instance(instance, &mut actor));
+        actor.effects.shrink_to_fit();
+        self.abilities(image, &mut actor);
+        for (set, nth, until) in &image.resting {
+            if let Some(set) =
+                self.lib.find(set).filter(|&set: &AttributeSetId| self.lib.sets[set].reactions.len() > *nth as usize)
+            {
+                actor.more_mut().resting.push(((set, *nth as usize), self.time(*until)));
+            }
+        }
+        if image.leaves_at.is_some() {
+            actor.more_mut().leaves_at = self.due(image.leaves_at);
+        }
+        if let Some(kit) = image.archetype.as_ref().and_then(|name| self.image.kits.get(name)) {
+            self.follow_kit(kit, &mut actor);
+        }
+        self.space(image, &mut actor);
+        actor.review_interests(self.lib);
+        actor
+    }
+
+    fn check_shape(&mut self, image: &saved::Actor) {
+        let last = image.last_serial;
+        let ordered = last < Serial::MAX / 2
+            && in_order(&image.effects, |it| it.serial, last)
+            && in_order(&image.abilities, |it| it.serial, last)
+            && in_order(&image.runs, |it| it.serial, last)
+            && in_order(&image.projectiles, |it| it.serial, last);
+        self.require(ordered, "an actor's serial numbers are out of order");
+        let idle = image.runs.is_empty() && image.motion.is_none() && image.queued.is_none();
+        self.require(idle || !image.departed, "an actor that has left is still acting");
+        let bare = image.departed && image.archetype.is_none() && image.effects.is_empty();
+        self.require(bare || image.id != ActorId::NOBODY, "actor 0 is somebody");
+        self.require((Num::ZERO..=FARTHEST).contains(&image.radius), "a radius is out of range");
+    }
+
+    /// A library has only the combinations of sets that its archetypes and scenarios use, so this takes the nearest.
+    fn layout(&mut self, image: &saved::Actor, archetype: Option<ArchetypeId>) -> LayoutId {
+        let (lib, own) = (self.lib, archetype.map(|archetype| self.lib.archetypes[archetype].layout));
+        if let Some(layout) = own.filter(|_| image.own_sets.is_empty()) {
+            return layout;
+        }
+        let inherited = own.map_or(&[][..], |layout| &lib.layouts[layout].sets);
+        let named = image.sets.iter().filter(|_| own.is_none()).chain(&image.own_sets);
+        let wanted: Vec<AttributeSetId> =
+            inherited.iter().copied().chain(named.filter_map(|set| self.wanted(set))).collect();
+        let fits =
+            |layout: &Layout| layout.sets.starts_with(inherited) && layout.sets.iter().all(|it| wanted.contains(it));
+        let candidates = lib.layouts.iter().filter(|(_, layout)| fits(layout));
+        candidates
+            .max_by_key(|(_, layout)| (layout.sets == wanted, layout.sets.len()))
+            .map_or(LayoutId::at(0), |it| it.0)
+    }
+
+    fn attributes(&mut self, image: &saved::Actor, actor: &mut Actor) {
+        let (lib, layout) = (self.lib, &self.lib.layouts[actor.layout]);
+        let has_value = |attribute: AttributeId| lib.attributes[attribute].kind != AttributeKind::Meta;
+        let mut lacking: Vec<bool> = layout.attributes.iter().map(|&attribute| has_value(attribute)).collect();
+        actor.values = smallvec::smallvec![Slot::default(); lacking.len()];
+        for (name, saved) in &image.attributes {
+            let Some(attribute) = self.wanted(name) else { continue };
+            let Some(slot) = layout.slot(attribute).filter(|&slot| std::mem::take(&mut lacking[slot])) else {
+                self.report("attribute", name, Remedy::Dropped("the actor has no place for it any more"));
+                continue;
+            };
+            let follows = saved.pristine && self.assets_are_edited() && !self.departed;
+            let edited = lib.starting_constant(actor.archetype, attribute).filter(|_| follows);
+            let base = saved.base.unwrap_or(saved.value);
+            actor.values[slot] = match lib.attributes[attribute].kind {
+                AttributeKind::Pool => Slot { current: base, base: Num::MAX },
+                _ => Slot { current: saved.value, base: edited.unwrap_or(base) },
+            };
+            Self::faults(actor, 0, &saved.faulting, Faulty::of_attribute(lib, attribute));
+        }
+        let new: Vec<AttributeId> = layout.attributes.iter().zip(lacking).filter(|it| it.1).map(|it| *it.0).collect();
+        if !new.is_empty() {
+            self.plan(Chore::StartAttributes(new));
+        }
+    }
+
+    /// Marks the `numbers` among `live` as faults that have been reported.
+    pub(super) fn faults(
+        actor: &mut Actor,
+        serial: Serial,
+        numbers: &[u32],
+        live: impl Iterator<Item = Option<Faulty>>,
+    ) {
+        if !numbers.is_empty() {
+            let reported = (0..).zip(live).filter(|it| numbers.contains(&it.0)).filter_map(|it| Some((serial, it.1?)));
+            actor.more_mut().faulting.extend(reported);
+        }
+    }
+
+    /// The loss of a tag that only an effect or a run gave is no loss of the actor's.
+    fn tag_counts(&mut self, image: &saved::Actor) -> Tags {
+        let (lib, mut tags) = (self.lib, Tags::default());
+        for (name, &saved::TagCount { count, loose }) in &image.tags {
+            self.require(count >= loose.max(1), "a tag's count is too low");
+            if let Some(tag) = if loose > 0 { self.wanted(name) } else { lib.find(name) } {
+                tags.hold(lib, tag, count, loose);
+            }
+        }
+        tags
+    }
+
+    /// What the archetype has gained since is given, and what it has lost is taken away.
+    fn follow_kit(&mut self, kit: &saved::Kit, actor: &mut Actor) {
+        let Some(archetype) = actor.archetype.filter(|_| self.assets_are_edited() && !self.departed) else { return };
+        let (lib, definition) = (self.lib, &self.lib.archetypes[archetype]);
+        if actor.radius == kit.radius {
+            actor.radius = definition.radius;
+        }
+        let tags = differences(kit.tags.iter().filter_map(|tag| lib.find(tag)), definition.tags.iter().copied());
+        let lasting = definition.effects.iter().copied().filter(|&effect| !lib.effects[effect].is_instant());
+        let effects = differences(kit.effects.iter().filter_map(|effect| lib.find(effect)), lasting);
+        let known: Vec<_> = kit.abilities.iter().filter_map(|(name, level)| Some((lib.find(name)?, *level))).collect();
+        let lost = known.iter().filter(|old| definition.abilities.iter().all(|new| new.0 != old.0));
+        // A level that play has changed stays.
+        let untouched = |&&(ability, _): &&_| match known.iter().find(|old| old.0 == ability) {
+            Some(&(_, level)) => actor.known(ability).is_some_and(|known| known.direct_level() == Some(level)),
+            None => actor.known(ability).is_none_or(|known| known.direct_level().is_none()),
+        };
+        let gained = definition.abilities.iter().filter(|new| !known.contains(new)).filter(untouched);
+        (tags.map(|(tag, gained)| if gained { Chore::AddTag(tag) } else { Chore::RemoveTag(tag) }))
+            .chain(lost.map(|&(ability, _)| Chore::Revoke(ability)))
+            .chain(gained.map(|&(ability, level)| Chore::Grant(ability, level)))
+            .chain(effects.map(|(effect, gained)| if gained { Chore::Apply(effect) } else { Chore::Remove(effect) }))
+            .for_each(|chore| self.plan(chore));
+    }
+}
+
+/// What only `old` has, with `false`, and then what only `new` has, with `true`. Repeats count.
+pub(super) fn differences<T: PartialEq>(
+    old: impl Iterator<Item = T>,
+    new: impl Iterator<Item = T>,
+) -> impl Iterator<Item = (T, bool)> {
+    let mut lost: Vec<T> = old.collect();
+    let mut is_new = |item: &T| lost.iter().position(|other| other == item).map(|at| lost.remove(at)).is_none();
+    let gained: Vec<T> = new.filter(|item| is_new(item)).collect();
+    lost.into_iter().map(|item| (item, false)).chain(gained.into_iter().map(|item| (item, true)))
+}
