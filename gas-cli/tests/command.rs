@@ -239,3 +239,130 @@ fn new_writes_the_starter_and_overwrites_nothing() {
     assert_eq!(count(&folder.0.path().join("taken")), 1);
     assert_eq!(fs::read_to_string(folder.0.path().join("taken/scenarios.ron")).unwrap(), "mine");
 }
+
+const RECORD: [&str; 6] = ["run", "game", "--scenario", "bo burns", "--record", "burn.replay"];
+const REPLAY: [&str; 4] = ["replay", "game", "--file", "burn.replay"];
+
+#[test]
+fn a_replay_prints_the_timeline_that_was_recorded_whatever_becomes_of_files_comments_and_scenarios() {
+    let folder = Folder::with("game/game.ron", GAME);
+    let [recorded, as_json] = [&[][..], &["--json"]].map(|more| folder.gas(&[&RECORD[..], more].concat()).out);
+    fs::remove_file(folder.0.path().join("game/game.ron")).unwrap();
+    let described = GAME.replace("// Dégâts", "// Damage").replace("(duration:", "(description: \"Hot\", duration:");
+    for edited in [described, GAME.replace("At(3)", "At(1)"), GAME.replace("bo burns", "bo is renamed")] {
+        folder.write("game/moved/other.ron", edited);
+        let ran = folder.gas(&REPLAY);
+        assert_eq!((ran.code, ran.out, ran.err), (0, recorded.clone(), String::new()));
+    }
+    assert_eq!(folder.gas(&[&REPLAY[..], &["--json"]].concat()).out, as_json);
+}
+
+#[test]
+fn a_replay_keeps_the_seed_and_the_rate_that_it_was_recorded_with() {
+    let folder = Folder::with("game/game.ron", GAME);
+    let run = ["run", "game", "--scenario", "Luck: a/b?", "--record", "burn.replay"];
+    let [plain, seeded] =
+        [&[][..], &["--seed", "5", "--rate", "60"]].map(|more| folder.gas(&[&run[..], more].concat()).out);
+    assert!(plain != seeded && folder.gas(&REPLAY).out == seeded);
+}
+
+#[test]
+fn changed_assets_are_named_with_the_first_time_that_diverges() {
+    let folder = Folder::with("game/game.ron", GAME);
+    folder.gas(&RECORD);
+    let changed = "warning: the assets have changed since this was recorded:\n  the effect";
+    let outcomes = [
+        (
+            ("-10", "-11"),
+            1,
+            format!("{changed} `Burn` was edited\nerror: the replay diverges at 1 s; it last agreed at 0 s\n"),
+        ),
+        (("effects: {", "effects: {\"Ache\": (),"), 0, format!("{changed} `Ache` was added\n")),
+    ];
+    for ((old, new), code, err) in outcomes {
+        folder.write("game/game.ron", GAME.replace(old, new));
+        let ran = folder.gas(&REPLAY);
+        assert_eq!((ran.code, ran.err), (code, err));
+    }
+    folder.write("game/game.ron", GAME.replace("\"Burn\"", "\"Singe\""));
+    let ran = folder.gas(&REPLAY);
+    assert!(
+        ran.code == 1 && ran.err.contains("`Burn` was removed") && ran.err.contains("diverges at 0 s"),
+        "{}",
+        ran.err
+    );
+}
+
+#[test]
+fn a_cut_replay_plays_with_a_warning_and_a_damaged_one_is_an_error() {
+    let folder = Folder::with("game/game.ron", GAME);
+    let whole = folder.gas(&RECORD).out;
+    let bytes = fs::read(folder.0.path().join("burn.replay")).unwrap();
+    folder.write("burn.replay", &bytes[..bytes.len() - 90]);
+    let cut = folder.gas(&REPLAY);
+    assert_eq!(
+        (cut.code, &*cut.err),
+        (0, "warning: the recording is cut short, so it was played up to the cut, at 1 s\n")
+    );
+    assert!(cut.out.contains("100 → 90") && !cut.out.contains("90 → 80") && whole.contains("90 → 80"));
+    let flipped: Vec<u8> = bytes.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at == bytes.len() / 2)).collect();
+    for (contents, word) in [(&flipped[..], "damaged"), (&[], "cut short"), (GAME.as_bytes(), "not a replay")] {
+        folder.write("burn.replay", contents);
+        let ran = folder.gas(&REPLAY);
+        assert!(
+            ran.code == 2 && ran.out.is_empty() && ran.err.contains("`burn.replay`") && ran.err.contains(word),
+            "{}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn recording_needs_one_scenario_and_never_overwrites_an_asset() {
+    let folder = Folder::with("game/game.ron", GAME);
+    for arguments in [
+        &["run", "game", "--record", "all.replay"][..],
+        &[&RECORD[..5], &["game/game.ron"]].concat(),
+        &[&RECORD[..5], &["no/such.replay"]].concat(),
+    ] {
+        assert_eq!(folder.gas(arguments).code, 2, "{arguments:?}");
+    }
+    assert_eq!(
+        (
+            fs::read_to_string(folder.0.path().join("game/game.ron")).unwrap(),
+            folder.0.path().read_dir().unwrap().count()
+        ),
+        (GAME.into(), 1)
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_midway_leaves_the_earlier_replay_whole() {
+    let folder = Folder::with("game/game.ron", GAME);
+    let recorded = folder.gas(&RECORD).out;
+    // No file may grow at all, as on a full disk.
+    let limited = ["-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_gas")];
+    let output = Command::new("sh").args(limited).args(RECORD).current_dir(folder.0.path()).output().unwrap();
+    assert_eq!((output.status.code(), folder.gas(&REPLAY).out), (Some(2), recorded));
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn the_samples_pass_the_sync_test() {
+    let folder = Folder::with("unused", "");
+    for sample in ["arena", "cookbook", "escape", "starter"] {
+        let ran = folder.gas(&["test", &format!("{}/../assets/{sample}", env!("CARGO_MANIFEST_DIR")), "--sync"]);
+        assert_eq!((ran.code, ran.err), (0, String::new()));
+    }
+}
+
+#[test]
+fn show_prints_a_save_as_ron() {
+    let library = gas_core::Library::from_sources([("game.ron", GAME)]).unwrap();
+    let mut world = gas_core::World::new(&library, 1);
+    world.spawn(library.archetype("Mage").unwrap()).unwrap();
+    let shown = Folder::with("slot.save", world.save().to_bytes().unwrap()).gas(&["show", "slot.save"]).out;
+    assert!(shown.contains(r#""生命值": (value: "100""#), "{shown}");
+    assert_eq!(gas_core::Save::from_ron(&shown).unwrap(), world.save());
+}

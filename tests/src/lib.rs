@@ -5,7 +5,7 @@ pub mod workloads;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use gas_core::{Library, PlayOptions};
+use gas_core::{Library, PlayOptions, Replay};
 
 /// A path from the root of the repository.
 pub fn in_repository(path: &str) -> PathBuf {
@@ -34,16 +34,25 @@ pub fn at_rate(rate: u32) -> PlayOptions {
     options
 }
 
-/// Plays each scenario with no rate and at three. All must pass, with one timeline.
+/// Plays each scenario with no rate and at three, under the sync test at one of those, and from its recording. All must
+/// pass, with one timeline.
 pub fn assert_passes_at_every_rate(library: &Library) {
     assert!(library.scenarios().next().is_some(), "{library:?} has no scenarios");
     for scenario in library.scenarios() {
         let timeline = scenario.snapshot();
         for rate in [0, 7, 60, 144] {
-            let outcome = scenario.play(at_rate(rate));
+            let mut options = at_rate(rate);
+            (options.sync, options.record) = (rate == 7, rate == 0);
+            let outcome = scenario.play(options);
             let failures: Vec<String> = outcome.failures.iter().map(ToString::to_string).collect();
             assert!(outcome.passed(), "{:?} fails at rate {rate}:\n{}", scenario.name(), failures.join("\n"));
             assert!(outcome.timeline.to_string() == timeline, "{:?} differs at rate {rate}", scenario.name());
+            if let Some(replay) = outcome.replay {
+                let replay = Replay::from_bytes(&replay.to_bytes().expect("it is small")).expect("it is whole");
+                let mut playback = replay.play(library).expect("it starts");
+                while playback.step().unwrap_or_else(|error| panic!("{:?}: {error}", scenario.name())) {}
+                assert!(playback.drain_timeline().to_string() == timeline, "{:?} differs in replay", scenario.name());
+            }
         }
     }
 }
@@ -51,4 +60,6 @@ pub fn assert_passes_at_every_rate(library: &Library) {
 /// The manual's Rust, compiled and run.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/replays.md")]
+#[doc = include_str!("../../docs/saves.md")]
 struct Manual;

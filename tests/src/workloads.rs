@@ -154,6 +154,16 @@ impl Tick {
         drain(&mut self.crowd.world);
     }
 
+    /// The same under a mark, with only the last few kept.
+    pub fn once_marked(&mut self, marks: &mut VecDeque<Mark>) {
+        marks.push_back(self.crowd.world.mark());
+        if marks.len() > 8 {
+            marks.pop_front();
+            self.crowd.world.release_marks_before(marks[0]).unwrap();
+        }
+        self.once();
+    }
+
     /// Goes on to a whole second, where the result is simple.
     pub fn check(&mut self) {
         while !self.ticks.is_multiple_of(60) {
@@ -237,6 +247,10 @@ impl Brawl {
                 _ => {}
             }
         }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
     }
 
     pub fn check(&self) {

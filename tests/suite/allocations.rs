@@ -30,6 +30,13 @@ fn a_tick_allocates_nothing() {
 }
 
 #[test]
+fn a_tick_with_a_mark_allocates_nothing() {
+    let (mut tick, mut marks) = (Tick::new(2), Default::default());
+    assert_eq!(steady_allocations(600, || tick.once_marked(&mut marks)), 0);
+    tick.check();
+}
+
+#[test]
 fn a_buff_allocates_nothing() {
     let mut buff = Buff::default();
     assert_eq!(steady_allocations(2 * ACTORS, || buff.once()), 0);

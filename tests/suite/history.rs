@@ -1,7 +1,7 @@
-//! Marks and rewinds.
+//! Marks and rewinds, alone and mixed with saves and reloads.
 
 use gas_core::{
-    AbilityId, ActorId, Aim, ArchetypeId, Command, Event, Library, Mark, Num, Point, Refusal, Spawn, World,
+    AbilityId, ActorId, Aim, ArchetypeId, Command, Event, Library, Mark, Num, Point, Refusal, Save, Spawn, World,
 };
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -18,6 +18,15 @@ enum Move {
     Mark,
     Rewind(Index),
     Release(Index),
+    /// An actor is saved, and a copy of it brought in.
+    Copy(Index),
+    SaveAndLoad {
+        as_ron: bool,
+    },
+    /// With or without definitions that move every id.
+    Reload {
+        shifted: bool,
+    },
 }
 
 fn any_move() -> impl Strategy<Value = Move> {
@@ -32,17 +41,34 @@ fn any_move() -> impl Strategy<Value = Move> {
         6 => Just(Move::Mark),
         4 => index().prop_map(Move::Rewind),
         1 => index().prop_map(Move::Release),
+        1 => index().prop_map(Move::Copy),
+        1 => any::<bool>().prop_map(|as_ron| Move::SaveAndLoad { as_ron }),
+        1 => any::<bool>().prop_map(|shifted| Move::Reload { shifted }),
     ]
 }
 
 fn arena() -> (Library, Vec<ArchetypeId>) {
     let library = Library::load(gas_tests::in_repository("assets/arena")).unwrap();
-    let bots = library.all().filter(|&archetype| library.name(archetype).ends_with("Bot")).collect();
-    (library, bots)
+    (library.clone(), bots_of(&library))
+}
+
+fn bots_of(library: &Library) -> Vec<ArchetypeId> {
+    library.all().filter(|&archetype| library.name(archetype).ends_with("Bot")).collect()
+}
+
+/// Each bot once, on two teams.
+fn skirmish(library: &Library, seed: u64) -> World {
+    let mut world = World::new(library, seed);
+    for (nth, bot) in (0..).zip(bots_of(library)) {
+        world.spawn(Spawn::new(bot).team(nth % 2).at(Point::new(nth * 2, nth % 2 * 9))).unwrap();
+    }
+    world.drain_events().for_each(drop);
+    world
 }
 
 /// Makes a move that is a command, and returns its events.
-fn play(world: &mut World, bots: &[ArchetypeId], step: &Move) -> Vec<Event> {
+fn play(world: &mut World, step: &Move) -> Vec<Event> {
+    let bots = &bots_of(world.library());
     let actors: Vec<ActorId> = world.actors().map(|actor| actor.id()).collect();
     match *step {
         Move::Advance(micros) => world.advance(Num::from_millionths(micros)),
@@ -62,7 +88,10 @@ fn play(world: &mut World, bots: &[ArchetypeId], step: &Move) -> Vec<Event> {
         Move::Jump(actor, x, y) => {
             _ = world.execute(&Command::ReportPosition { actor: *actor.get(&actors), at: Point::new(x, y) })
         }
-        Move::Mark | Move::Rewind(_) | Move::Release(_) => {}
+        Move::Copy(actor) => {
+            _ = world.load_actor(&world.save_actor(*actor.get(&actors)).unwrap(), Point::ORIGIN).unwrap()
+        }
+        _ => {}
     }
     world.drain_events().collect()
 }
@@ -70,36 +99,67 @@ fn play(world: &mut World, bots: &[ArchetypeId], step: &Move) -> Vec<Event> {
 proptest! {
     #![proptest_config(crate::seeded_cases(100))]
 
-    /// The reference never marks or rewinds: it goes back by taking a whole copy.
+    /// The straight run never marks, saves or reloads: it goes back by taking a whole copy.
     #[test]
-    fn a_rewound_world_goes_on_as_a_copy_from_the_mark_does(moves in prop::collection::vec(any_move(), 150), seed in any::<u64>()) {
-        let (library, bots) = arena();
-        let mut world = World::new(&library, seed);
-        for (nth, &bot) in (0..).zip(&bots) {
-            world.spawn(Spawn::new(bot).team(nth % 2).at(Point::new(nth * 2, nth % 2 * 9))).unwrap();
-        }
-        world.drain_events().for_each(drop);
-        let (mut reference, mut marks) = (world.clone(), Vec::<(Mark, World)>::new());
-        for step in moves.iter().chain([&Move::Advance(10_000_000)]) {
-            match step {
-                Move::Mark => marks.push((world.mark(), reference.clone())),
+    fn marks_rewinds_saves_and_reloads_end_equal_to_the_straight_run(
+        moves in prop::collection::vec(any_move(), 150),
+        seed in any::<u64>(),
+    ) {
+        let library = arena().0;
+        let paths = ["assets/arena", "tests/src/unrelated.ron"].map(gas_tests::in_repository);
+        let (mut world, other_ids) = (skirmish(&library, seed), Library::load_all(paths).unwrap());
+        let (mut straight, mut marks) = (world.clone(), Vec::<(Mark, World)>::new());
+        for step in moves.iter().chain([&Move::Reload { shifted: false }, &Move::Advance(10_000_000)]) {
+            match *step {
+                Move::Mark => marks.push((world.mark(), straight.clone())),
                 Move::Rewind(index) if !marks.is_empty() => {
                     marks.truncate(index.index(marks.len()) + 1);
                     let (mark, copy) = marks.last().unwrap();
                     world.rewind(*mark).unwrap();
-                    reference = copy.clone();
+                    straight = copy.clone();
                 }
                 Move::Release(index) if !marks.is_empty() => {
                     marks.drain(..index.index(marks.len()));
                     world.release_marks_before(marks[0].0).unwrap();
                 }
-                _ => {
-                    let (rewound, straight) = (play(&mut world, &bots, step), play(&mut reference, &bots, step));
-                    prop_assert_eq!(rewound.iter().zip(&straight).find(|pair| pair.0 != pair.1), None);
-                    prop_assert_eq!(rewound.len(), straight.len());
+                Move::SaveAndLoad { as_ron } => {
+                    let save = world.save();
+                    let read = if as_ron { Save::from_ron(&save.to_ron()) } else { Save::from_bytes(&save.to_bytes()?) };
+                    world = World::load(world.library(), &read?)?.0;
+                    marks.clear();
                 }
+                Move::Reload { shifted } => {
+                    prop_assert_eq!(world.reload(if shifted { &other_ids } else { &library }).repairs, []);
+                    marks.clear();
+                }
+                _ => {}
             }
+            let (events, expected) = (play(&mut world, step), play(&mut straight, step));
+            let same_ids = world.library().fingerprint() == library.fingerprint();
+            let differ = |(a, b): &(&Event, &Event)| (a.time, a.actor()) != (b.time, b.actor()) || (same_ids && a != b);
+            prop_assert_eq!((events.iter().zip(&expected).find(differ), events.len()), (None, expected.len()));
+            prop_assert_eq!(world.checksum(), straight.checksum(), "{:?}", straight.diff(&world));
         }
+        prop_assert_eq!(straight.diff(&world), None);
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(30))]
+
+    /// A reload builds the timer wheel, the spatial index, the watchers and the kept hashes from nothing.
+    #[test]
+    fn rebuilding_every_cache_changes_no_result(rebuilds in prop::collection::btree_set(1..1200_u64, 60), seed in any::<u64>()) {
+        let library = arena().0;
+        let (mut rebuilt, mut straight, mut events) = (skirmish(&library, seed), skirmish(&library, seed), Vec::new());
+        for tick in rebuilds {
+            rebuilt.advance_to(Num::tick_end(tick, 60.try_into()?));
+            events.extend(rebuilt.reload(&library).undrained);
+        }
+        [&mut rebuilt, &mut straight].into_iter().for_each(|world| world.advance_to(25.into()));
+        events.extend(rebuilt.drain_events());
+        prop_assert!(events.len() > 500 && straight.drain_events().eq(events));
+        prop_assert_eq!((straight.diff(&rebuilt), straight.checksum()), (None, rebuilt.checksum()));
     }
 }
 

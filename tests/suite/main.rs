@@ -5,10 +5,14 @@ mod cases;
 mod docs;
 mod embedding;
 mod errors;
+mod fixtures;
 mod history;
 mod limits;
 mod properties;
+mod reload;
+mod replays;
 mod samples;
+mod saves;
 mod space;
 
 /// The same cases on every run, so that a failure can be repeated.
@@ -19,4 +23,11 @@ fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
 
 fn num(text: &str) -> gas_core::Num {
     text.parse().unwrap()
+}
+
+/// Plays a replay to its end, and returns its timeline and its world.
+fn replayed(replay: &gas_core::Replay, library: &gas_core::Library) -> (String, gas_core::World) {
+    let mut playback = replay.play(library).unwrap();
+    while playback.step().unwrap() {}
+    (playback.drain_timeline().to_string(), playback.world().clone())
 }

@@ -117,13 +117,7 @@ proptest! {
 
 #[test]
 fn an_unrelated_definition_changes_no_timeline() {
-    let unrelated = r#"(
-        tags: ["Aardvark.One", "State.Aardvark"],
-        attribute_sets: {"Aardvark": (attributes: {"Aardvarks": (), "Anteaters": (derive: "Aardvarks * 2")})},
-        effects: {"Aardvark": (duration: Infinite, modifiers: [(attribute: "Aardvarks", value: "count(State)")])},
-        abilities: {"Aardvark": (cooldown: 1)},
-        archetypes: {"Aardvark": ()},
-    )"#;
+    let unrelated = include_str!("../src/unrelated.ron");
     let more = [("0.ron".to_owned(), unrelated.to_owned())].into_iter().chain(arena());
     let [plain, more] = [Library::from_sources(arena()), Library::from_sources(more)].map(Result::unwrap);
     assert!(timelines(&plain, at_rate(0), 1) == timelines(&more, at_rate(0), 1));

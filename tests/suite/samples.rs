@@ -53,3 +53,15 @@ fn every_ability_of_the_arena_starts_in_a_scenario() {
 fn the_arenas_bots_fight_on_without_a_fault() {
     gas_tests::workloads::Brawl::new(100, 90, 0).check();
 }
+
+/// Every platform that runs the tests is held to the same checksums, at every tick.
+#[test]
+fn checksums_are_as_pinned() {
+    let report = gas_cross::report();
+    let lines: Vec<(&str, &str)> = report.lines().map(|line| line.split_once('\t').unwrap()).collect();
+    let summary = lines.chunk_by(|a, b| a.0 == b.0).map(|ticks| {
+        let digest = xxhash_rust::xxh3::xxh3_64(ticks.iter().map(|tick| tick.1).collect::<String>().as_bytes());
+        format!("{digest:016x} {:>5} {}\n", ticks.len(), ticks[0].0)
+    });
+    insta::assert_snapshot!(summary.collect::<String>());
+}

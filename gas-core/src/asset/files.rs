@@ -1,4 +1,4 @@
-//! Finding and reading asset files. This is the only place where the crate touches a disk.
+//! Finding and reading asset files.
 
 use std::collections::BTreeSet;
 use std::fs::File;

@@ -106,9 +106,9 @@ impl<'b> Reader<'b> {
     fn part(&mut self, length: usize) -> Result<&'b [u8], FileError> {
         let (part, rest) = self.bytes[self.place..].split_at_checked(length).ok_or(FileError::Truncated)?;
         let (stored, after) = rest.split_first_chunk::<4>().ok_or(FileError::Truncated)?;
-        if *stored != check(part, self.place) {
+        if let Some(wrong) = stored.iter().zip(check(part, self.place)).position(|(&stored, right)| stored != right) {
             // A power cut can leave zeros where the last bytes were to go.
-            let unwritten = *stored == [0; 4] && after.iter().all(|&byte| byte == 0);
+            let unwritten = stored[wrong..].iter().chain(after).all(|&byte| byte == 0);
             return Err(if unwritten { FileError::Truncated } else { FileError::Damaged });
         }
         self.place += length + 4;

@@ -100,8 +100,8 @@ impl Save {
 
     /// The same contents as text, for debugging.
     pub fn to_ron(&self) -> String {
-        // Down to each attribute and each effect's fields, and no further.
-        let layout = ron::ser::PrettyConfig::new().depth_limit(6).new_line("\n");
+        // A line for each attribute, effect and run.
+        let layout = ron::ser::PrettyConfig::new().depth_limit(5).new_line("\n");
         ron::ser::to_string_pretty(&Versioned { version: VERSION, save: &*self.0 }, layout)
             .expect("an image is plain data")
             + "\n"

@@ -140,7 +140,8 @@ impl Timeline {
         // A line need not give its own subject as its cause.
         let thing = effect.or(ability).map(|thing| if thing == subject { "" } else { thing });
         let means = match via {
-            Via::Command => "script",
+            Via::Command if self.scripted => "script",
+            Via::Command => "command",
             Via::Input => "input",
             Via::Queue => "queued press",
 

@@ -9,7 +9,8 @@ use crate::world::{Evaluator, Flow, Script, Sim, World};
 pub(super) enum Input {
     /// By its place among the library's scenarios.
     Stage(usize),
-    Step(Pc),
+    /// This many, from this one on.
+    Steps(usize, Pc),
     AdvanceTo(Num),
 }
 
@@ -28,7 +29,7 @@ impl Input {
                 let mut sim = world.sim();
                 sim.stage(&sim.lib.scenarios[scenario]);
             }
-            Self::Step(pc) => _ = take_step(&mut world.sim(), pc),
+            Self::Steps(count, first) => _ = (0..count).try_fold(first, |pc, _| take_step(&mut world.sim(), pc).1),
             Self::AdvanceTo(time) => world.advance_to(time),
         }
     }

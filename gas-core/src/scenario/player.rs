@@ -30,7 +30,8 @@ pub(super) struct Player {
     sync: Option<(Checker<Input>, Vec<Event>)>,
 }
 
-pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> Outcome {
+/// With its actors on stage.
+fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
     let seed = options.seed.unwrap_or(library.0.scenarios[scenario].seed);
     // The sync test's copies are drained only between steps.
     let undrained_events = if options.sync { u32::MAX } else { options.limits.undrained_events };
@@ -40,6 +41,11 @@ pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> 
     let sync = options.sync.then(|| (Checker::new(&mut world), Vec::new()));
     let mut player = Player { recording, sync, timeline_limit: limits::TIMELINE_EVENTS, ..Player::new(world, options) };
     player.stage(scenario);
+    player
+}
+
+pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> Outcome {
+    let mut player = begin(library, scenario, options);
     while let Some(time) = player.go_on() {
         player.advance_to(time);
     }
@@ -86,14 +92,23 @@ impl Player {
     /// Takes the script's steps up to its next wait, and returns when that ends.
     pub fn go_on(&mut self) -> Option<Num> {
         self.next.filter(|_| !self.stopped)?;
-        let (library, mut wait) = (self.library.clone(), None);
+        let (library, mut wait, mut unchecked) = (self.library.clone(), None, None);
         while let Some(pc) = self.next.filter(|_| !self.stopped && wait.is_none()) {
-            let (mut sim, reading);
-            sim = self.world.sim();
-            (reading, self.next) = take_step(&mut sim, pc);
+            let mut sim = self.world.sim();
+            let (reading, next) = take_step(&mut sim, pc);
             self.latest = sim.w.script.as_mut().and_then(|script| script.outcome.take()).or(self.latest);
-            self.played(Input::Step(pc));
-            if let Step::Script(step) = &library.0.steps[pc as usize] {
+            let (step, (count, first)) = (&library.0.steps[pc as usize], unchecked.take().unwrap_or((0, pc)));
+            self.next = next;
+            // These are no steps of the designer's, and come just before one or before the end.
+            if next.is_some()
+                && matches!(step, Step::Jump(_) | Step::Bind { .. } | Step::NextPass { .. } | Step::NextActor { .. })
+            {
+                unchecked = Some((count + 1, first));
+                self.collect();
+            } else {
+                self.played(Input::Steps(count + 1, first));
+            }
+            if let Step::Script(step) = step {
                 wait = self.judge(step, reading);
             }
         }
@@ -267,5 +282,28 @@ impl Player {
             None => "no `Apply`, `Activate`, `Press` or `Stop` has come before".into(),
         };
         self.fail_expectation(site, "does not hold", vec![found]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::id::ActorId;
+
+    #[test]
+    fn the_sync_test_fails_a_scenario_with_the_time_and_field_of_a_planted_fault() {
+        let library = Library::from_sources([(
+            "game.ron",
+            r#"(scenarios: {"s": (actors: {"bo": ()}, script: [At(1), At(2)])})"#,
+        )])
+        .unwrap();
+        let mut player =
+            begin(&library, 0, PlayOptions { sync: true, rate: 4.try_into().ok(), ..PlayOptions::default() });
+        player.advance_to(Num::ONE);
+        assert!(player.outcome.passed());
+        player.world.sim().report_radius(ActorId(1), Num::ONE);
+        player.advance_to(Num::from(2));
+        let [failure] = &player.outcome.failures[..] else { panic!("{:?}", player.outcome.failures) };
+        assert_eq!(failure.message(), "out of sync at 1.25 s, one step after a load: actor 1, radius: 1 against 0");
     }
 }

@@ -26,6 +26,8 @@ pub(super) enum Record {
 #[derive(Clone, Debug)]
 pub struct Timeline {
     pub(super) library: Library,
+    /// Whether its commands are a script's, and not a game's.
+    pub(super) scripted: bool,
     names: BTreeMap<ActorId, String>,
     /// How many actors of each archetype have been spawned along the way.
     spawned: BTreeMap<String, usize>,
@@ -36,12 +38,14 @@ impl Timeline {
     /// It starts from this world as it is.
     pub(super) fn new(world: &World) -> Self {
         let library = world.library().clone();
-        let mut timeline = Self { library, names: BTreeMap::new(), spawned: BTreeMap::new(), records: Vec::new() };
+        let mut timeline =
+            Self { library, scripted: false, names: BTreeMap::new(), spawned: BTreeMap::new(), records: Vec::new() };
         world.actors().for_each(|actor| timeline.learn_name(actor.id(), actor.archetype()));
         timeline
     }
 
     pub(super) fn cast(&mut self, names: impl Iterator<Item = (ActorId, String)>) {
+        self.scripted = true;
         self.names.extend(names);
     }
 
@@ -91,7 +95,10 @@ impl Timeline {
     }
 
     pub(super) fn name(&self, actor: ActorId) -> &str {
-        self.names.get(&actor).map_or("nobody", String::as_str)
+        // One that had left before a recording began is never seen to arrive.
+        self.names
+            .get(&actor)
+            .map_or(if actor == ActorId::NOBODY { "nobody" } else { "a departed actor" }, String::as_str)
     }
 
     pub(super) fn shown(&self, value: Value) -> String {

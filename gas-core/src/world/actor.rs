@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::ability::{Known, QueuedPress, Run};
 use super::effect::Instance;
+use super::reuse::clone_reusing_buffers;
 use super::space::{Motion, Projectile, Stretch};
 use super::tags::Tags;
 use super::timer::NEVER;
@@ -40,7 +41,7 @@ pub(crate) struct Slot {
 }
 
 /// The fields that most changes touch come first, to share cache lines.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Actor {
     pub id: ActorId,
@@ -71,8 +72,13 @@ pub(crate) struct Actor {
     pub owner: ActorId,
 }
 
+clone_reusing_buffers! {
+    Actor: id, layout, presence, has_queued_press, host_moved, epoch, tags, interests, effects, values, more,
+    last_serial, team, position, radius, placed_at, dice, archetype, owner
+}
+
 /// The parts that many actors never need.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[expect(clippy::vec_box, reason = "the boxes are pooled, with the buffers inside them")]
 pub(crate) struct More {
     /// In the order granted.
@@ -96,6 +102,10 @@ pub(crate) struct More {
     pub chasers: VecDeque<(ActorId, Serial)>,
     /// When its lifetime runs out, or when it left.
     pub leaves_at: Num,
+}
+
+clone_reusing_buffers! {
+    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

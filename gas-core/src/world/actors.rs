@@ -31,6 +31,8 @@ struct Journal {
     epoch: u32,
     /// Actors as they were before their first change of this epoch.
     before: Option<Vec<Actor>>,
+    /// Copies that are no longer needed, for their buffers.
+    spare: Vec<Actor>,
     /// Those that have come, changed or gone since the last checksum, if there has been one.
     unhashed: Option<BTreeSet<ActorId>>,
 }
@@ -42,7 +44,11 @@ impl Journal {
             self.note_unhashed(actor.id);
         }
         if let Some(before) = self.before.as_mut().filter(|_| actor.epoch & !HASHED != self.epoch) {
-            before.push(actor.clone());
+            let reused = self.spare.pop().map(|mut copy| {
+                copy.clone_from(actor);
+                copy
+            });
+            before.push(reused.unwrap_or_else(|| actor.clone()));
         }
         actor.epoch = self.epoch;
     }
@@ -94,19 +100,27 @@ impl Actors {
         actor
     }
 
-    /// Returns the copies kept so far. Further ones are kept only if `recording`.
-    pub fn restart_journal(&mut self, recording: bool) -> Vec<Actor> {
-        let before = self.journal.before.take().unwrap_or_default();
-        if recording {
+    /// Returns the copies kept so far. Further ones are kept in `next`, if there is one.
+    pub fn restart_journal(&mut self, next: Option<Vec<Actor>>) -> Vec<Actor> {
+        if next.is_some() {
             if self.journal.epoch == !HASHED {
                 let all = self.table.iter_mut().chain(self.overflow.values_mut()).chain([&mut self.nobody]);
                 all.for_each(|actor| actor.epoch &= HASHED);
                 self.journal.epoch = 0;
             }
             self.journal.epoch += 2;
-            self.journal.before = Some(Vec::with_capacity(before.len()));
         }
-        before
+        std::mem::replace(&mut self.journal.before, next).unwrap_or_default()
+    }
+
+    /// Takes back copies that have served. A burst of them is not worth keeping for ever, so there is a limit.
+    pub fn recycle(&mut self, copies: impl IntoIterator<Item = Actor>) {
+        let room = (16 * self.births.len()).saturating_sub(self.journal.spare.len());
+        self.journal.spare.extend(copies.into_iter().take(room));
+    }
+
+    pub fn drop_spares(&mut self) {
+        self.journal.spare = Vec::new();
     }
 
     /// Whether [`Self::take_unhashed`] would leave anybody out.
@@ -129,7 +143,8 @@ impl Actors {
     pub fn put_back(&mut self, before: Actor) {
         if self[before.id].id == before.id {
             let (id, epoch) = (before.id, self.journal.epoch);
-            *self.edit(id) = Actor { epoch, ..before };
+            let replaced = std::mem::replace(self.edit(id), Actor { epoch, ..before });
+            self.recycle([replaced]);
         } else {
             self.insert(before);
         }

@@ -6,6 +6,7 @@ use super::ability::Run;
 use super::actor::Serial;
 use super::effect::Instance;
 use super::event::Cause;
+use super::reuse::clone_reusing_buffers;
 use super::signal::Signal;
 use super::timer::NEVER;
 use super::{Sim, State};
@@ -29,7 +30,7 @@ impl From<Cause> for Blame<'static> {
 }
 
 /// The variables of one run or one execution of a list of steps, and the state of its loops.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Locals {
     pub values: Vec<Value>,
     /// The actors that each `ForEach`, known by its `index` local, has yet to visit. The next is last.
@@ -37,6 +38,8 @@ pub(crate) struct Locals {
     /// Those that `once_each` skips, in order.
     pub visited: Vec<ActorId>,
 }
+
+clone_reusing_buffers! { Locals: values, pending, visited }
 
 impl Locals {
     pub const EMPTY: Self = Self { values: Vec::new(), pending: Vec::new(), visited: Vec::new() };
@@ -63,7 +66,7 @@ impl Locals {
 static NO_LOCALS: Locals = Locals::EMPTY;
 
 /// Everything that formulas can know of a run. A projectile or a move has one too, copied from where it began.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Context {
     pub level: Num,
     pub began: Num,
@@ -79,6 +82,10 @@ pub(crate) struct Context {
     pub expires: Num,
     pub fraction: Num,
     pub own: Vec<Value>,
+}
+
+clone_reusing_buffers! {
+    Context: level, began, target, aim, locals, event, tags, source, stacks, expires, fraction, own
 }
 
 impl Default for Context {

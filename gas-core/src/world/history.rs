@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::actor::Actor;
 use super::chain::{is_due, timers_of};
 use super::event::ProjectileId;
@@ -52,6 +55,10 @@ struct Stage {
 pub(crate) struct History {
     /// Oldest first.
     stages: VecDeque<Stage>,
+    /// The lists of stages that have gone, empty but for their capacity.
+    spare: Vec<(Vec<Actor>, Vec<ActorId>)>,
+    /// Those that a rewind has dealt with. It is empty otherwise.
+    restored: IndexSet<ActorId, FxBuildHasher>,
     marks_made: u64,
     pub events_drained: u64,
 }
@@ -74,10 +81,17 @@ impl History {
 impl State {
     /// Hands the newest stage what has been collected for it, and starts collecting afresh if `recording`.
     fn close_stage(&mut self, recording: bool) {
-        let collected = (self.actors.restart_journal(recording), self.space.restart_log(recording));
+        let (before, refitted) = recording.then(|| self.history.spare.pop().unwrap_or_default()).unzip();
+        let collected = (self.actors.restart_journal(before), self.space.restart_log(refitted));
         if let Some(stage) = self.history.stages.back_mut() {
             (stage.before, stage.refitted) = collected;
         }
+    }
+
+    fn recycle(&mut self, mut before: Vec<Actor>, mut refitted: Vec<ActorId>) {
+        self.actors.recycle(before.drain(..));
+        refitted.clear();
+        self.history.spare.push((before, refitted));
     }
 
     /// Puts an actor back as it was, or takes it out if it was not, and mends the caches for it.
@@ -132,16 +146,24 @@ impl World {
         let (index, now) = (state.history.find(mark)?, state.time);
         state.close_stage(false);
         let mut stages = std::mem::take(&mut state.history.stages);
-        // Oldest first, so that the first copy of each actor is the one that counts.
-        let mut earliest: Vec<Actor> = stages.range_mut(index..).flat_map(|stage| stage.before.drain(..)).collect();
-        earliest.sort_by_key(|actor| actor.id);
-        earliest.dedup_by_key(|actor| actor.id);
-        stages.range_mut(index..).flat_map(|stage| stage.refitted.drain(..)).for_each(|id| state.space.unsettle(id));
+        let births = stages[index].births;
+        // Oldest first, since the first copy of each actor is the one that counts.
+        let mut restored = std::mem::take(&mut state.history.restored);
+        for stage in stages.range_mut(index..) {
+            stage.refitted.iter().for_each(|&id| state.space.unsettle(id));
+            for copy in stage.before.drain(..) {
+                if copy.id.birth_number() <= births && restored.insert(copy.id) {
+                    state.restore(copy.id, Some(copy), now);
+                } else {
+                    state.actors.recycle([copy]);
+                }
+            }
+            state.recycle(std::mem::take(&mut stage.before), std::mem::take(&mut stage.refitted));
+        }
+        restored.clear();
+        state.history.restored = restored;
         stages.truncate(index + 1);
         let stage = &stages[index];
-        for actor in earliest.into_iter().filter(|actor| actor.id.birth_number() <= stage.births) {
-            state.restore(actor.id, Some(actor), now);
-        }
         let voided: Vec<ActorId> = (stage.births..state.births).map(|before| ActorId(before + 1)).collect();
         voided.iter().for_each(|&id| state.restore(id, None, now));
         (state.time, state.births, state.faults) = (stage.time, stage.births, stage.faults);
@@ -162,8 +184,10 @@ impl World {
     /// # Errors
     /// If the mark is no longer held.
     pub fn release_marks_before(&mut self, mark: Mark) -> Result<(), StaleMark> {
-        let history = &mut self.state.history;
-        history.stages.drain(..history.find(mark)?);
+        for _ in 0..self.state.history.find(mark)? {
+            let Some(Stage { before, refitted, .. }) = self.state.history.stages.pop_front() else { break };
+            self.state.recycle(before, refitted);
+        }
         Ok(())
     }
 
@@ -171,5 +195,7 @@ impl World {
     pub fn release_all_marks(&mut self) {
         self.state.history.stages.clear();
         self.state.close_stage(false);
+        self.state.history.spare.clear();
+        self.state.actors.drop_spares();
     }
 }

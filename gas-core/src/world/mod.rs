@@ -18,6 +18,7 @@ mod frame;
 mod history;
 mod image;
 mod obey;
+mod reuse;
 mod scratch;
 mod script;
 mod settle;

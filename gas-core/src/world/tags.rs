@@ -3,6 +3,7 @@
 use super::Sim;
 use super::actor::push_tightly;
 use super::frame::Blame;
+use super::reuse::clone_reusing_buffers;
 use crate::id::{ActorId, Id, TagId};
 use crate::library::{Definitions, Topic};
 
@@ -16,7 +17,7 @@ struct Count {
     loose: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub(crate) struct Tags {
     /// Whether it has each of the library's first tags, which in many games is all of them.
@@ -24,6 +25,8 @@ pub(crate) struct Tags {
     /// Only the tags that it has, in order.
     counts: Vec<Count>,
 }
+
+clone_reusing_buffers! { Tags: first, counts }
 
 impl Tags {
     fn search(&self, tag: TagId) -> Result<usize, usize> {

@@ -19,12 +19,13 @@ use crate::formula::Value;
 use crate::id::{AbilityId, ActorId, Id, TagId};
 use crate::library::Pc;
 use crate::num::Num;
+use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use input::QueuedPress;
 pub(crate) use start::{Aimed, Start};
 pub(crate) use strand::{Strand, Ticket};
 
 /// An ability that an actor has at least one grant of.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Known {
     pub serial: Serial,
     pub ability: AbilityId,
@@ -36,13 +37,17 @@ pub(crate) struct Known {
     pub greeted: bool,
 }
 
+clone_reusing_buffers! { Known: serial, ability, grants, kept, greeted }
+
 /// What a `PerActor` ability keeps between runs.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Kept {
     pub variables: Vec<Value>,
     /// The level at which they were worked out.
     pub level: Num,
 }
+
+clone_reusing_buffers! { Kept: variables, level }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grantor {
@@ -56,7 +61,7 @@ pub(crate) enum Grantor {
 }
 
 /// One use of an ability: its variables, and where each of its branches stands.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Run {
     pub serial: Serial,
     pub ability: AbilityId,
@@ -73,6 +78,10 @@ pub(crate) struct Run {
     pub doomed: bool,
     /// A grant that goes when it ends.
     pub once: Option<Grantor>,
+}
+
+clone_reusing_buffers! {
+    Run: serial, ability, context, strands, tickets_issued, ties, montages, committed, free, doomed, once
 }
 
 impl Default for Run {

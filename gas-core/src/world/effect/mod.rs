@@ -20,9 +20,10 @@ use crate::id::{AbilityId, ActorId, EffectId, TagId};
 use crate::library::{Definitions, Expiry};
 use crate::num::Num;
 use crate::tag::TagSet;
+use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use apply::{Application, Means};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Instance {
     pub serial: Serial,
     pub effect: EffectId,
@@ -49,8 +50,13 @@ pub(crate) struct Instance {
     pub extra: Option<Box<Extra>>,
 }
 
+clone_reusing_buffers! {
+    Instance: serial, effect, source, ability, stacks, active, shown, resumed, doomed, level, began, expires, duration,
+    next_tick, period, extra
+}
+
 /// The parts that a plain buff does without.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extra {
     pub variables: Vec<Value>,
     /// Added to the definition's, with ancestors.
@@ -66,6 +72,8 @@ pub(crate) struct Extra {
     /// When it goes, if an aura has let go of it.
     pub lingers_until: Num,
 }
+
+clone_reusing_buffers! { Extra: variables, tags, ties, resting, members, aura_due, linger, lingers_until }
 
 impl Extra {
     /// What an instance without one has.

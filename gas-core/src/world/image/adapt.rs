@@ -151,7 +151,7 @@ impl Sim<'_> {
             && stacks > limit
         {
             let remedy = Remedy::Clamped { from: Num::from_count(stacks), to: Num::from_count(limit) };
-            repairs.push(Repair { actor: Some(actor), kind: "stacks of", name: lib.name(effect).into(), remedy });
+            repairs.push(Repair { actor: Some(actor), kind: "stack count of", name: lib.name(effect).into(), remedy });
             self.change_instance(actor, serial, limit, expires, cause(actor));
         }
         for (nth, grant) in definition.grants_abilities.iter().enumerate().filter(|_| active) {

@@ -79,9 +79,9 @@ impl SpaceIndex {
         }
     }
 
-    /// Returns the log so far. It goes on only if `recording`.
-    pub fn restart_log(&mut self, recording: bool) -> Vec<ActorId> {
-        std::mem::replace(&mut self.log, recording.then(Vec::new)).unwrap_or_default()
+    /// Returns the log so far. It goes on in `next`, if there is one.
+    pub fn restart_log(&mut self, next: Option<Vec<ActorId>>) -> Vec<ActorId> {
+        std::mem::replace(&mut self.log, next).unwrap_or_default()
     }
 
     fn refit_at(&mut self, actor: ActorId, time: Num) {

@@ -11,10 +11,11 @@ use crate::world::Sim;
 use crate::world::actor::{Actor, Serial};
 use crate::world::event::{Cause, EventKind};
 use crate::world::frame::{Context, Frame, Home};
+use crate::world::reuse::clone_reusing_buffers;
 use crate::world::settle::Task;
 use crate::world::timer::{NEVER, Phase};
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Motion {
     pub serial: Serial,
     /// Each point of the way, with the distance to it from the first.
@@ -31,6 +32,8 @@ pub(crate) struct Motion {
     pub context: Context,
     pub cause: Cause,
 }
+
+clone_reusing_buffers! { Motion: serial, path, covered, since, speed, arrives, step, mover, context, cause }
 
 /// Steady movement in a straight line: when and where it begins, and when and where it ends.
 pub(crate) type Stretch = [(Num, Point); 2];

@@ -9,11 +9,12 @@ use crate::num::Num;
 use crate::world::actor::{Actor, Serial};
 use crate::world::event::{Cause, EventKind, Fault, FormulaId, Limit, ProjectileId, Via};
 use crate::world::frame::{Context, Frame, Home};
+use crate::world::reuse::clone_reusing_buffers;
 use crate::world::timer::{NEVER, Phase};
 use crate::world::{Sim, State};
 
 /// It is kept by its launcher, who is remembered for as long as it flies.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Projectile {
     pub serial: Serial,
     /// Its `Launch` step.
@@ -27,6 +28,8 @@ pub(crate) struct Projectile {
     pub hits_left: u32,
     pub due: Num,
 }
+
+clone_reusing_buffers! { Projectile: serial, step, cause, context, flight, met, hits, hits_left, due }
 
 impl Projectile {
     /// Each actor that it refers to.

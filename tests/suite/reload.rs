@@ -1,0 +1,459 @@
+//! Edited assets, under a running world and under a save. Both take one path, so each edit here is tried on both.
+
+use gas_core::{
+    AbilityId, ActorId, ActorView, Aim, Apply, Command, EffectId, EventKind, Library, Num, Op, Point, Reloaded, Spawn,
+    World,
+};
+
+use crate::num;
+
+const GAME: &str = r#"(
+    tags: ["State.Burning", "State.Casting", "State.Calm", "Cue.Fire", "Cue.Smoke", "Cue.Cast"],
+    attribute_sets: {"Vitals": (attributes: {
+        "Power": (base: 20), "Luck": (base: 1), "Speed": (base: 2, max: 50), "MaxHealth": (base: 100),
+        "Health": (kind: Pool, base: "MaxHealth", min: 0, max: "MaxHealth", on_max_change: KeepRatio),
+    })},
+    functions: {"bonus": (value: 5)},
+    routines: {"Strike": (steps: [Modify(attribute: "Health", value: -7, on: "target")])},
+    effects: {
+        "Burn": (
+            duration: Timed(10), grants_tags: ["State.Burning"], cues: ["Cue.Fire"], stacking: (per: Target, limit: 5),
+            vars: {"heat": 2, "taken": "source.Power"}, grants_abilities: [(ability: "Scream", level: 2)],
+            modifiers: [(attribute: "Power", value: "bonus + heat")],
+            period: (every: 2, modifiers: [(attribute: "Luck", value: 1, per_stack: false)]),
+        ),
+        "Banner": (duration: Infinite, aura: (radius: 9, effect: "Brave")),
+        "Brave": (duration: Infinite),
+        "Rooted": (duration: Infinite),
+    },
+    abilities: {
+        "Cast": (
+            cooldown: 8, grants_tags: ["State.Casting"], vars: {"reach": 3},
+            steps: [
+                Spawn(archetype: "Pet", as: "pet"), Apply(effect: "Rooted", on: "target", bound: true),
+                Move(to: (0, 40), speed: "Speed"), Launch(to: (0, 40), speed: 10, if: false, on_miss: [Cue(tag: "Cue.Smoke")]),
+                Montage(cue: "Cue.Cast", length: 3), Call(routine: "Strike"),
+            ],
+            on_end: [Despawn(on: "pet")],
+        ),
+        "Think": (triggers: [(when: Granted)], vars: {"rest": 1}, steps: [Repeat(steps: [Wait("rest"), Cue(tag: "Cue.Smoke", amount: "rest")])]),
+        "Scream": (),
+    },
+    archetypes: {
+        "Mage": (attribute_sets: ["Vitals"], tags: ["State.Calm"], abilities: ["Cast"]),
+        "Bearer": (extends: "Mage", effects: ["Banner"], abilities: ["Think"]),
+        "Pet": (),
+    },
+)"#;
+
+/// At 1 s: ana bears the banner and is casting on bo, who has 60 health and three stacks of Burn with 9 s left.
+struct Game {
+    world: World,
+    ana: ActorId,
+    bo: ActorId,
+}
+
+/// After an edit.
+struct Edited {
+    game: Game,
+    reloaded: Reloaded,
+    events: Vec<EventKind>,
+}
+
+impl Game {
+    fn new() -> Self {
+        let library = gas_tests::library(GAME);
+        let mut world = World::new(&library, 1);
+        let ana = world.spawn(library.archetype("Bearer").unwrap()).unwrap();
+        let bo = world.spawn(Spawn::new(library.archetype("Mage").unwrap()).at(Point::new(3, 0))).unwrap();
+        let attribute = library.attribute("Health").unwrap();
+        world
+            .execute(&Command::Modify {
+                source: ana,
+                attribute,
+                op: Op::Override,
+                value: 60.into(),
+                on: bo,
+                tags: vec![],
+            })
+            .unwrap();
+        world.apply(ana, Apply::new(library.effect("Burn").unwrap()).stacks(3), bo).unwrap();
+        world.press(ana, library.ability("Cast").unwrap(), bo).unwrap();
+        world.advance(Num::ONE);
+        world.drain_events().for_each(drop);
+        Self { world, ana, bo }
+    }
+
+    /// Each pair replaces text, wherever it stands.
+    fn edit(mut self, edits: &[(&str, &str)]) -> Edited {
+        let edited = edits.iter().fold(GAME.to_owned(), |text, (old, new)| {
+            assert!(text.contains(old), "{old} is not in the assets");
+            text.replace(old, new)
+        });
+        let library = gas_tests::library(&edited);
+        let (mut loaded, repairs) = World::load(&library, &self.world.save()).unwrap();
+        let reloaded = self.world.reload(&library);
+        let events: Vec<_> = self.world.drain_events().collect();
+        assert_eq!((&repairs, loaded.diff(&self.world)), (&reloaded.repairs, None));
+        assert!(loaded.drain_events().eq(events.clone()));
+        // What has been mended once is sound.
+        assert_eq!((loaded.reload(&library).repairs, loaded.drain_events().len()), (Vec::new(), 0));
+        Edited { game: self, reloaded, events: events.into_iter().map(|event| event.kind).collect() }
+    }
+}
+
+fn edit(edits: &[(&str, &str)]) -> Edited {
+    Game::new().edit(edits)
+}
+
+impl Edited {
+    fn library(&self) -> &Library {
+        self.game.world.library()
+    }
+
+    fn ana(&self) -> ActorView<'_> {
+        self.game.world.actor(self.game.ana).unwrap()
+    }
+
+    fn bo(&self) -> ActorView<'_> {
+        self.game.world.actor(self.game.bo).unwrap()
+    }
+
+    fn of_bo(&self, attribute: &str) -> Num {
+        self.bo().attribute(self.library().attribute(attribute).unwrap())
+    }
+
+    fn effect(&self, name: &str) -> EffectId {
+        self.library().effect(name).unwrap()
+    }
+
+    fn ability(&self, name: &str) -> AbilityId {
+        self.library().ability(name).unwrap()
+    }
+
+    fn bo_has(&self, tag: &str) -> bool {
+        self.bo().has(self.library().tag(tag).unwrap())
+    }
+
+    fn repairs(&self) -> Vec<String> {
+        self.reloaded.repairs.iter().map(ToString::to_string).collect()
+    }
+
+    fn cues(&self) -> Vec<String> {
+        let cue = |kind: &EventKind| match *kind {
+            EventKind::Cue { tag, moment, amount, .. } => {
+                Some(format!("{} {moment:?} {amount}", self.library().name(tag)))
+            }
+            _ => None,
+        };
+        self.events.iter().filter_map(cue).collect()
+    }
+
+    fn at(mut self, time: &str) -> Self {
+        self.game.world.advance_to(num(time));
+        self.events = self.game.world.drain_events().map(|event| event.kind).collect();
+        self
+    }
+}
+
+#[test]
+fn layout_comments_descriptions_and_scenarios_are_no_change() {
+    let edited = edit(&[
+        ("Timed(10), grants_tags: [\"State.Burning\"],", "Timed(10.0), /* hot */ description: \"Ouch\",\n"),
+        (
+            "stacking: (per: Target, limit: 5)",
+            "stacking: Some((limit: 5, per: Target)), grants_tags: [\"State.Burning\",]",
+        ),
+        ("bonus + heat", " bonus+heat"),
+        ("\"Luck\": (base: 1)", "\"Luck\": (base: 1, min: None, description: \"Fortune\")"),
+        ("functions:", "scenarios: {\"new\": ()}, functions:"),
+    ]);
+    assert_eq!(edited.library().fingerprint(), gas_tests::library(GAME).fingerprint());
+    assert_eq!((edited.reloaded.changes.len(), edited.repairs().len(), edited.events.len()), (0, 0, 0));
+    assert_eq!(edited.game.world.diff(&Game::new().world), None);
+}
+
+#[test]
+fn held_modifiers_take_their_new_numbers_and_effects_keep_their_time_and_stacks() {
+    let edited = edit(&[("(value: 5)", "(value: 8)"), ("\"heat\": 2", "\"heat\": 4"), ("Timed(10)", "Timed(1)")]);
+    let (burn, attribute) = (edited.effect("Burn"), edited.library().attribute("Power").unwrap());
+    assert_eq!((edited.bo().stacks(burn), edited.bo().remaining(burn), edited.repairs().len()), (3, 9.into(), 0));
+    assert_eq!(edited.events, [EventKind::AttributeChanged { attribute, old: 41.into(), new: 56.into() }]);
+    let changes: Vec<String> = edited.reloaded.changes.iter().map(ToString::to_string).collect();
+    assert_eq!(changes, ["the effect `Burn` was edited", "the function `bonus` was edited"]);
+}
+
+#[test]
+fn pools_keep_their_values_within_their_new_bounds() {
+    let raised = edit(&[("(base: 100)", "(base: 200)")]);
+    assert_eq!((raised.of_bo("MaxHealth"), raised.of_bo("Health"), raised.repairs().len()), (200.into(), 60.into(), 0));
+    let lowered = edit(&[("(base: 100)", "(base: 80)"), ("max: 50", "max: 1"), ("limit: 5", "limit: [2, 9]")]);
+    let expected = [
+        "actor 1: the attribute `Speed` was clamped from 2 to 1",
+        "actor 1: the attribute `Health` was clamped from 100 to 80",
+        "actor 2: the stack count of `Burn` was clamped from 3 to 2",
+        "actor 2: the attribute `Speed` was clamped from 2 to 1",
+    ];
+    assert_eq!((lowered.of_bo("Health"), lowered.repairs()), (60.into(), expected.map(String::from).into()));
+}
+
+#[test]
+fn only_a_stat_that_play_has_not_written_follows_its_new_base() {
+    let mut game = Game::new();
+    game.world.advance_to(num("2.5"));
+    game.world.drain_events().for_each(drop);
+    let edited = game.edit(&[("\"Luck\": (base: 1)", "\"Luck\": (base: 50)")]);
+    assert_eq!(
+        (edited.ana().attribute(edited.library().attribute("Luck").unwrap()), edited.of_bo("Luck")),
+        (50.into(), 2.into())
+    );
+}
+
+#[test]
+fn new_attributes_start_as_on_arrival_and_no_pool_meets_a_half_made_bound() {
+    let edited = edit(&[
+        (
+            "\"Luck\": (base: 1),",
+            "\"Luck\": (base: 1), \"Mana\": (kind: Pool, base: \"Wit\", max: \"Wit\"), \"Wit\": (derive: \"Zeal + Power\"), \"Zeal\": (base: 70),",
+        ),
+        ("max: \"MaxHealth\"", "max: \"Wit\""),
+    ]);
+    assert_eq!([edited.of_bo("Mana"), edited.of_bo("Health")], [111.into(), 60.into()]);
+    assert_eq!(edited.repairs(), ["actor 1: the attribute `Health` was clamped from 100 to 90"]);
+}
+
+#[test]
+fn a_run_whose_steps_changed_is_cancelled_cleanly() {
+    for change in [("length: 3", "length: 4"), ("value: -7", "value: -8")] {
+        let edited = edit(&[change]);
+        let stopped = ["run", "move", "projectile"]
+            .map(|it| format!("actor 1: the {it} of `Cast` was cancelled: its steps have changed"));
+        assert_eq!((edited.repairs(), edited.cues()), (stopped.into(), vec!["Cue.Cast Removed 0".into()]));
+        assert!(edited.events.contains(&EventKind::AbilityEnded { ability: edited.ability("Cast"), cancelled: true }));
+        assert!(edited.events.iter().any(|kind| matches!(kind, EventKind::ProjectileEnded { .. })));
+        assert!(!edited.ana().has(edited.library().tag("State.Casting").unwrap()) && !edited.ana().moving());
+        assert_eq!(
+            (edited.ana().position(), edited.ana().cooldown(edited.ability("Cast"))),
+            (Point::new(0, 2), 7.into())
+        );
+        // Its hook still knew the pet.
+        assert_eq!((edited.bo().stacks(edited.effect("Rooted")), edited.game.world.actors().count()), (0, 2));
+        assert_eq!(edited.at("9").of_bo("Health"), 60.into());
+    }
+}
+
+#[test]
+fn a_run_whose_steps_are_the_same_goes_on_under_the_other_edits() {
+    let edited = edit(&[
+        ("cooldown: 8, grants_tags: [\"State.Casting\"], vars: {", "cooldown: 1, vars: {\"new\": 1, "),
+        ("\"Scream\": (),", "\"Scream\": (), \"Aah\": (steps: [Wait(1)]),"),
+    ]);
+    assert!(edited.repairs().is_empty() && !edited.ana().has(edited.library().tag("State.Casting").unwrap()));
+    let edited = edited.at("4");
+    assert_eq!(
+        (edited.of_bo("Health"), edited.game.world.actors().count(), edited.ana().position()),
+        (53.into(), 2, Point::new(0, 8))
+    );
+}
+
+#[test]
+fn a_passive_that_was_cancelled_starts_again_with_its_new_variables() {
+    let edited = edit(&[("\"rest\": 1", "\"rest\": 0.25"), ("Wait(\"rest\")", "Wait(\"rest * 2\")")]);
+    assert_eq!(edited.ana().running(edited.ability("Think")), 1);
+    assert_eq!(edited.at("1.5").cues(), ["Cue.Smoke Executed 0.25"]);
+}
+
+#[test]
+fn an_effect_follows_its_new_tags_cues_grants_period_and_conditions() {
+    let edited = edit(&[
+        (
+            "grants_tags: [\"State.Burning\"], cues: [\"Cue.Fire\"]",
+            "grants_tags: [\"State.Casting\"], cues: [\"Cue.Smoke\"]",
+        ),
+        ("(ability: \"Scream\", level: 2)", "(ability: \"Think\")"),
+        (
+            "\"Rooted\": (duration: Infinite)",
+            "\"Rooted\": (duration: Infinite, period: (every: 0.5, modifiers: [(attribute: \"Health\", value: -1)]))",
+        ),
+        ("\"Brave\": (duration: Infinite)", "\"Brave\": (duration: Infinite, remove_if: \"Health < 70\")"),
+    ]);
+    assert_eq!(edited.cues(), ["Cue.Fire Removed 0", "Cue.Smoke OnActive 0", "Cue.Smoke WhileActive 0"]);
+    assert_eq!(
+        [edited.bo_has("State.Burning"), edited.bo_has("State.Casting"), edited.bo().knows(edited.ability("Scream"))],
+        [false, true, false]
+    );
+    assert_eq!((edited.bo().running(edited.ability("Think")), edited.bo().stacks(edited.effect("Brave"))), (1, 0));
+    assert_eq!(edited.at("2").of_bo("Health"), 58.into());
+
+    let suspended = edit(&[("Timed(10),", "Timed(10), active_if: \"Health > 90\",")]);
+    assert_eq!((suspended.of_bo("Power"), suspended.bo_has("State.Burning")), (20.into(), false));
+}
+
+#[test]
+fn an_aura_lets_go_of_what_it_no_longer_gives() {
+    for change in [", aura: (radius: 9, effect: \"Rooted\")", ""] {
+        let edited = edit(&[(", aura: (radius: 9, effect: \"Brave\")", change)]).at("1.1");
+        let counts = ["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect)));
+        assert_eq!(counts, [0, if change.is_empty() { 1 } else { 2 }]);
+    }
+}
+
+#[test]
+fn what_is_no_longer_defined_is_dropped_with_all_that_it_kept_up() {
+    let cast = &GAME[GAME.find("\"Cast\": (").unwrap()..GAME.find("\"Think\": (").unwrap()];
+    let burn = &GAME[GAME.find("\"Burn\": (").unwrap()..GAME.find("\"Brave\": (").unwrap()];
+    let edited = edit(&[
+        (cast, ""),
+        (burn, "\"Banner\": (),"),
+        (", tags: [\"State.Calm\"], abilities: [\"Cast\"]", ""),
+        ("\"State.Calm\", ", ""),
+        ("\"Luck\": (base: 1), ", ""),
+        ("effects: [\"Banner\"], ", ""),
+        ("\"Pet\": (),", ""),
+    ]);
+    insta::assert_snapshot!(edited.repairs().join("\n"));
+    assert_eq!(edited.cues(), ["Cue.Cast Removed 0", "Cue.Fire Removed 0"]);
+    assert_eq!(
+        (edited.of_bo("Power"), edited.bo_has("State"), edited.bo().knows(edited.ability("Scream"))),
+        (20.into(), false, false)
+    );
+    assert_eq!(["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect))), [0, 0]);
+}
+
+#[test]
+fn a_variable_that_is_gone_new_or_of_another_type_is_reported() {
+    let edited = edit(&[
+        (
+            "vars: {\"heat\": 2, \"taken\": \"source.Power\"}",
+            "params: [\"fuel\"], vars: {\"heat\": true, \"more\": \"source.Power\"}",
+        ),
+        ("bonus + heat", "if(heat, more, 0) + fuel"),
+    ]);
+    let expected = [
+        "actor 2: the variable `Burn.heat` was reset: the save has no value of its type",
+        "actor 2: the variable `Burn.taken` was dropped: it is no longer defined",
+        "actor 2: the parameter `Burn.fuel` was reset: the save has no value of its type",
+    ];
+    assert_eq!((edited.repairs(), edited.of_bo("Power")), (expected.map(String::from).into(), 80.into()));
+}
+
+#[test]
+fn an_archetype_gives_what_it_has_gained_and_takes_back_what_it_has_lost() {
+    let edited = edit(&[
+        (
+            "tags: [\"State.Calm\"], abilities: [\"Cast\"]",
+            "tags: [\"State.Casting\"], abilities: [\"Cast\", \"Think\"], radius: 2",
+        ),
+        ("effects: [\"Banner\"], abilities: [\"Think\"]", "effects: [\"Rooted\"]"),
+    ]);
+    assert_eq!(
+        (edited.bo_has("State.Calm"), edited.bo_has("State.Casting"), edited.bo().radius()),
+        (false, true, 2.into())
+    );
+    assert_eq!([edited.ana(), edited.bo()].map(|actor| actor.running(edited.ability("Think"))), [1, 1]);
+    assert_eq!(["Banner", "Brave", "Rooted"].map(|effect| edited.ana().stacks(edited.effect(effect))), [0, 0, 1]);
+}
+
+#[test]
+fn declared_renames_lose_nothing() {
+    let renames = r#"renames: (
+        tags: {"State": "Status", "Cue.Cast": "Look.Cast"}, attributes: {"Health": "Hp", "Hp": "Life", "Speed": "Pace"},
+        attribute_sets: {"Vitals": "Body"}, effects: {"Burn": "Fire.Scorch", "Rooted": "Held"}, abilities: {"Cast": "Spell"},
+        archetypes: {"Pet": "Imp", "Mage": "Wizard"}, routines: {"Strike": "Hit"}, variables: {"taken": "stolen", "pet": "imp"},
+    ), functions:"#;
+    let words = [
+        ("State.", "Status."),
+        ("Cue.Cast", "Look.Cast"),
+        ("\"Health\"", "\"Life\""),
+        ("Speed", "Pace"),
+        ("Vitals", "Body"),
+        ("\"Burn\"", "\"Fire.Scorch\""),
+        ("Rooted", "Held"),
+        ("\"Cast\"", "\"Spell\""),
+        ("Pet", "Imp"),
+        ("Mage", "Wizard"),
+        ("Strike", "Hit"),
+        ("taken", "stolen"),
+        ("pet", "imp"),
+        ("functions:", renames),
+    ];
+    let edited = edit(&words);
+    assert_eq!((edited.repairs(), edited.events.len()), (Vec::new(), 0));
+    assert!(edited.bo_has("Status.Burning") && edited.bo_has("Status.Calm"));
+    assert_eq!(
+        (edited.ana().cooldown(edited.ability("Spell")), edited.bo().stacks(edited.effect("Fire.Scorch"))),
+        (7.into(), 3)
+    );
+    assert!(
+        edited.reloaded.changes.iter().any(|change| change.to_string() == "the attribute `Health` was renamed `Life`")
+    );
+    let edited = edited.at("4");
+    assert_eq!((edited.of_bo("Life"), edited.game.world.actors().count()), (53.into(), 2));
+}
+
+#[test]
+fn the_host_is_told_which_ids_have_moved_and_its_marks_go_stale() {
+    let (mut game, old) = (Game::new(), gas_tests::library(GAME));
+    let mark = game.world.mark();
+    let mut edited = game.edit(&[
+        ("\"Scream\"", "\"Yell\""),
+        ("\"heat\": 2, \"taken\": \"source.Power\"", "\"taken\": \"source.Power\", \"heat\": 2"),
+    ]);
+    let stale: Vec<&str> = edited.reloaded.stale::<AbilityId>().map(|(_, name)| name).collect();
+    assert_eq!((stale, edited.reloaded.stale::<EffectId>().count()), (vec!["Scream", "Think"], 0));
+    let moved = ["Think", "Scream"].map(|name| edited.reloaded.translate(old.ability(name).unwrap()));
+    assert_eq!(moved, [Some(edited.ability("Think")), None]);
+    let heat = |library: &Library| library.parameter(library.effect("Burn").unwrap(), "heat").unwrap();
+    assert_eq!(edited.reloaded.translate_parameter(heat(&old)), Some(heat(edited.library())));
+    edited.game.world.mark();
+    assert!(edited.game.world.rewind(mark).is_err());
+}
+
+#[test]
+fn events_that_were_not_drained_come_back_in_the_report() {
+    let Game { mut world, ana, .. } = Game::new();
+    let library = world.library().clone();
+    _ = world.press(ana, library.ability("Cast").unwrap(), Aim::NONE);
+    assert_eq!((world.reload(&library).undrained.len(), world.drain_events().len()), (1, 0));
+}
+
+#[test]
+fn an_actor_moves_to_another_world_with_its_timers_and_without_what_others_kept_up() {
+    let Game { world: old, ana, bo } = Game::new();
+    let library = old.library().clone();
+    let mut world = World::new(&library, 2);
+    let native = world.spawn(Spawn::new(library.archetype("Mage").unwrap()).at(Point::new(50, 0))).unwrap();
+    world.advance(100.into());
+    world.drain_events().for_each(drop);
+    let before = world.mark();
+
+    let (bo, lost) = world.load_actor(&old.save_actor(bo).unwrap(), Point::new(-50, 0)).unwrap();
+    let lost: Vec<&str> = lost.iter().map(|repair| repair.name.as_str()).collect();
+    assert_eq!(
+        (lost, world.actors().count(), world.actor(bo).unwrap().position()),
+        (vec!["Rooted", "Brave"], 2, Point::new(-50, 0))
+    );
+    let (burn, luck) = (library.effect("Burn").unwrap(), library.attribute("Luck").unwrap());
+    assert_eq!(library.all().map(|effect| world.actor(bo).unwrap().stacks(effect)).sum::<u64>(), 3);
+    world.advance(Num::ONE);
+    assert_eq!(
+        (world.actor(bo).unwrap().remaining(burn), world.actor(bo).unwrap().attribute(luck)),
+        (8.into(), 2.into())
+    );
+    let source = world.drain_events().last().unwrap().cause.source().unwrap();
+    assert!(source != native && source != bo && world.actor(source).is_err());
+
+    let (ana, lost) = world.load_actor(&old.save_actor(ana).unwrap(), Point::new(45, 0)).unwrap();
+    assert_eq!(lost.iter().map(|repair| repair.kind).collect::<Vec<_>>(), ["move of", "projectile of"]);
+    let (cast, brave) = (library.ability("Cast").unwrap(), library.effect("Brave").unwrap());
+    assert_eq!([ana, native].map(|actor| world.actor(actor).unwrap().stacks(brave)), [1, 1]);
+    assert_eq!((world.actor(ana).unwrap().running(cast), world.actor(ana).unwrap().cooldown(cast)), (1, 7.into()));
+    world.advance(2.into());
+    // Its target and its pet are not taken for those who have their numbers here.
+    let health = library.attribute("Health").unwrap();
+    assert_eq!(world.actors().map(|actor| actor.attribute(health)).collect::<Vec<_>>(), [100, 60, 100].map(Num::from));
+    assert_eq!(world.actor(ana).unwrap().running(cast), 0);
+
+    world.rewind(before).unwrap();
+    assert_eq!(world.actors().count(), 1);
+}
