@@ -149,7 +149,7 @@ impl Player {
         // A recording has a checksum for each instant at which something happens, so it can name the first that diverges.
         let (time, batch) = (time.min(LATEST), if self.recording.is_some() { 1 } else { BATCH });
         while self.world.time() < time && !self.stopped {
-            let mut until = self.next_stop().min(time);
+            let mut until = self.next_stop(time).min(time);
             loop {
                 let fired = self.world.sim().fire_until(until, batch);
                 self.due_items += fired;
@@ -170,7 +170,7 @@ impl Player {
     }
 
     /// The end of the next tick, if there is a rate.
-    fn next_stop(&mut self) -> Num {
+    fn next_stop(&mut self, goal: Num) -> Num {
         /// Ticks in a row with nothing due are taken one by one up to this many, and otherwise all at once.
         const LONG_SILENCE: u64 = 1000;
         let Some(rate) = self.options.rate else { return Num::MAX };
@@ -178,7 +178,7 @@ impl Player {
             let ticks = (time.wide() + 1) as u128 * u128::from(rate.get());
             u64::try_from(ticks.div_ceil(SCALE as u128)).unwrap_or(u64::MAX)
         };
-        let (next, busy) = (tick_after(self.world.time()), tick_after(self.world.sim().w.quiet_until()));
+        let (next, busy) = (tick_after(self.world.time()), tick_after(self.world.sim().w.quiet_until().min(goal)));
         Num::tick_end(if busy > next.saturating_add(LONG_SILENCE) { busy } else { next }, rate)
             .max(self.world.time() + Num::from_millionths(1))
     }
