@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SourceFile {
     pub name: String,
     pub text: String,
+    /// Its definitions replace those of lower layers.
+    pub layer: u32,
 }
 
 /// Bytes of one of a library's files.

@@ -1,4 +1,4 @@
-//! Dense ids, and the tables that they index.
+//! Dense numbers, and the tables that they index.
 
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
@@ -13,10 +13,8 @@ pub trait Id: Copy {
 }
 
 macro_rules! ids {
-    ($($(#[$doc:meta])* $visibility:vis $name:ident;)*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(transparent)]
+    ($($visibility:vis $name:ident;)*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $visibility struct $name(NonZeroU32);
 
         impl Id for $name {
@@ -33,39 +31,70 @@ macro_rules! ids {
     )*};
 }
 
+// Those of definitions sort as their names do. Those that sealed traits mention have to be `pub`.
 ids! {
-    /// A tag of one library. Ids sort as their names do.
-    pub TagId;
-    /// An attribute of one library. Ids sort as their names do.
-    pub AttributeId;
-    /// An attribute set of one library. Ids sort as their names do.
-    pub AttributeSetId;
-    /// An effect of one library. Ids sort as their names do.
-    pub EffectId;
-    /// An ability of one library. Ids sort as their names do.
-    pub AbilityId;
-    /// An archetype of one library. Ids sort as their names do.
-    pub ArchetypeId;
-    /// A waypoint graph of one library. Ids sort as their names do.
-    pub GraphId;
-    pub(crate) CurveId;
-    pub(crate) LayoutId;
-    pub(crate) NodeId;
+    pub TagIx;
+    pub AttributeIx;
+    pub SetIx;
+    pub EffectIx;
+    pub AbilityIx;
+    pub ArchetypeIx;
+    pub GraphIx;
+    pub ExtensionIx;
+    pub(crate) CurveIx;
+    pub(crate) LayoutIx;
+    pub(crate) NodeIx;
 }
 
-/// An actor, known by its birth number. A world never gives a number twice, unless a rewind has voided it.
+/// The kinds of thing that assets name. Replays store these by their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Kind {
+    Tag,
+    Attribute,
+    AttributeSet,
+    Effect,
+    Ability,
+    Archetype,
+    Graph,
+    Extension,
+    Curve,
+    Function,
+    Routine,
+    Variable,
+    Scenario,
+}
+
+impl Kind {
+    /// How many of the first have ids.
+    pub(crate) const WITH_IDS: usize = Self::Extension as usize + 1;
+
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Tag => "tag",
+            Self::Attribute => "attribute",
+            Self::AttributeSet => "attribute set",
+            Self::Effect => "effect",
+            Self::Ability => "ability",
+            Self::Archetype => "archetype",
+            Self::Graph => "graph",
+            Self::Extension => "extension",
+            Self::Curve => "curve",
+            Self::Function => "function",
+            Self::Routine => "routine",
+            Self::Variable => "variable",
+            Self::Scenario => "scenario",
+        }
+    }
+}
+
+/// An actor's birth number. A world never gives one twice, unless a rewind has voided it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct ActorId(pub(crate) u32);
+pub(crate) struct ActorIx(pub(crate) u32);
 
-impl ActorId {
+impl ActorIx {
     /// What an absent actor is in a formula.
     pub(crate) const NOBODY: Self = Self(0);
-
-    /// 1 for a world's first actor, 2 for its second, and so on.
-    pub fn birth_number(self) -> u32 {
-        self.0
-    }
 
     pub(crate) fn somebody(self) -> Option<Self> {
         (self != Self::NOBODY).then_some(self)
@@ -82,10 +111,6 @@ impl<I: Id, T> Table<I, T> {
     pub fn push(&mut self, item: T) -> I {
         self.items.push(item);
         I::at(self.items.len() - 1)
-    }
-
-    pub fn get(&self, id: I) -> Option<&T> {
-        self.items.get(id.index())
     }
 
     pub fn len(&self) -> usize {

@@ -26,9 +26,11 @@
 #![deny(clippy::float_arithmetic, missing_docs)]
 
 mod asset;
+mod cue;
 mod diagnostic;
 mod formula;
 mod geometry;
+mod handle;
 mod id;
 mod library;
 mod limits;
@@ -39,22 +41,27 @@ mod sync;
 mod tag;
 mod world;
 
+pub use asset::LibraryBuilder;
+pub use cue::{Cue, CueRouter, LastingCue};
 pub use diagnostic::{Diagnostic, LoadError, Location};
-pub use formula::Value;
+
 pub use geometry::Point;
-pub use id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, EffectId, GraphId, TagId};
-pub use library::{
-    AssetChange, Definition, Edit, Library, NetExecution, NetPolicy, NetSecurity, Op, Parameter, Path, Replication,
-    UnknownName, Visibility,
+pub use handle::{
+    AbilityId, ActorId, AnyValue, ArchetypeId, AttributeId, AttributeSetId, Definition, EffectId, ExtensionId, GraphId,
+    Parameter, TagId, Typed, ValueType,
 };
+pub use library::{AssetChange, Edit, NetExecution, NetPolicy, NetSecurity, Op, Path, Replication, Visibility};
 pub use limits::Limits;
 pub use num::{Arithmetic, Num, NumError};
 pub use save::{FileError, Recorder, Replay};
 pub use scenario::{Detail, Entry, Outcome, PlayOptions, Playback, PlaybackError, Scenario, Timeline};
 pub use sync::{Desync, SyncTest};
 pub use world::{
-    ActorView, Aim, Apply, Cause, Command, CueMoment, Difference, Event, EventKind, Fault, FormulaId, Limit, Mark,
-    ProjectileId, Refusal, Reloaded, Remedy, Repair, Rewound, Save, Spawn, StaleMark, Unloadable, Via, World,
+    AbilityView, ActorView, Aim, Apply, Arguments, Attributes, Cause, Charges, Command, Contribution, CueMoment,
+    Difference, EffectView, Event, EventKind, Explanation, Extensions, Fault, FormulaId, FromNum, GameState, Library,
+    Limit, Mark, Mismatch, Need, Obstacle, Piece, Preview, PreviewOptions, Progress, ProjectileId, Refusal, Reloaded,
+    Remedy, Repair, Rewound, RunView, Save, Spawn, StaleMark, Standing, StepContext, Subject, TaskId, TaskView,
+    Tooltip, UnknownName, Unloadable, Via, Working, World, WorldView,
 };
 
 /// The same cases on every run, so that a failure can be repeated.

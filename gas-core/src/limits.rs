@@ -22,6 +22,10 @@ pub(crate) const GRAPH_LINKS: usize = 2_000_000;
 pub(crate) const REPORTED_ERRORS: usize = 1000;
 /// The size of a coordinate or a radius, in whole units. Products of two distances then fit 128 bits.
 pub(crate) const COORDINATE: i64 = 1_000_000_000_000;
+pub(crate) const EXTENSION_PARAMS: usize = 8;
+/// One value of a game's own state, and how many an actor or the world keeps.
+pub(crate) const STATE_BYTES: usize = 1 << 20;
+pub(crate) const STATES_PER_ACTOR: usize = 256;
 /// A save before it is deflated, and the file of a save or a replay.
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
 /// Script steps and due items in one scenario.

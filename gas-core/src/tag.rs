@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::id::{Id, TagId};
+use crate::id::{Id, TagIx};
 
 /// A bit set that stores only its non-empty words, so its size does not follow the library's.
 ///
@@ -18,7 +18,7 @@ pub(crate) static NO_TAGS: TagSet = TagSet::EMPTY;
 impl TagSet {
     pub const EMPTY: Self = Self { words: SmallVec::new_const() };
 
-    fn place(tag: TagId) -> (u32, u64) {
+    fn place(tag: TagIx) -> (u32, u64) {
         ((tag.index() / 64) as u32, 1 << (tag.index() % 64))
     }
 
@@ -37,7 +37,7 @@ impl TagSet {
         self.words.is_empty()
     }
 
-    pub fn contains(&self, tag: TagId) -> bool {
+    pub fn contains(&self, tag: TagIx) -> bool {
         self.overlaps(Self::place(tag))
     }
 
@@ -55,10 +55,10 @@ impl TagSet {
         union
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = TagId> {
+    pub fn iter(&self) -> impl Iterator<Item = TagIx> {
         self.words.iter().flat_map(|&(word, bits)| {
             std::iter::successors(Some(bits), |rest| Some(rest & (rest - 1)).filter(|&rest| rest != 0))
-                .map(move |rest| TagId::at(word as usize * 64 + rest.trailing_zeros() as usize))
+                .map(move |rest| TagIx::at(word as usize * 64 + rest.trailing_zeros() as usize))
         })
     }
 }
@@ -70,8 +70,8 @@ impl Clone for TagSet {
     }
 }
 
-impl FromIterator<TagId> for TagSet {
-    fn from_iter<Tags: IntoIterator<Item = TagId>>(tags: Tags) -> Self {
+impl FromIterator<TagIx> for TagSet {
+    fn from_iter<Tags: IntoIterator<Item = TagIx>>(tags: Tags) -> Self {
         let mut set = Self::default();
         tags.into_iter().for_each(|tag| set.merge(Self::place(tag)));
         set

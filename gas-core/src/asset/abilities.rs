@@ -8,7 +8,8 @@ use super::shapes::Fields;
 use super::signals::SIGNALS;
 use super::tree::Item;
 use crate::formula::Type;
-use crate::id::{AbilityId, EffectId};
+use crate::handle::Parameter;
+use crate::id::{AbilityIx, EffectIx};
 use crate::library::{
     AbilityDef, AttributeKind, Commit, Cooldown, Cost, Duration, EffectDef, Expiry, Instancing, Interests, Kind,
     NetExecution, NetPolicy, NetSecurity, Restack, SignalKind, Stacking, Target, Trigger, TriggerWhen, VariableDef,
@@ -47,7 +48,7 @@ pub(super) const FIELDS: &[&str] = &[
 ];
 
 impl Compiler<'_> {
-    pub(super) fn compile_ability(&mut self, id: AbilityId, entry: &Entry) {
+    pub(super) fn compile_ability(&mut self, id: AbilityIx, entry: &Entry) {
         use Instancing::{NonInstanced, PerActor, PerExecution};
         let (fields, first) = (&entry.fields, self.pc());
         let policies = [("PerActor", PerActor), ("PerExecution", PerExecution), ("NonInstanced", NonInstanced)];
@@ -165,6 +166,7 @@ impl Compiler<'_> {
             self.declare(&name, initial.kind);
             variables.push(VariableDef {
                 name: name.text.to_string(),
+                parameter: Parameter::named(&name.text),
                 kind: initial.kind,
                 initial: Some(self.finish(initial)),
             });
@@ -192,7 +194,7 @@ impl Compiler<'_> {
     }
 
     /// Also defines the effect that stands for it.
-    fn cooldown(&mut self, ability: AbilityId, entry: &Entry) -> Option<Cooldown> {
+    fn cooldown(&mut self, ability: AbilityIx, entry: &Entry) -> Option<Cooldown> {
         let fields = &entry.fields;
         let tags = self.identity(fields.get("cooldown_tags"));
         self.in_figure = true;
@@ -220,7 +222,7 @@ impl Compiler<'_> {
         Some(Cooldown { effect, seconds, charges })
     }
 
-    fn cooldown_effect(&mut self, item: &Item) -> Option<EffectId> {
+    fn cooldown_effect(&mut self, item: &Item) -> Option<EffectIx> {
         let effect = self.plain_effect(item)?;
         if self.out.effects[effect].is_instant() {
             let name = self.catalog.names.effects.name(effect);
@@ -255,7 +257,7 @@ impl Compiler<'_> {
     }
 
     /// Needs the effects compiled.
-    pub(super) fn check_cost_effect(&mut self, id: AbilityId, entry: &Entry) {
+    pub(super) fn check_cost_effect(&mut self, id: AbilityIx, entry: &Entry) {
         let (Some(effect), Some(item)) = (self.out.abilities[id].cost_effect, entry.fields.get("cost_effect")) else {
             return;
         };

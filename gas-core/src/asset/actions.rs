@@ -6,7 +6,7 @@ use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use super::{Compiler, Hint};
 use crate::formula::{Context, EventField, Formula, Node, Scalar, Type, Variable};
-use crate::id::{EffectId, TagId};
+use crate::id::{EffectIx, TagIx};
 use crate::library::{Action, AimStep, ApplyStep, Launch, Matching, SignalKind, SpawnStep, Step, Verb, Which};
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -89,7 +89,7 @@ impl Compiler<'_> {
         self.finish(Typed { node, ..this })
     }
 
-    fn tag_field(&mut self, fields: &Fields, name: &str) -> Option<TagId> {
+    fn tag_field(&mut self, fields: &Fields, name: &str) -> Option<TagIx> {
         self.report.required(fields, name).and_then(|tag| self.tag(tag))
     }
 
@@ -205,7 +205,7 @@ impl Compiler<'_> {
         let (duration, bound) = (self.optional(fields, "duration", Type::Number), self.bound_field(fields));
         let (tags, item) = (self.identity(fields.get("tags")), self.report.required(fields, "effect")?);
         let effect = self.definition_field(item, Type::Effect);
-        let with = match self.constant_of(effect.root).map(Scalar::id::<EffectId>) {
+        let with = match self.constant_of(effect.root).map(Scalar::id::<EffectIx>) {
             Some(Some(id)) => {
                 self.applied_tags.entry(id).or_default().add(&tags);
                 let name = Word { text: self.catalog.names.effects.name(id).into(), span: item.span };
@@ -244,7 +244,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn parameter_values(&mut self, fields: &Fields, effect: EffectId, name: &Word) -> Vec<(u32, Formula, Type)> {
+    fn parameter_values(&mut self, fields: &Fields, effect: EffectIx, name: &Word) -> Vec<(u32, Formula, Type)> {
         let variables = self.out.effects[effect].variables.clone();
         let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
         let needed = variables.iter().filter(|variable| variable.initial.is_none()).count();

@@ -10,7 +10,7 @@ use super::attributes::Starting;
 use super::order::{Edge, order};
 use super::shapes::Fields;
 use crate::geometry::FARTHEST;
-use crate::id::{AbilityId, AttributeId, AttributeSetId, LayoutId};
+use crate::id::{AbilityIx, AttributeIx, LayoutIx, SetIx};
 use crate::library::{ArchetypeDef, AttributeKind, Layout, Replication, StartingValue};
 use crate::num::Num;
 
@@ -27,7 +27,7 @@ pub(super) const FIELDS: &[&str] = &[
 ];
 
 impl Compiler<'_> {
-    pub(super) fn layout(&mut self, sets: Vec<AttributeSetId>) -> LayoutId {
+    pub(super) fn layout(&mut self, sets: Vec<SetIx>) -> LayoutIx {
         *self.layouts.entry(sets).or_insert_with_key(|sets| {
             let attributes = sets.iter().flat_map(|&set| &self.out.sets[set].attributes).copied().collect();
             self.out.layouts.push(Layout::new(sets.clone(), attributes))
@@ -36,7 +36,7 @@ impl Compiler<'_> {
 
     pub(super) fn compile_archetype(&mut self, fields: &Fields) -> ArchetypeDef {
         let listed = self.report.list(fields.get("attribute_sets"));
-        let sets: Vec<Option<AttributeSetId>> = listed.iter().map(|set| self.set(set)).collect();
+        let sets: Vec<Option<SetIx>> = listed.iter().map(|set| self.set(set)).collect();
         let layout = self.layout(sets.iter().flatten().copied().collect::<IndexSet<_>>().into_iter().collect());
         // With a set unknown, what the archetype lacks is unknown too.
         let sure = !fields.damaged && sets.iter().all(Option::is_some);
@@ -71,7 +71,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn starting_abilities(&mut self, fields: &Fields) -> Vec<(AbilityId, Num)> {
+    fn starting_abilities(&mut self, fields: &Fields) -> Vec<(AbilityIx, Num)> {
         let listed = self.report.list(fields.get("abilities")).iter();
         let mut abilities: IndexMap<_, _> =
             listed.filter_map(|ability| Some((self.ability(ability)?, Num::ONE))).collect();
@@ -90,9 +90,9 @@ impl Compiler<'_> {
         abilities.into_iter().collect()
     }
 
-    fn starting_values(&mut self, own: &BTreeMap<AttributeId, Starting>, layout: LayoutId) -> Vec<StartingValue> {
+    fn starting_values(&mut self, own: &BTreeMap<AttributeIx, Starting>, layout: LayoutIx) -> Vec<StartingValue> {
         let layout = &self.out.layouts[layout];
-        let starting = |attribute: AttributeId| own.get(&attribute).or(self.starting[attribute].as_ref());
+        let starting = |attribute: AttributeIx| own.get(&attribute).or(self.starting[attribute].as_ref());
         let mut edges = Vec::new();
         for (to, starting) in layout.attributes.iter().enumerate().filter_map(|(slot, &it)| Some((slot, starting(it)?)))
         {

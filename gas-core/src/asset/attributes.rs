@@ -8,7 +8,7 @@ use super::shapes::Fields;
 use super::tree::{Item, Word};
 use crate::diagnostic::Span;
 use crate::formula::{Formula, Type};
-use crate::id::{AttributeId, EffectId, Id, LayoutId};
+use crate::id::{AttributeIx, EffectIx, Id, LayoutIx};
 use crate::library::{Adjustment, AttributeDef, AttributeKind, Kind, Modifier, OnMaxChange, Op, SetDef, Visibility};
 use crate::num::Num;
 
@@ -19,7 +19,7 @@ pub(super) const ADJUSTMENT_FIELDS: [&str; 6] = ["value", "op", "if", "strongest
 #[derive(Clone, Debug)]
 pub(super) struct Starting {
     pub formula: Formula,
-    pub reads: Vec<AttributeId>,
+    pub reads: Vec<AttributeIx>,
     pub span: Span,
 }
 
@@ -80,7 +80,7 @@ impl Compiler<'_> {
     pub(super) fn compile_attributes(&mut self) {
         self.scope = Scope::new(Place::Actor);
         for (index, entry) in self.catalog.attributes.values().enumerate() {
-            let (id, fields) = (AttributeId::at(index), &entry.fields);
+            let (id, fields) = (AttributeIx::at(index), &entry.fields);
             let [min, max] = ["min", "max"]
                 .map(|name| fields.get(name).map(|it| self.live_value(it, Type::Number, Owner::Bounds(id))));
             let derive = fields.get("derive").map(|derive| self.live_value(derive, Type::Number, Owner::Derive(id)));
@@ -109,18 +109,18 @@ impl Compiler<'_> {
             self.out.sets[Id::at(index)].reactions = self.reactions(set.fields.get("reactions"));
             self.close_program(Kind::AttributeSet, &set.name.text, first);
         }
-        for id in (0..self.out.layouts.len()).map(LayoutId::at) {
+        for id in (0..self.out.layouts.len()).map(LayoutIx::at) {
             let reactions = self.out.layouts[id].sets.iter().flat_map(|&set| &self.out.sets[set].reactions);
             self.out.layouts[id].interests = reactions.map(|reaction| reaction.when.interest()).collect();
         }
     }
 
-    pub(super) fn is_derived(&self, attribute: AttributeId) -> bool {
+    pub(super) fn is_derived(&self, attribute: AttributeIx) -> bool {
         self.out.attributes[attribute].derive.is_some()
     }
 
     /// An attribute that is given a starting value, on an actor with this layout if that is known.
-    pub(super) fn starting_attribute(&mut self, name: &Word, layout: Option<LayoutId>) -> Option<AttributeId> {
+    pub(super) fn starting_attribute(&mut self, name: &Word, layout: Option<LayoutIx>) -> Option<AttributeIx> {
         let attribute = self.attribute_named(name)?;
         let reason = if self.is_derived(attribute) {
             "is derived, so it cannot be given a value"
@@ -148,7 +148,7 @@ impl Compiler<'_> {
     }
 
     /// The `attribute` of a modifier that is `held`, or else executed.
-    pub(super) fn written_attribute(&mut self, fields: &Fields, op: Op, held: bool) -> Option<AttributeId> {
+    pub(super) fn written_attribute(&mut self, fields: &Fields, op: Op, held: bool) -> Option<AttributeIx> {
         let item = self.report.required(fields, "attribute")?;
         let attribute = self.attribute(item)?;
         let once =
@@ -174,7 +174,7 @@ impl Compiler<'_> {
     }
 
     /// `holder` is the lasting effect that holds them. Without one they are executed.
-    pub(super) fn modifiers(&mut self, list: Option<&Item>, holder: Option<EffectId>) -> Vec<Modifier> {
+    pub(super) fn modifiers(&mut self, list: Option<&Item>, holder: Option<EffectIx>) -> Vec<Modifier> {
         let names = [&["attribute"][..], &ADJUSTMENT_FIELDS].concat();
         let mut modifiers = Vec::new();
         for item in self.report.list(list) {

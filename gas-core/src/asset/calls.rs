@@ -10,7 +10,7 @@ use crate::formula::syntax::{Expression, Operator};
 use crate::formula::{
     AbilityQuery, ActorQuery, Binary, Context, EffectQuery, Node, Scalar, TagQuery, Ternary, Type, Unary,
 };
-use crate::id::{EffectId, NodeId, TagId};
+use crate::id::{EffectIx, NodeIx, TagIx};
 
 /// Each function that stands alone, as it is written. Square brackets mark what may be left out.
 const FUNCTIONS: [&str; 33] = [
@@ -112,12 +112,12 @@ impl Compiler<'_> {
         takes(shape, arguments.len())
     }
 
-    fn argument(&mut self, argument: &Expression, wanted: Type, text: Text) -> NodeId {
+    fn argument(&mut self, argument: &Expression, wanted: Type, text: Text) -> NodeIx {
         let typed = self.expression(argument, text);
         self.expect(typed, wanted)
     }
 
-    fn name_argument(&mut self, argument: &Expression, what: &str, text: Text) -> Option<Word> {
+    pub(super) fn name_argument(&mut self, argument: &Expression, what: &str, text: Text) -> Option<Word> {
         let name = argument.dotted_name().map(|name| text.word(&name, &argument.range));
         if name.is_none() {
             self.report.error(text.span(&argument.range), format!("expected the name of {what}"));
@@ -125,7 +125,7 @@ impl Compiler<'_> {
         name
     }
 
-    pub(super) fn tag_argument(&mut self, argument: &Expression, text: Text) -> Option<TagId> {
+    pub(super) fn tag_argument(&mut self, argument: &Expression, text: Text) -> Option<TagIx> {
         self.name_argument(argument, "a tag", text).and_then(|name| self.tag_named(&name))
     }
 
@@ -137,12 +137,20 @@ impl Compiler<'_> {
         if catalog.curves.contains_key(&name.text) {
             return self.call_curve(name, arguments, text, span);
         }
+        if catalog.extensions.contains_key(&name.text) {
+            return self.call_extension(name, arguments, text, span);
+        }
         if is_method(&name.text) {
             let this = self.implied_self(name);
             return self.call_on(this, name, arguments, text, span);
         }
         let Some(shape) = shape_in(&FUNCTIONS, &name.text) else {
-            let own = catalog.functions.keys().chain(catalog.curves.keys()).map(|name| &**name);
+            let own = catalog
+                .functions
+                .keys()
+                .chain(catalog.curves.keys())
+                .chain(catalog.extensions.keys())
+                .map(|name| &**name);
             self.report.unknown(
                 "function or curve",
                 name,
@@ -245,7 +253,7 @@ impl Compiler<'_> {
             "ability" => return Some(self.definition_argument(&arguments[0], Type::Ability, text)),
             "effect" => {
                 let effect = self.definition_argument(&arguments[0], Type::Effect, text);
-                let id = self.constant_of(effect.node).and_then(Scalar::id::<EffectId>);
+                let id = self.constant_of(effect.node).and_then(Scalar::id::<EffectIx>);
                 self.effect_values.extend(id.map(|id| (id, span)));
                 return Some(effect);
             }
@@ -341,7 +349,7 @@ impl Compiler<'_> {
         self.typed(node, kind, span)
     }
 
-    fn can_activate(&mut self, actor: NodeId, arguments: &[Expression], text: Text, span: Span) -> (Node, Type, Read) {
+    fn can_activate(&mut self, actor: NodeIx, arguments: &[Expression], text: Text, span: Span) -> (Node, Type, Read) {
         // Each formula that a start tests stands outside steps, so none can ask this in turn.
         if self.scope.nesting == 0 && !self.scope.in_reaction && self.scope.place != Place::Unused {
             self.report.error(span, "`can_activate` can stand only in steps and reactions");
@@ -358,7 +366,7 @@ impl Compiler<'_> {
 
     fn effect_variable(
         &mut self,
-        actor: NodeId,
+        actor: NodeIx,
         arguments: &[Expression],
         text: Text,
         span: Span,
@@ -382,7 +390,7 @@ impl Compiler<'_> {
 
     fn ask_about_ability(
         &mut self,
-        actor: NodeId,
+        actor: NodeIx,
         name: &Word,
         argument: &Expression,
         text: Text,

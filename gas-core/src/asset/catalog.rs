@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::report::Report;
 use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
-use super::{abilities, archetypes, attributes, effects, renames};
-use crate::diagnostic::Span;
+use super::{abilities, archetypes, attributes, effects, extensions, renames};
+use crate::diagnostic::{SourceFile, Span};
 use crate::id::Names;
 use crate::library::{AllNames, Kind};
 use crate::limits;
@@ -38,11 +39,12 @@ pub(super) struct Catalog {
     pub abilities: Section,
     pub archetypes: Section,
     pub graphs: Section,
+    pub extensions: Section,
     pub scenarios: Section,
     pub renames: renames::Declared,
 }
 
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 14] = [
     "tags",
     "attribute_sets",
     "curves",
@@ -52,6 +54,7 @@ const SECTIONS: [&str; 13] = [
     "abilities",
     "archetypes",
     "graphs",
+    "extensions",
     "scenarios",
     "renames",
     "version",
@@ -63,11 +66,10 @@ pub(super) fn cooldown_name(ability: &str) -> String {
 }
 
 impl Catalog {
-    /// If `last_replaces` names a scenario, the last file has that in place of any other's.
-    pub fn new(files: &[Item], last_replaces: Option<&str>, report: &mut Report) -> Self {
+    /// The files come in the order of their layers.
+    pub fn new(files: &[Item], sources: &[Arc<SourceFile>], report: &mut Report) -> Self {
         let (mut catalog, mut tags) = (Self::default(), BTreeSet::from(["Cooldown".to_owned()]));
-        for (nth, file) in (1..).zip(files) {
-            last_replaces.filter(|_| nth == files.len()).map(|name| catalog.scenarios.remove(name));
+        for file in files {
             let file = report.fields(file, "a file", &SECTIONS);
             if let Some(version) =
                 file.get("version").filter(|&item| report.number(item).is_some_and(|it| it != Num::ONE))
@@ -77,7 +79,7 @@ impl Catalog {
 
             let declared = report.words(file.get("tags"));
             tags.extend(declared.iter().filter(|tag| report.check_name(tag, true)).map(|tag| tag.text.to_string()));
-            catalog.add_file(&file, report);
+            catalog.add_file(&file, sources, report);
         }
         for set in catalog.sets.values() {
             add(&mut catalog.attributes, set.fields.get("attributes"), "an attribute", attributes::FIELDS, report);
@@ -105,12 +107,14 @@ impl Catalog {
             abilities: Names::new(catalog.abilities.keys()),
             archetypes: Names::new(catalog.archetypes.keys()),
             graphs: Names::new(catalog.graphs.keys()),
+            extensions: Names::new(catalog.extensions.keys()),
         };
         catalog
     }
 
-    fn add_file(&mut self, file: &Fields, report: &mut Report) {
-        let sections: [(&mut Section, &str, &str, &[&'static str]); 9] = [
+    fn add_file(&mut self, file: &Fields, sources: &[Arc<SourceFile>], report: &mut Report) {
+        let sections: [(&mut Section, &str, &str, &[&'static str]); 10] = [
+            (&mut self.extensions, "extensions", "an extension", extensions::FIELDS),
             (&mut self.sets, "attribute_sets", "an attribute set", &["attributes", "reactions"]),
             (&mut self.curves, "curves", "a curve", &["points", "interpolation"]),
             (&mut self.functions, "functions", "a function", &["value", "params"]),
@@ -119,17 +123,29 @@ impl Catalog {
             (&mut self.abilities, "abilities", "an ability", abilities::FIELDS),
             (&mut self.archetypes, "archetypes", "an archetype", &[archetypes::FIELDS, &["extends"]].concat()),
             (&mut self.graphs, "graphs", "a graph", &["nodes", "auto_link", "walls"]),
-            (&mut self.scenarios, "scenarios", "a scenario", &["actors", "script", "seed", "rolls", "featured"]),
+            (
+                &mut self.scenarios,
+                "scenarios",
+                "a scenario",
+                &["actors", "script", "seed", "rolls", "featured", "stand_ins"],
+            ),
         ];
         for (section, key, what, fields) in sections {
+            let layer = |span: Span| sources[span.file as usize].layer;
+            for name in report.map(file.get(key)).iter().filter_map(|entry| text_of(&entry.0)) {
+                if section.get(name).is_some_and(|first| layer(first.text) < layer(file.span)) {
+                    section.remove(name);
+                }
+            }
             add(section, file.get(key), what, fields, report);
         }
         file.get("renames").inspect(|section| renames::declare(&mut self.renames, section, report));
     }
 
     /// Those that make up the rules.
-    pub fn sections(&self) -> [(Kind, &Section); 9] {
+    pub fn sections(&self) -> [(Kind, &Section); 10] {
         [
+            (Kind::Extension, &self.extensions),
             (Kind::Attribute, &self.attributes),
             (Kind::AttributeSet, &self.sets),
             (Kind::Effect, &self.effects),
@@ -144,7 +160,9 @@ impl Catalog {
 }
 
 fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static str], report: &mut Report) {
-    let fields = [fields, &["description"]].concat();
+    // A host has no id by which to ask for the `data` of the others.
+    let has_id = !matches!(what, "a curve" | "a function" | "a routine" | "a scenario");
+    let fields = [fields, &["description", "data"][..if has_id { 2 } else { 1 }]].concat();
     for (key, item) in report.map(map) {
         let Some(name) = report.text(key) else { continue };
         if what != "a scenario" {
@@ -229,6 +247,7 @@ pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields
     let mut merged = Fields { damaged: base.damaged || own.damaged, entries: base.entries.clone(), ..own.clone() };
     for (&name, (key, item)) in &own.entries {
         let shape = match (base.get(name).map(|item| &item.shape), &item.shape) {
+            (_, shape) if name == "data" => shape.clone(),
             (Some(Shape::List(first)), Shape::List(more)) if appends_lists => {
                 Shape::List([&first[..], more].concat().into())
             }

@@ -39,7 +39,7 @@ impl Digest<'_> {
     }
 
     fn word(&mut self, word: &str) {
-        use Kind::{Ability, Archetype, Attribute, Curve, Effect, Function, Graph, Routine, Tag, Variable};
+        use Kind::{Ability, Archetype, Attribute, Curve, Effect, Extension, Function, Graph, Routine, Tag, Variable};
         if word.starts_with(|first: char| first.is_ascii_digit()) {
             return self.number(word);
         }
@@ -47,7 +47,7 @@ impl Digest<'_> {
         let original = |kinds: &[Kind], name: &str| kinds.iter().find_map(|&kind| renames.original(kind, name));
         let whole = original(&[Tag, Effect, Ability], word);
         for part in whole.as_deref().unwrap_or(word).split('.') {
-            let kinds = [Attribute, Variable, Archetype, Graph, Curve, Function, Routine];
+            let kinds = [Attribute, Variable, Archetype, Graph, Curve, Function, Routine, Extension];
             self.token(original(&kinds, part).filter(|_| whole.is_none()).as_deref().unwrap_or(part));
         }
     }
@@ -63,8 +63,9 @@ impl Digest<'_> {
     }
 
     fn fields<'i>(&mut self, fields: impl Iterator<Item = (&'i str, &'i Item)>) {
-        let mut fields: Vec<_> =
-            fields.filter(|(name, item)| *name != "description" && !matches!(item.shape, Shape::Absent)).collect();
+        let mut fields: Vec<_> = fields
+            .filter(|(name, item)| !matches!(*name, "description" | "data") && !matches!(item.shape, Shape::Absent))
+            .collect();
         fields.sort_by_key(|field| field.0);
         for (name, item) in fields {
             self.token(name);
@@ -110,7 +111,7 @@ impl Catalog {
             _ => (kind, listed(section.keys().map(|name| &**name), Some(section))),
         });
         let definitions = sections.into_iter().chain([(Kind::Tag, listed(all(&self.names.tags), None))]).collect();
-        Manifest { definitions, parameters: Vec::new() }
+        Manifest { definitions }
     }
 }
 
@@ -136,6 +137,7 @@ impl Compiler<'_> {
         let stops = (first..self.pc()).filter(|&pc| self.out.steps[pc as usize].is_stop()).collect();
         self.out.program_places.insert((kind, name.into()), self.out.programs.len());
         let slots = locals.iter().map(|local| local.name.clone()).zip(0..).collect();
-        self.out.programs.push(Program { kind, name: name.into(), first, digest, locals, slots, stops });
+        let steps = first..self.pc();
+        self.out.programs.push(Program { kind, name: name.into(), steps, digest, locals, slots, stops });
     }
 }

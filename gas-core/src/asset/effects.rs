@@ -7,7 +7,8 @@ use super::scope::{Block, Place, Scope};
 use super::shapes::Fields;
 use super::tree::{Item, Shape};
 use crate::formula::{Type, Variable};
-use crate::id::{EffectId, Id};
+use crate::handle::Parameter;
+use crate::id::{EffectIx, Id};
 use crate::library::{
     AbilityGrant, Aura, Duration, EffectDef, Expiry, Interests, Kind, OnResume, Overflow, Period, Restack,
     SHORTEST_PERIOD, Stacking, VariableDef, WhenLost,
@@ -48,13 +49,13 @@ pub(super) const FIELDS: &[&str] = &[
 
 impl<'c> Compiler<'c> {
     /// `None` for an ability's cooldown.
-    pub(super) fn effect_entry(&self, effect: EffectId) -> Option<&'c Entry> {
+    pub(super) fn effect_entry(&self, effect: EffectIx) -> Option<&'c Entry> {
         self.catalog.effects.get(self.catalog.names.effects.name(effect))
     }
 
     /// Everything about effects that steps need to know. Returns the scope of each.
     pub(super) fn declare_effects(&mut self) -> Vec<Scope> {
-        let ids = (0..self.catalog.names.effects.len()).map(EffectId::at);
+        let ids = (0..self.catalog.names.effects.len()).map(EffectIx::at);
         let declare = |id| {
             let Some(entry) = self.effect_entry(id) else {
                 self.out.effects.push(EffectDef { duration: Duration::Infinite, ..EffectDef::default() });
@@ -92,7 +93,7 @@ impl<'c> Compiler<'c> {
         ids.map(declare).collect()
     }
 
-    fn effect_variables(&mut self, effect: EffectId, fields: &Fields) -> Vec<VariableDef> {
+    fn effect_variables(&mut self, effect: EffectIx, fields: &Fields) -> Vec<VariableDef> {
         let params = self.report.words(fields.get("params")).into_iter().map(|name| (name, None));
         let vars = self.report.entries(fields.get("vars")).into_iter().map(|(name, value)| (name, Some(value)));
         let mut variables = Vec::new();
@@ -108,6 +109,7 @@ impl<'c> Compiler<'c> {
             self.scope.variables.push(binding);
             variables.push(VariableDef {
                 name: name.text.to_string(),
+                parameter: Parameter::named(&name.text),
                 kind,
                 initial: initial.map(|initial| self.finish(initial)),
             });
@@ -115,7 +117,7 @@ impl<'c> Compiler<'c> {
         variables
     }
 
-    pub(super) fn compile_effect(&mut self, id: EffectId, scope: Scope) {
+    pub(super) fn compile_effect(&mut self, id: EffectIx, scope: Scope) {
         let Some(Entry { name, fields, .. }) = self.effect_entry(id) else { return };
         self.scope = scope;
         let (instant, first) = (self.out.effects[id].is_instant(), self.pc());
@@ -274,7 +276,7 @@ impl<'c> Compiler<'c> {
     /// The checks that need every effect compiled.
     pub(super) fn check_effects(&mut self) {
         let (effects, names) = (&self.out.effects, &self.catalog.names.effects);
-        let spread = |id: &EffectId| effects[*id].aura.as_ref().map(|aura| aura.effect);
+        let spread = |id: &EffectIx| effects[*id].aura.as_ref().map(|aura| aura.effect);
         for (id, _) in effects.iter() {
             let mut line =
                 std::iter::successors(spread(&id), spread).take(effects.len()).take_while(|&other| other >= id);

@@ -10,7 +10,7 @@ use super::{Compiler, Hint};
 use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Expression, Form, Operator};
 use crate::formula::{Binary, Context, Formula, Node, Scalar, Site, Type, Unary};
-use crate::id::{AttributeId, NodeId};
+use crate::id::{AttributeIx, NodeIx};
 use crate::limits;
 use crate::num::{Math, Num};
 
@@ -21,7 +21,7 @@ pub(super) struct Progress {
     pub live: Option<Span>,
     pub reads: Vec<Read>,
     /// The attributes that it reads of `self`.
-    pub own_attributes: Vec<AttributeId>,
+    pub own_attributes: Vec<AttributeIx>,
     pub reads_level: bool,
     pub locals_read: Vec<u32>,
     /// How many arguments of functions are in reach.
@@ -38,6 +38,8 @@ pub(super) struct Text<'c> {
     start: Span,
     /// As it is written, if that is with escapes.
     escaped: Option<&'c str>,
+    /// How much of it comes before the formula.
+    offset: usize,
 }
 
 /// Where the byte `at` of a text is written, counting its escapes at their written length.
@@ -61,7 +63,12 @@ fn written_offset(written: &str, at: usize) -> usize {
 impl Text<'_> {
     pub fn span(self, range: &Range<usize>) -> Span {
         let place = |at| self.escaped.map_or(at, |written| written_offset(written, at));
-        self.start.part(place(range.start)..place(range.end))
+        self.start.part(place(self.offset + range.start)..place(self.offset + range.end))
+    }
+
+    /// For a formula that begins further on in the text.
+    pub fn from(self, offset: usize) -> Self {
+        Self { offset, ..self }
     }
 
     pub fn word(self, text: &str, range: &Range<usize>) -> Word {
@@ -101,7 +108,7 @@ impl<'c> Compiler<'c> {
         Typed { node: self.out.nodes.push(node), kind, span, parameter: None }
     }
 
-    pub(super) fn constant_of(&self, node: NodeId) -> Option<Scalar> {
+    pub(super) fn constant_of(&self, node: NodeIx) -> Option<Scalar> {
         if let Node::Constant(value) = self.out.nodes[node] { Some(value) } else { None }
     }
 
@@ -136,7 +143,7 @@ impl<'c> Compiler<'c> {
     }
 
     /// Checks a part's type. An actor can stand for its position.
-    pub(super) fn expect(&mut self, typed: Typed, wanted: Type) -> NodeId {
+    pub(super) fn expect(&mut self, typed: Typed, wanted: Type) -> NodeIx {
         if (typed.kind, wanted) == (Type::Actor, Type::Point) {
             return self.position_of(typed).node;
         }
@@ -271,12 +278,16 @@ impl<'c> Compiler<'c> {
         }
     }
 
-    pub(super) fn parse(&mut self, item: &Item) -> Option<(Expression, Text<'c>)> {
-        let Shape::Text(formula) = &item.shape else { return None };
+    pub(super) fn text_of(&self, item: &Item) -> Text<'c> {
         let written = &self.files[item.span.file as usize].text[item.span.range()];
         let start = written.find('"').map_or(0, |quote| quote + 1);
         let escaped = Some(&written[start..]).filter(|_| start == 1 && written.contains('\\'));
-        let text = Text { start: item.span.part(start..start), escaped };
+        Text { start: item.span.part(start..start), escaped, offset: 0 }
+    }
+
+    pub(super) fn parse(&mut self, item: &Item) -> Option<(Expression, Text<'c>)> {
+        let Shape::Text(formula) = &item.shape else { return None };
+        let text = self.text_of(item);
         let parsed =
             syntax::parse(formula).map_err(|error| _ = self.report.error(text.span(&error.range), error.message));
         Some((parsed.ok()?, text))
@@ -291,7 +302,7 @@ impl<'c> Compiler<'c> {
     }
 
     /// The one type of several parts, and their nodes as that type.
-    pub(super) fn unify(&mut self, parts: &[Typed]) -> (Type, Vec<NodeId>) {
+    pub(super) fn unify(&mut self, parts: &[Typed]) -> (Type, Vec<NodeIx>) {
         // A parameter's type is only a guess, so let the others decide.
         let known = || parts.iter().filter(|part| part.kind != Type::Unknown);
         let first =

@@ -7,20 +7,20 @@ use indexmap::IndexSet;
 use super::Compiler;
 use super::order::{Edge, order};
 use crate::diagnostic::Span;
-use crate::id::{AbilityId, AttributeId, EffectId, Id, TagId};
+use crate::id::{AbilityIx, AttributeIx, EffectIx, Id, TagIx};
 use crate::library::{Property, Reader, Settled, Topic};
 
 /// Something that a formula reads, or that follows from what is read. An ability of `None` could be any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Read {
-    Base(AttributeId),
-    Current(AttributeId),
-    Tag(TagId),
-    ExactTag(TagId),
-    Knows(Option<AbilityId>),
+    Base(AttributeIx),
+    Current(AttributeIx),
+    Tag(TagIx),
+    ExactTag(TagIx),
+    Knows(Option<AbilityIx>),
     /// Charges and level.
-    Figures(Option<AbilityId>),
-    Activity(EffectId),
+    Figures(Option<AbilityIx>),
+    Activity(EffectIx),
     // Nothing changes these three while a change settles.
     Effects,
     Runs,
@@ -30,15 +30,15 @@ pub(super) enum Read {
 /// What a live formula is for.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Owner {
-    Derive(AttributeId),
-    Bounds(AttributeId),
-    Held(EffectId, AttributeId),
-    ActiveIf(EffectId),
-    RemoveIf(EffectId),
-    Run(AbilityId),
+    Derive(AttributeIx),
+    Bounds(AttributeIx),
+    Held(EffectIx, AttributeIx),
+    ActiveIf(EffectIx),
+    RemoveIf(EffectIx),
+    Run(AbilityIx),
     Move,
-    Figure(AbilityId),
-    FigureModifier(EffectId),
+    Figure(AbilityIx),
+    FigureModifier(EffectIx),
 }
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl Compiler<'_> {
             .filter(|(_, it)| !it.suspends.is_empty())
             .map(|(id, it)| (id, it.suspends.clone()))
             .collect();
-        for id in (0..effects.len()).map(EffectId::at) {
+        for id in (0..effects.len()).map(EffectIx::at) {
             let effect = &mut effects[id];
             let tags = self
                 .applied_tags
@@ -93,7 +93,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn changed_figures(&self, effect: EffectId) -> impl Iterator<Item = Read> {
+    fn changed_figures(&self, effect: EffectIx) -> impl Iterator<Item = Read> {
         let changes = self.out.effects[effect].ability_modifiers.iter().flat_map(|modifier| &modifier.changes);
         changes
             .filter(|change| matches!(change.1, Property::Charges | Property::Level))
@@ -145,7 +145,7 @@ impl Compiler<'_> {
 
     fn described(&self, read: Read) -> String {
         let names = &self.catalog.names;
-        let ability = |id: Option<AbilityId>| id.map_or("any ability", |id| names.abilities.name(id));
+        let ability = |id: Option<AbilityIx>| id.map_or("any ability", |id| names.abilities.name(id));
         match read {
             Read::Base(id) if self.is_derived(id) => names.attributes.name(id).into(),
             Read::Base(id) => format!("base({})", names.attributes.name(id)),

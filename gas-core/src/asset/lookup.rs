@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::tree::{Item, Word};
-use crate::id::{AbilityId, ArchetypeId, AttributeId, AttributeSetId, EffectId, GraphId, TagId};
+use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, EffectIx, ExtensionIx, GraphIx, SetIx, TagIx};
 use crate::library::AttributeKind;
 use crate::tag::TagSet;
 
@@ -26,19 +26,20 @@ macro_rules! lookups {
 }
 
 lookups! {
-    TagId tags "tag": tag_named, tag;
-    AttributeId attributes "attribute": attribute_named, attribute;
-    AttributeSetId sets "attribute set": set_named, set;
-    EffectId effects "effect": effect_named, effect;
-    AbilityId abilities "ability": ability_named, ability;
-    ArchetypeId archetypes "archetype": archetype_named, archetype;
-    GraphId graphs "graph": graph_named, graph;
+    TagIx tags "tag": tag_named, tag;
+    AttributeIx attributes "attribute": attribute_named, attribute;
+    SetIx sets "attribute set": set_named, set;
+    EffectIx effects "effect": effect_named, effect;
+    AbilityIx abilities "ability": ability_named, ability;
+    ArchetypeIx archetypes "archetype": archetype_named, archetype;
+    GraphIx graphs "graph": graph_named, graph;
+    ExtensionIx extensions "extension": extension_named;
 }
 
 impl Compiler<'_> {
     /// Each once, in the order written.
-    pub(super) fn tags(&mut self, list: Option<&Item>) -> Vec<TagId> {
-        let tags: indexmap::IndexSet<TagId> = self.report.list(list).iter().filter_map(|item| self.tag(item)).collect();
+    pub(super) fn tags(&mut self, list: Option<&Item>) -> Vec<TagIx> {
+        let tags: indexmap::IndexSet<TagIx> = self.report.list(list).iter().filter_map(|item| self.tag(item)).collect();
         tags.into_iter().collect()
     }
 
@@ -46,7 +47,7 @@ impl Compiler<'_> {
         self.tags(list).into_iter().collect()
     }
 
-    pub(super) fn with_ancestors(&self, tags: &[TagId]) -> TagSet {
+    pub(super) fn with_ancestors(&self, tags: &[TagIx]) -> TagSet {
         tags.iter().flat_map(|&tag| self.out.tags[tag].lineage.iter()).collect()
     }
 
@@ -57,7 +58,7 @@ impl Compiler<'_> {
     }
 
     /// An attribute that can pay a cost.
-    pub(super) fn pool_named(&mut self, name: &Word) -> Option<AttributeId> {
+    pub(super) fn pool_named(&mut self, name: &Word) -> Option<AttributeIx> {
         let attribute = self.attribute_named(name)?;
         if self.out.attributes[attribute].kind != AttributeKind::Pool {
             self.report
@@ -69,7 +70,7 @@ impl Compiler<'_> {
     }
 
     /// An effect that is applied with no `with`, so that it can have no parameters.
-    pub(super) fn plain_effect(&mut self, item: &Item) -> Option<EffectId> {
+    pub(super) fn plain_effect(&mut self, item: &Item) -> Option<EffectIx> {
         let effect = self.effect(item)?;
         if let Some(parameter) = self.out.effects[effect].variables.first().filter(|first| first.initial.is_none()) {
             let message = format!(

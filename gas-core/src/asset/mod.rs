@@ -4,15 +4,18 @@ mod abilities;
 mod actions;
 mod archetypes;
 mod attributes;
+mod builder;
 mod calls;
 mod catalog;
 mod digest;
 mod effects;
+mod extensions;
 mod files;
 mod formula;
 mod live;
 mod lookup;
 mod names;
+mod notes;
 mod order;
 mod renames;
 mod report;
@@ -28,7 +31,7 @@ mod unused;
 mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -36,59 +39,16 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile, Span};
 use crate::formula::Type;
-use crate::id::{AbilityId, AttributeId, AttributeSetId, CurveId, EffectId, Id, LayoutId, Names, Table};
-use crate::library::{Definitions, EffectDef, Library, Manifest};
+use crate::id::{AbilityIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, Id, LayoutIx, Names, SetIx, Table};
+use crate::library::{Definitions, Keys, Kind};
+
 use crate::limits;
 use crate::tag::TagSet;
+pub use builder::LibraryBuilder;
 use catalog::Catalog;
 use report::Report;
 
-impl Library {
-    /// Loads a `.ron` file, or every one in a folder and the folders below it. Hidden files are skipped.
-    ///
-    /// # Errors
-    /// Every independent mistake in them.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::load_all([path])
-    }
-
-    /// As [`Library::load`], merging several files and folders. Their order changes nothing.
-    ///
-    /// # Errors
-    /// Every independent mistake in them.
-    pub fn load_all(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, LoadError> {
-        let (files, unreadable) = files::read(paths.into_iter().map(|path| path.as_ref().to_owned()));
-        build(files, unreadable, None)
-    }
-
-    /// Loads RON that is in memory, as pairs of a name for messages and the text.
-    ///
-    /// # Errors
-    /// Every independent mistake in them.
-    pub fn from_sources(
-        sources: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
-    ) -> Result<Self, LoadError> {
-        let files = sources.into_iter().map(|(name, text)| SourceFile { name: name.into(), text: text.into() });
-        let (files, oversized): (Vec<_>, Vec<_>) = files.partition(|file| file.text.len() as u64 <= limits::FILE_BYTES);
-        build(files, oversized.iter().map(|file| files::too_large(&file.name)).collect(), None)
-    }
-
-    /// This library with a scenario that a replay has carried, in place of any of its own by that name.
-    pub(crate) fn with_scenario(&self, name: &str, text: &str) -> Result<Self, LoadError> {
-        if self.0.scenarios.iter().any(|own| own.name == name && self.0.written(own.text) == text) {
-            return Ok(self.clone());
-        }
-        let text = format!("(scenarios: {{{name:?}:\n{text}\n}})");
-        let own = self.0.files.iter().map(|file| SourceFile { name: file.name.clone(), text: file.text.clone() });
-        build(own.chain([SourceFile { name: "the recorded scenario".into(), text }]).collect(), Vec::new(), Some(name))
-    }
-}
-
-fn build(
-    files: Vec<SourceFile>,
-    mut diagnostics: Vec<Diagnostic>,
-    last_replaces: Option<&str>,
-) -> Result<Library, LoadError> {
+fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Definitions, LoadError> {
     let files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
     let mut report = Report::default();
     report.incomplete = !diagnostics.is_empty();
@@ -103,22 +63,28 @@ fn build(
             }
         }
     }
-    let catalog = Catalog::new(&trees, last_replaces, &mut report);
+    let catalog = Catalog::new(&trees, &files, &mut report);
     let (definitions, report) = compile(&catalog, &files, &report);
     diagnostics.extend(report.into_diagnostics(&files));
     if !diagnostics.is_empty() {
         return Err(LoadError { diagnostics });
     }
-    let names_of = |effect: &EffectDef| effect.variables.iter().map(|variable| variable.name.as_str().into()).collect();
-    let parameters = definitions.effects.iter().map(|(_, effect)| names_of(effect)).collect();
-    let manifest = Manifest { parameters, ..catalog.manifest() };
+    let (manifest, mut keys) = (catalog.manifest(), <[Keys; Kind::WITH_IDS]>::default());
+    for (&kind, listed) in manifest.definitions.range(..=Kind::Extension) {
+        keys[kind as usize] = Keys::new(listed.iter().map(|entry| entry.0.as_str())).map_err(|places| {
+            let [first, second] = places.map(|place| &listed[place].0);
+            let message = format!("the names `{first}` and `{second}` happen to have the same hash; rename one");
+            LoadError { diagnostics: vec![Diagnostic::new(message, None)] }
+        })?;
+    }
     let fingerprint = manifest.fingerprint();
-    Ok(Library(Arc::new(Definitions { names: catalog.names, files, manifest, fingerprint, ..definitions })))
+    Ok(Definitions { names: catalog.names, keys, files, manifest, fingerprint, ..definitions })
 }
 
 /// With no byte-order mark, one kind of line ending, and one of those at the end.
-fn normalized(SourceFile { name, text }: SourceFile) -> SourceFile {
-    SourceFile { name, text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n") + "\n" }
+fn normalized(file: SourceFile) -> SourceFile {
+    let text = file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    SourceFile { text: if text.ends_with('\n') { text } else { text + "\n" }, ..file }
 }
 
 /// Evidence of the type of an effect's parameter, which its declaration does not give.
@@ -128,7 +94,7 @@ struct Hint {
     from_apply: bool,
 }
 
-type Hints = BTreeMap<(EffectId, u32), Hint>;
+type Hints = BTreeMap<(EffectIx, u32), Hint>;
 
 /// Parameters are numbers until a mismatch suggests another type. Then the library is compiled again with that type,
 /// and the attempt with the fewest mistakes stands.
@@ -161,6 +127,7 @@ struct Compiler<'c> {
     progress: formula::Progress,
     /// Whether the formula at hand gives an ability's charges or level.
     in_figure: bool,
+    in_scenario_stand_in: bool,
     /// The functions and routines being written out, by kind and name.
     open_calls: Vec<(&'static str, Rc<str>)>,
     /// The steps and formula operations that have been looked at.
@@ -168,22 +135,23 @@ struct Compiler<'c> {
     assumed: Hints,
     hints: Hints,
     // What one part of the library tells another.
-    curve_names: Names<CurveId>,
-    layouts: BTreeMap<Vec<AttributeSetId>, LayoutId>,
-    starting: Table<AttributeId, Option<attributes::Starting>>,
+    curve_names: Names<CurveIx>,
+    layouts: BTreeMap<Vec<SetIx>, LayoutIx>,
+    starting: Table<AttributeIx, Option<attributes::Starting>>,
     rivalries: IndexSet<Rc<str>>,
     live_uses: Vec<(live::Owner, Vec<live::Read>, Span)>,
     /// The tags that `Apply` and `TagEvent` steps add to each effect.
-    applied_tags: BTreeMap<EffectId, TagSet>,
+    applied_tags: BTreeMap<EffectIx, TagSet>,
     /// Each `effect(..)` literal, which an `Apply` could come to if any `applies_variables`.
-    effect_values: Vec<(EffectId, Span)>,
+    effect_values: Vec<(EffectIx, Span)>,
     applies_variables: bool,
     /// Effects that an `Apply` of `event.effect` could come to.
-    applied_values: Vec<(EffectId, Span)>,
+    applied_values: Vec<(EffectIx, Span)>,
 
     variable_names: BTreeSet<Rc<str>>,
     used_functions: BTreeSet<Rc<str>>,
     used_routines: BTreeSet<Rc<str>>,
+    used_extensions: BTreeSet<ExtensionIx>,
 }
 
 impl<'c> Compiler<'c> {
@@ -213,17 +181,20 @@ impl<'c> Compiler<'c> {
             variable_names: BTreeSet::new(),
             used_functions: BTreeSet::new(),
             used_routines: BTreeSet::new(),
+            used_extensions: BTreeSet::new(),
+            in_scenario_stand_in: false,
         }
     }
 
     /// Each stage needs what those before it have found.
     fn run(mut self) -> ((Definitions, Report), Hints) {
         let catalog = self.catalog;
-        let abilities = || catalog.abilities.values().enumerate().map(|(index, entry)| (AbilityId::at(index), entry));
+        let abilities = || catalog.abilities.values().enumerate().map(|(index, entry)| (AbilityIx::at(index), entry));
         self.compile_tags();
         self.check_callable_names();
         self.out.curves = catalog.curves.values().map(|curve| self.curve(curve)).collect();
         self.out.graphs = catalog.graphs.values().map(|graph| self.compile_graph(graph)).collect();
+        self.out.extensions = catalog.extensions.values().map(|entry| self.declare_extension(entry)).collect();
         self.declare_attributes();
         self.compile_attributes();
         let scopes = self.declare_effects();
@@ -231,12 +202,14 @@ impl<'c> Compiler<'c> {
         self.layout(Vec::new());
         self.out.archetypes = catalog.archetypes.values().map(|entry| self.compile_archetype(&entry.fields)).collect();
         abilities().for_each(|(id, entry)| self.compile_ability(id, entry));
-        scopes.into_iter().enumerate().for_each(|(index, scope)| self.compile_effect(EffectId::at(index), scope));
+        scopes.into_iter().enumerate().for_each(|(index, scope)| self.compile_effect(EffectIx::at(index), scope));
         self.out.scenarios = catalog.scenarios.values().map(|scenario| self.scenario(scenario)).collect();
         self.compile_set_reactions();
         abilities().for_each(|(id, entry)| self.check_cost_effect(id, entry));
         self.check_effects();
         self.order_live_formulas();
+        self.compile_notes();
+        self.check_unused_extensions();
         self.check_callables();
         self.check_renames();
         self.out.note_shortcuts();
@@ -244,7 +217,7 @@ impl<'c> Compiler<'c> {
     }
 
     /// What an `Apply` gives outranks a use, and an actor outranks the point that it could stand for.
-    fn hint(&mut self, parameter: (EffectId, u32), hint: Hint) {
+    fn hint(&mut self, parameter: (EffectIx, u32), hint: Hint) {
         let outranks = |known: &Hint| match (known.from_apply, hint.from_apply) {
             (_, true) if (known.kind, hint.kind) == (Type::Actor, Type::Point) => true,
             (false, false) => (known.kind, hint.kind) == (Type::Point, Type::Actor),

@@ -10,7 +10,7 @@ use super::tree::{Item, Shape, Word};
 use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Expression, Form, Reference};
 use crate::formula::{ActorQuery, Context, EventField, Formula, Node, Scalar, Type, Variable};
-use crate::id::{AttributeId, CurveId, Id, NodeId};
+use crate::id::{AttributeIx, CurveIx, Id, NodeIx};
 use crate::library::{AttributeKind, SignalKind};
 use crate::limits;
 
@@ -47,6 +47,9 @@ fn carries(signal: SignalKind, field: EventField) -> bool {
 
 impl Compiler<'_> {
     pub(super) fn reference(&mut self, reference: &Reference, text: Text, span: Span) -> Typed {
+        if let Some(figure) = self.figure(reference, text, span) {
+            return figure;
+        }
         let name = text.word(&reference.name, &reference.name_range);
         let Some(of) = &reference.of else {
             return match &reference.arguments {
@@ -195,7 +198,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn attribute_value(&mut self, actor: NodeId, attribute: AttributeId, base: bool, span: Span) -> Typed {
+    pub(super) fn attribute_value(&mut self, actor: NodeIx, attribute: AttributeIx, base: bool, span: Span) -> Typed {
         let kind = self.out.attributes[attribute].kind;
         if kind == AttributeKind::Meta {
             let message = format!(
@@ -285,7 +288,7 @@ impl Compiler<'_> {
         };
         let x = self.expression(x, text);
         let x = self.expect(x, Type::Number);
-        let curve: CurveId = self.curve_names.id(&name.text).unwrap_or(CurveId::at(0));
+        let curve: CurveIx = self.curve_names.id(&name.text).unwrap_or(CurveIx::at(0));
         self.typed(Node::Curve(curve, x), Type::Number, span)
     }
 

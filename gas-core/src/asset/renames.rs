@@ -9,7 +9,7 @@ use super::report::Report;
 use super::tree::{Item, Word};
 use crate::library::{Kind, Renames};
 
-const FIELDS: [(&str, Kind); 11] = [
+const FIELDS: [(&str, Kind); 12] = [
     ("tags", Kind::Tag),
     ("attributes", Kind::Attribute),
     ("attribute_sets", Kind::AttributeSet),
@@ -17,6 +17,7 @@ const FIELDS: [(&str, Kind); 11] = [
     ("abilities", Kind::Ability),
     ("archetypes", Kind::Archetype),
     ("graphs", Kind::Graph),
+    ("extensions", Kind::Extension),
     ("curves", Kind::Curve),
     ("functions", Kind::Function),
     ("routines", Kind::Routine),

@@ -7,7 +7,7 @@ use super::Compiler;
 use super::tree::Word;
 use crate::diagnostic::Span;
 use crate::formula::{EventField, Node, Type, Variable};
-use crate::id::{AbilityId, EffectId, NodeId};
+use crate::id::{AbilityIx, EffectIx, NodeIx};
 use crate::library::{Commit, Instancing, Interests, Local, Name, Pc, SignalKind, When};
 
 /// Names that mean the same everywhere, so that nothing may be called by one.
@@ -38,11 +38,11 @@ pub(super) enum Place {
     /// An attribute's formula, or a set's reaction.
     Actor,
     Effect {
-        effect: EffectId,
+        effect: EffectIx,
         instant: bool,
     },
     Ability {
-        ability: AbilityId,
+        ability: AbilityIx,
         instancing: Instancing,
         local_only: bool,
     },
@@ -72,11 +72,11 @@ pub(super) enum Block {
 /// A compiled part of a formula.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Typed {
-    pub node: NodeId,
+    pub node: NodeIx,
     pub kind: Type,
     pub span: Span,
     /// Set if it is nothing but an effect's parameter, whose type its uses help to find.
-    pub parameter: Option<(EffectId, u32)>,
+    pub parameter: Option<(EffectIx, u32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -107,6 +107,8 @@ pub(super) struct Scope {
     pub nesting: usize,
 
     pub in_reaction: bool,
+    /// Set in a description that may quote values.
+    pub described: Option<super::notes::Described>,
     pub found: Findings,
 }
 

@@ -13,8 +13,8 @@ use crate::geometry::Point;
 use crate::library::{CastMember, Comparison, Kind, REFUSALS, ScenarioDef, ScriptStep, Step};
 use crate::num::Num;
 
-pub(super) const NAMES: [&str; 9] =
-    ["At", "Press", "Release", "Aim", "Stop", "Expect", "ExpectRefused", "ExpectAccepted", "Measure"];
+pub(super) const NAMES: [&str; 10] =
+    ["FinishTask", "At", "Press", "Release", "Aim", "Stop", "Expect", "ExpectRefused", "ExpectAccepted", "Measure"];
 
 impl Compiler<'_> {
     pub(super) fn scenario(&mut self, Entry { name, fields, text, .. }: &Entry) -> ScenarioDef {
@@ -45,6 +45,7 @@ impl Compiler<'_> {
             }
             rolls.push(roll);
         }
+        let stand_ins = self.stand_ins(fields.get("stand_ins"));
         let script = self.block(fields.get("script"), Block::Main);
         let (name, site, expects_faults) =
             (name.text.to_string(), self.site(name.span), self.scope.found.expects_faults);
@@ -57,6 +58,7 @@ impl Compiler<'_> {
             script,
             seed: seed.unwrap_or(0),
             rolls,
+            stand_ins,
             expects_faults,
             featured: self.report.is_set(fields, "featured"),
         }
@@ -109,6 +111,7 @@ impl Compiler<'_> {
                     name: self.report.text(name)?.text.to_string(),
                 })
             }),
+            "FinishTask" => self.finish_task(item),
             _ => self.input(name, item),
         };
         step.map(|step| self.push(Step::Script(Box::new(step))));

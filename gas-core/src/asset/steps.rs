@@ -206,6 +206,11 @@ impl Compiler<'_> {
             return self.set_event(field, &name, value);
         }
         let typed = self.any_value(value);
+        self.assign(&name, typed);
+    }
+
+    /// Sets a variable, which is declared if it is new.
+    pub(super) fn assign(&mut self, name: &Word, typed: Typed) {
         let existing = self.scope.find(&name.text).map(|binding| (binding.variable, binding.value));
         let (variable, kind) = match existing {
             Some((Some(variable), current)) => {
@@ -230,7 +235,7 @@ impl Compiler<'_> {
                 problem.help("change it with `Modify`");
                 return;
             }
-            None if self.check_variable_name(&name) => (self.declare(&name, typed.kind), typed.kind),
+            None if self.check_variable_name(name) => (self.declare(name, typed.kind), typed.kind),
             None => return,
         };
         let typed = Typed { node: self.expect(typed, kind), ..typed };
@@ -397,7 +402,13 @@ impl Compiler<'_> {
     }
 
     fn call_routine(&mut self, item: &Item) -> Option<Word> {
-        let fields = self.step_fields(item, &["routine", "with"]);
+        let fields = self.step_fields(item, &["routine", "with", "extension", "as"]);
+        if let Some(extension) = fields.get("extension") {
+            self.report.forbid(&fields, &["routine"], "cannot stand beside `extension`; a `Call` takes one of the two");
+            self.extension_step(&fields, extension);
+            return None;
+        }
+        self.report.forbid(&fields, &["as"], "cannot act on a routine, which has no result");
         let name = self.report.required(&fields, "routine").and_then(|name| self.report.text(name))?;
         let Some(routine) = self.catalog.routines.get(&name.text) else {
             self.report.unknown("routine", &name, self.catalog.routines.keys().map(|name| &**name));

@@ -5,7 +5,7 @@ use super::catalog::Entry;
 use super::tree::{Item, Shape};
 use crate::formula::Curve;
 use crate::geometry::Point;
-use crate::id::{Id, Names, NodeId};
+use crate::id::{Id, Names, NodeIx};
 use crate::library::{Graph, TagDef, Waypoint};
 use crate::limits;
 use crate::num::Num;
@@ -57,7 +57,7 @@ impl Compiler<'_> {
     pub(super) fn compile_graph(&mut self, Entry { fields, name, .. }: &Entry) -> Graph {
         let mut nodes = self.report.entries(fields.get("nodes"));
         nodes.sort_by(|a, b| a.0.text.cmp(&b.0.text));
-        let names = Names::<NodeId>::new(nodes.iter().map(|node| &*node.0.text));
+        let names = Names::<NodeIx>::new(nodes.iter().map(|node| &*node.0.text));
         let waypoints: Vec<Waypoint> = nodes.iter().map(|node| self.waypoint(node.1, &names)).collect();
         let auto_link = fields.get("auto_link").and_then(|item| {
             let reach = self.report.number(item)?;
@@ -83,7 +83,7 @@ impl Compiler<'_> {
         })
     }
 
-    fn waypoint(&mut self, item: &Item, names: &Names<NodeId>) -> Waypoint {
+    fn waypoint(&mut self, item: &Item, names: &Names<NodeIx>) -> Waypoint {
         let fields = self.report.fields(item, "a node", &["position", "links", "tags", "description"]);
         let mut links = Vec::new();
         for link in self.report.words(fields.get("links")) {

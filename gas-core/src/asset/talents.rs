@@ -6,7 +6,7 @@ use super::live::Owner;
 use super::shapes::Fields;
 use super::tree::{Item, Word};
 use crate::formula::Type;
-use crate::id::{AbilityId, EffectId};
+use crate::id::{AbilityIx, EffectIx};
 use crate::library::{AbilityModifier, Instancing, Property};
 
 /// A variable is known by name until the ability is: each keeps it in another place.
@@ -16,11 +16,11 @@ enum Change {
 }
 
 impl Compiler<'_> {
-    pub(super) fn ability_modifiers(&mut self, list: Option<&Item>, effect: EffectId) -> Vec<AbilityModifier> {
+    pub(super) fn ability_modifiers(&mut self, list: Option<&Item>, effect: EffectIx) -> Vec<AbilityModifier> {
         self.report.list(list).iter().filter_map(|item| self.ability_modifier(item, effect)).collect()
     }
 
-    fn ability_modifier(&mut self, item: &Item, effect: EffectId) -> Option<AbilityModifier> {
+    fn ability_modifier(&mut self, item: &Item, effect: EffectIx) -> Option<AbilityModifier> {
         let names = [&["ability", "tags", "change"][..], &ADJUSTMENT_FIELDS].concat();
         let fields = self.report.fields(item, "an ability modifier", &names);
         let change = self.report.required(&fields, "change").and_then(|change| self.change(change));
@@ -80,7 +80,7 @@ impl Compiler<'_> {
     }
 
     /// In order.
-    fn family(&mut self, fields: &Fields) -> Option<Vec<AbilityId>> {
+    fn family(&mut self, fields: &Fields) -> Option<Vec<AbilityIx>> {
         match (fields.get("ability"), fields.get("tags")) {
             (Some(ability), None) => Some(vec![self.ability(ability)?]),
             (None, Some(tags)) => {
@@ -97,7 +97,7 @@ impl Compiler<'_> {
     }
 
     /// `None` if the ability has no such thing.
-    fn property(&self, ability: AbilityId, change: &Change) -> Option<Property> {
+    fn property(&self, ability: AbilityIx, change: &Change) -> Option<Property> {
         let ability = &self.out.abilities[ability];
         match *change {
             Change::Variable(ref name) => {

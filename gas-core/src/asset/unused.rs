@@ -11,6 +11,15 @@ impl Compiler<'_> {
         let catalog = self.catalog;
         let (functions, curves) =
             (catalog.functions.values().map(|it| (it, true)), catalog.curves.values().map(|it| (it, false)));
+        for Entry { name, .. } in catalog.extensions.values() {
+            let text = &*name.text;
+            if is_reserved_function(text) || catalog.functions.contains_key(text) || catalog.curves.contains_key(text) {
+                self.report.error(
+                    name.span,
+                    format!("`{text}` is a function or a curve already, so it cannot name an extension"),
+                );
+            }
+        }
         for (Entry { name, .. }, is_function) in functions.chain(curves) {
             let taken_by = match &*name.text {
                 text if is_reserved_function(text) || BUILT_IN_NAMES.contains(&text) => "built in",

@@ -23,7 +23,7 @@ pub(super) const NAMES: [&str; 10] = [
 ];
 
 impl Compiler<'_> {
-    pub(super) fn wait_step(&mut self, name: &str, item: &Item, span: Span) {
+    pub(super) fn check_may_wait(&mut self, name: &str, span: Span) {
         if !self.scope.is_ability() || self.scope.block != Block::Main {
             let problem =
                 self.report.error(span, format!("`{name}` cannot stand here: only an ability's `steps` may wait"));
@@ -33,6 +33,10 @@ impl Compiler<'_> {
                 .error(span, format!("a `NonInstanced` ability may not wait, so it cannot `{name}`"))
                 .help("use `PerActor` or `PerExecution`");
         }
+    }
+
+    pub(super) fn wait_step(&mut self, name: &str, item: &Item, span: Span) {
+        self.check_may_wait(name, span);
         let wait = match name {
             "Wait" => self
                 .report

@@ -5,16 +5,15 @@ mod operator;
 pub(crate) mod syntax;
 mod value;
 
-use crate::id::{ArchetypeId, AttributeId, CurveId, EffectId, GraphId, NodeId, TagId};
+use crate::id::{ArchetypeIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, GraphIx, NodeIx, TagIx};
 pub(crate) use curve::Curve;
 pub(crate) use operator::{Binary, Ternary, Unary};
-pub use value::Value;
-pub(crate) use value::{Scalar, Type};
+pub(crate) use value::{Scalar, Type, Value};
 
 /// One formula of a library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Formula {
-    pub root: NodeId,
+    pub root: NodeIx,
     pub site: Site,
 }
 
@@ -39,66 +38,74 @@ pub(crate) enum Node {
     Variable(Variable),
     /// Works out `value` once, as the next argument, and then gives `body`.
     Let {
-        value: NodeId,
+        value: NodeIx,
         kind: Type,
-        body: NodeId,
+        body: NodeIx,
     },
     If {
-        condition: NodeId,
-        then: NodeId,
-        otherwise: NodeId,
+        condition: NodeIx,
+        then: NodeIx,
+        otherwise: NodeIx,
     },
     /// The choices are a range of the library's level lists.
     ByLevel {
         first: u32,
         len: u32,
     },
-    And(NodeId, NodeId),
-    Or(NodeId, NodeId),
-    Unary(Unary, NodeId),
-    Binary(Binary, NodeId, NodeId),
-    Ternary(Ternary, NodeId, NodeId, NodeId),
-    Curve(CurveId, NodeId),
+    And(NodeIx, NodeIx),
+    Or(NodeIx, NodeIx),
+    Unary(Unary, NodeIx),
+    Binary(Binary, NodeIx, NodeIx),
+    Ternary(Ternary, NodeIx, NodeIx, NodeIx),
+    Curve(CurveIx, NodeIx),
     Context(Context),
     Event(EventField),
-    EventHas(TagId),
-    Attribute(NodeId, AttributeId),
-    Base(NodeId, AttributeId),
-    OfActor(ActorQuery, NodeId),
-    OfTag(TagQuery, NodeId, TagId),
+    EventHas(TagIx),
+    Attribute(NodeIx, AttributeIx),
+    Base(NodeIx, AttributeIx),
+    OfActor(ActorQuery, NodeIx),
+    OfTag(TagQuery, NodeIx, TagIx),
     OfEffect {
         query: EffectQuery,
-        actor: NodeId,
-        effect: NodeId,
-        source: Option<NodeId>,
+        actor: NodeIx,
+        effect: NodeIx,
+        source: Option<NodeIx>,
     },
     OfAbility {
         query: AbilityQuery,
-        actor: NodeId,
-        ability: NodeId,
+        actor: NodeIx,
+        ability: NodeIx,
     },
     CanActivate {
-        actor: NodeId,
-        ability: NodeId,
-        target: Option<NodeId>,
-        at: Option<NodeId>,
+        actor: NodeIx,
+        ability: NodeIx,
+        target: Option<NodeIx>,
+        at: Option<NodeIx>,
     },
     EffectVariable {
-        actor: NodeId,
-        effect: EffectId,
+        actor: NodeIx,
+        effect: EffectIx,
         slot: u32,
     },
-    CooldownOf(NodeId),
-    Population(ArchetypeId),
-    Point(NodeId, NodeId, NodeId),
-    Position(NodeId),
-    Axis(NodeId, u8),
-    SamePoint(NodeId, NodeId),
-    Distance(NodeId, NodeId),
-    Toward(NodeId, NodeId, NodeId),
-    Rotate(NodeId, NodeId, NodeId),
-    Waypoint(GraphId, TagId, NodeId),
-    PathLength(GraphId, NodeId, NodeId),
+    CooldownOf(NodeIx),
+    Population(ArchetypeIx),
+    Point(NodeIx, NodeIx, NodeIx),
+    Position(NodeIx),
+    Axis(NodeIx, u8),
+    SamePoint(NodeIx, NodeIx),
+    Distance(NodeIx, NodeIx),
+    Toward(NodeIx, NodeIx, NodeIx),
+    Rotate(NodeIx, NodeIx, NodeIx),
+    Waypoint(GraphIx, TagIx, NodeIx),
+    PathLength(GraphIx, NodeIx, NodeIx),
+    /// Its arguments are those from `first` on.
+    Extension {
+        extension: ExtensionIx,
+        first: u32,
+        stand_in: Option<NodeIx>,
+    },
+    /// What a description quotes, by its place among the library's figures.
+    Figure(u32),
 }
 
 /// What a formula knows from where it stands.

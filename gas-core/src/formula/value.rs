@@ -1,9 +1,7 @@
 //! What a formula or a variable can be.
 
-use serde::{Deserialize, Serialize};
-
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, EffectId, Id};
+use crate::id::{AbilityIx, ActorIx, EffectIx, Id};
 use crate::num::Num;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,25 +35,18 @@ impl Type {
     }
 }
 
-/// What a variable or an effect's parameter holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Value {
+/// What a variable holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Value {
     /// No actor, effect or ability. It reads as 0, false or the origin elsewhere.
     #[default]
     Nothing,
-    /// A number.
     Number(Num),
-    /// True or false.
     Boolean(bool),
-    /// An actor.
-    Actor(ActorId),
-    /// A point.
+    Actor(ActorIx),
     Point(Point),
-    /// An effect's definition.
-    Effect(EffectId),
-    /// An ability's definition.
-    Ability(AbilityId),
+    Effect(EffectIx),
+    Ability(AbilityIx),
 }
 
 impl Value {
@@ -101,10 +92,10 @@ conversions!(
     Number(Num),
     Number(i32),
     Boolean(bool),
-    Actor(ActorId),
+    Actor(ActorIx),
     Point(Point),
-    Effect(EffectId),
-    Ability(AbilityId)
+    Effect(EffectIx),
+    Ability(AbilityIx)
 );
 
 /// Any value but a point, in one register. Types were checked at load, so it does not carry its own.
@@ -127,8 +118,8 @@ impl Scalar {
         self.0 != 0
     }
 
-    pub fn actor(self) -> ActorId {
-        ActorId(self.0 as u32)
+    pub fn actor(self) -> ActorIx {
+        ActorIx(self.0 as u32)
     }
 
     pub fn id<I: Id>(self) -> Option<I> {
@@ -159,8 +150,8 @@ impl From<bool> for Scalar {
     }
 }
 
-impl From<ActorId> for Scalar {
-    fn from(actor: ActorId) -> Self {
+impl From<ActorIx> for Scalar {
+    fn from(actor: ActorIx) -> Self {
         Self(actor.0.into())
     }
 }

@@ -10,7 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
-use crate::num::{Math, Num, SCALE, TRIG_BITS, cos_wide, divide_rounded, root_rounded, sin_wide};
+use crate::num::{Math, Num, NumError, SCALE, TRIG_BITS, cos_wide, divide_rounded, root_rounded, sin_wide};
 pub(crate) use contact::{first_contact, passage, segments_cross};
 pub(crate) use shape::Shape;
 pub(crate) use tree::{Bounds, BoxTree, Leaf};
@@ -36,6 +36,21 @@ impl Point {
     /// A point with a `z` of 0.
     pub fn new(x: impl Into<Num>, y: impl Into<Num>) -> Self {
         Self { x: x.into(), y: y.into(), z: Num::ZERO }
+    }
+
+    /// The nearest point to a host's vector.
+    ///
+    /// # Errors
+    /// If a coordinate is NaN, infinite or out of range.
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    pub fn from_f32([x, y, z]: [f32; 3]) -> Result<Self, NumError> {
+        Ok(Self { x: Num::from_f32(x)?, y: Num::from_f32(y)?, z: Num::from_f32(z)? })
+    }
+
+    /// As a vector, for drawing.
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    pub fn to_f32(self) -> [f32; 3] {
+        [self.x, self.y, self.z].map(Num::to_f32)
     }
 
     /// The straight distance to `other`.

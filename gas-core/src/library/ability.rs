@@ -2,7 +2,7 @@
 
 use super::{Interests, Pc, Property, Topic, VariableDef, When};
 use crate::formula::{Formula, Site};
-use crate::id::{AttributeId, EffectId, TagId};
+use crate::id::{AttributeIx, EffectIx, TagIx};
 use crate::tag::TagSet;
 
 #[derive(Debug, Default)]
@@ -11,9 +11,9 @@ pub(crate) struct AbilityDef {
     pub site: Site,
     /// What it is, with ancestors.
     pub tags: TagSet,
-    pub grants_tags: Vec<TagId>,
-    pub required_tags: Vec<TagId>,
-    pub blocked_tags: Vec<TagId>,
+    pub grants_tags: Vec<TagIx>,
+    pub required_tags: Vec<TagIx>,
+    pub blocked_tags: Vec<TagIx>,
     pub blocks_abilities: TagSet,
     pub cancels_abilities: TagSet,
     pub activate_if: Option<Formula>,
@@ -22,9 +22,9 @@ pub(crate) struct AbilityDef {
     /// Whether a `WaitTarget` takes the target check over from the start.
     pub waits_for_target: bool,
     pub cost: Vec<Cost>,
-    pub cost_effect: Option<EffectId>,
+    pub cost_effect: Option<EffectIx>,
     pub cooldown: Option<Cooldown>,
-    pub cooldown_effects: Vec<EffectId>,
+    pub cooldown_effects: Vec<EffectIx>,
     /// What is committed at the start, if a commit happens there.
     pub commits_at_start: Option<Commit>,
     pub instancing: Instancing,
@@ -68,13 +68,13 @@ pub(crate) struct Target {
 
 #[derive(Debug)]
 pub(crate) struct Cost {
-    pub pool: AttributeId,
+    pub pool: AttributeIx,
     pub amount: Formula,
 }
 
 #[derive(Debug)]
 pub(crate) struct Cooldown {
-    pub effect: EffectId,
+    pub effect: EffectIx,
     pub seconds: Formula,
     pub charges: Option<Formula>,
 }
@@ -103,7 +103,7 @@ pub(crate) struct Trigger {
 pub(crate) enum TriggerWhen {
     Signal(When),
     Granted,
-    TagPresent(TagId),
+    TagPresent(TagIx),
 }
 
 /// How an ability behaves over a network.

@@ -6,7 +6,7 @@ use super::{Interests, Pc};
 use crate::diagnostic::Span;
 use crate::formula::{Formula, Site};
 use crate::geometry::Point;
-use crate::id::{AbilityId, ArchetypeId, AttributeId, AttributeSetId, EffectId, Id, LayoutId, TagId};
+use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, EffectIx, ExtensionIx, Id, LayoutIx, SetIx, TagIx};
 use crate::num::Num;
 
 /// Who receives an actor's effects over a network.
@@ -24,9 +24,9 @@ pub enum Replication {
 /// Where the actors with one list of attribute sets keep each attribute.
 #[derive(Debug, Default)]
 pub(crate) struct Layout {
-    pub sets: Vec<AttributeSetId>,
+    pub sets: Vec<SetIx>,
     /// By slot.
-    pub attributes: Vec<AttributeId>,
+    pub attributes: Vec<AttributeIx>,
     /// By attribute, from `first`; `u32::MAX` where it is lacking.
     slots: Vec<u32>,
     first: usize,
@@ -34,7 +34,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub fn new(sets: Vec<AttributeSetId>, attributes: Vec<AttributeId>) -> Self {
+    pub fn new(sets: Vec<SetIx>, attributes: Vec<AttributeIx>) -> Self {
         let indexes = || attributes.iter().map(|attribute| attribute.index());
         let first = indexes().min().unwrap_or(0);
         let mut slots = vec![u32::MAX; indexes().max().map_or(0, |last| last + 1 - first)];
@@ -43,7 +43,7 @@ impl Layout {
     }
 
     #[inline]
-    pub fn slot(&self, attribute: AttributeId) -> Option<usize> {
+    pub fn slot(&self, attribute: AttributeIx) -> Option<usize> {
         let slot = *self.slots.get(attribute.index().wrapping_sub(self.first))?;
         (slot != u32::MAX).then_some(slot as usize)
     }
@@ -51,14 +51,14 @@ impl Layout {
 
 #[derive(Debug)]
 pub(crate) struct ArchetypeDef {
-    pub layout: LayoutId,
+    pub layout: LayoutIx,
     /// Each stat and pool, after those that its starting value reads.
     pub starting_values: Vec<StartingValue>,
     /// The formulas that replace a `base`.
-    pub attributes: BTreeMap<AttributeId, Formula>,
-    pub tags: Vec<TagId>,
-    pub effects: Vec<EffectId>,
-    pub abilities: Vec<(AbilityId, Num)>,
+    pub attributes: BTreeMap<AttributeIx, Formula>,
+    pub tags: Vec<TagIx>,
+    pub effects: Vec<EffectIx>,
+    pub abilities: Vec<(AbilityIx, Num)>,
     pub team: Num,
     pub radius: Num,
     pub replication: Replication,
@@ -66,7 +66,7 @@ pub(crate) struct ArchetypeDef {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct StartingValue {
-    pub attribute: AttributeId,
+    pub attribute: AttributeIx,
     /// Its `base` or its `derive`. With neither it starts at 0.
     pub formula: Option<Formula>,
 }
@@ -82,6 +82,7 @@ pub(crate) struct ScenarioDef {
     pub script: Option<Pc>,
     pub seed: u64,
     pub rolls: Vec<Num>,
+    pub stand_ins: BTreeMap<ExtensionIx, Formula>,
     /// Whether an `Expect` reads `faults()`.
     pub expects_faults: bool,
     pub featured: bool,
@@ -91,7 +92,7 @@ pub(crate) struct ScenarioDef {
 pub(crate) struct CastMember {
     pub name: String,
     /// An actor may be made of its own fields alone.
-    pub archetype: Option<ArchetypeId>,
+    pub archetype: Option<ArchetypeIx>,
     pub definition: ArchetypeDef,
     pub position: Point,
 }

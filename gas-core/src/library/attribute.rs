@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Rank, Reaction};
 use crate::formula::Formula;
-use crate::id::AttributeId;
+use crate::id::AttributeIx;
 use crate::num::Num;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub(crate) struct AttributeDef {
 
 #[derive(Debug, Default)]
 pub(crate) struct SetDef {
-    pub attributes: Vec<AttributeId>,
+    pub attributes: Vec<AttributeIx>,
     pub reactions: Vec<Reaction>,
 }
 
@@ -93,6 +93,6 @@ pub(crate) struct Adjustment {
 
 #[derive(Debug)]
 pub(crate) struct Modifier {
-    pub attribute: AttributeId,
+    pub attribute: AttributeIx,
     pub adjustment: Adjustment,
 }

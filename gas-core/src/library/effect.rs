@@ -2,7 +2,8 @@
 
 use super::{Adjustment, Interests, Modifier, Pc, Rank, Reaction, Reader, Topic};
 use crate::formula::{Formula, Type};
-use crate::id::{AbilityId, AttributeId, EffectId, TagId};
+use crate::handle::Parameter;
+use crate::id::{AbilityIx, AttributeIx, EffectIx, TagIx};
 use crate::num::Num;
 use crate::tag::TagSet;
 
@@ -16,7 +17,7 @@ pub(crate) struct EffectDef {
     pub tags: TagSet,
     /// What it is and what it grants, with ancestors: what a filter tests.
     pub matched_by: TagSet,
-    pub grants_tags: Vec<TagId>,
+    pub grants_tags: Vec<TagIx>,
     /// Parameters, then `vars`.
     pub variables: Vec<VariableDef>,
     pub modifiers: Vec<Modifier>,
@@ -34,7 +35,7 @@ pub(crate) struct EffectDef {
     pub grants_abilities: Vec<AbilityGrant>,
     pub blocks_abilities: TagSet,
     pub cancels_abilities: TagSet,
-    pub cues: Vec<TagId>,
+    pub cues: Vec<TagIx>,
     pub aura: Option<Aura>,
     pub on_apply: Option<Pc>,
     pub on_overflow: Option<Pc>,
@@ -46,7 +47,7 @@ pub(crate) struct EffectDef {
     /// When its activity is worked out, while a change settles.
     pub rank: Rank,
     /// The effects that can suspend it, in order.
-    pub suspenders: Vec<EffectId>,
+    pub suspenders: Vec<EffectIx>,
     pub readers: Vec<(Topic, Reader)>,
     /// What it comes to, if it has [nothing but modifiers](Self::has_nothing_but_modifiers) and they fold.
     pub folded: Option<Folded>,
@@ -84,12 +85,13 @@ pub(crate) enum Duration {
     Timed(Formula),
     Infinite,
     /// As long as the ability's `cooldown` says.
-    Cooldown(AbilityId),
+    Cooldown(AbilityIx),
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct VariableDef {
     pub name: String,
+    pub parameter: Parameter,
     pub kind: Type,
     /// A parameter has none.
     pub initial: Option<Formula>,
@@ -98,7 +100,7 @@ pub(crate) struct VariableDef {
 /// Modifiers that come to adding a constant to one attribute, at one stack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Folded {
-    pub attribute: AttributeId,
+    pub attribute: AttributeIx,
     pub amount: Num,
 }
 
@@ -107,7 +109,7 @@ pub(crate) struct Period {
     pub every: Formula,
     pub modifiers: Vec<Modifier>,
     pub steps: Option<Pc>,
-    pub cues: Vec<TagId>,
+    pub cues: Vec<TagIx>,
     pub tick_at_start: bool,
     pub partial: bool,
     pub on_resume: OnResume,
@@ -160,7 +162,7 @@ pub(crate) enum Overflow {
 
 #[derive(Debug)]
 pub(crate) struct AbilityGrant {
-    pub ability: AbilityId,
+    pub ability: AbilityIx,
     pub level: Option<Formula>,
     pub when_lost: WhenLost,
 }
@@ -177,7 +179,7 @@ pub(crate) enum WhenLost {
 pub(crate) struct Aura {
     pub radius: Formula,
     pub filter: Option<Formula>,
-    pub effect: EffectId,
+    pub effect: EffectIx,
     pub linger: Option<Formula>,
 }
 
@@ -185,13 +187,13 @@ pub(crate) struct Aura {
 #[derive(Debug)]
 pub(crate) struct AbilityModifier {
     /// Each ability that it changes, in order, and what of it.
-    pub changes: Vec<(AbilityId, Property)>,
+    pub changes: Vec<(AbilityIx, Property)>,
     pub adjustment: Adjustment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Property {
-    Cost(AttributeId),
+    Cost(AttributeIx),
     Cooldown,
     Charges,
     Range,

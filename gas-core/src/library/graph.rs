@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pathfinding::directed::astar::astar;
 
 use crate::geometry::{Bounds, BoxTree, Point, segments_cross};
-use crate::id::TagId;
+use crate::id::TagIx;
 use crate::limits;
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -36,7 +36,7 @@ pub(crate) struct Graph {
     /// Nodes with the same number can reach one another, so a hopeless search is never begun.
     islands: Vec<u32>,
     nodes: BoxTree<u32>,
-    tagged: BTreeMap<TagId, BoxTree<u32>>,
+    tagged: BTreeMap<TagIx, BoxTree<u32>>,
 }
 
 impl Graph {
@@ -112,11 +112,11 @@ impl Graph {
         }
     }
 
-    pub fn has_tag(&self, tag: TagId) -> bool {
+    pub fn has_tag(&self, tag: TagIx) -> bool {
         self.tagged.contains_key(&tag)
     }
 
-    pub fn nearest_tagged(&self, tag: TagId, from: Point) -> Option<Point> {
+    pub fn nearest_tagged(&self, tag: TagIx, from: Point) -> Option<Point> {
         self.tagged.get(&tag)?.nearest(from, |node| self.position(node)).map(|node| self.position(node))
     }
 

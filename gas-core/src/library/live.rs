@@ -1,6 +1,6 @@
 //! What live formulas read, and the order in which a change reaches them.
 
-use crate::id::{AttributeId, EffectId, Id, TagId};
+use crate::id::{AttributeIx, EffectIx, Id, TagIx};
 
 /// Something of an actor's that a live formula can read. It is coarse: working a formula out again needlessly
 /// changes nothing.
@@ -16,12 +16,16 @@ impl Topic {
     pub const BODY: Self = Self(2);
 
     #[inline]
-    pub fn attribute(attribute: AttributeId) -> Self {
+    pub fn attribute(attribute: AttributeIx) -> Self {
         Self(3 + 2 * attribute.index() as u32)
     }
 
+    pub fn as_attribute(self) -> Option<AttributeIx> {
+        self.0.checked_sub(3).filter(|rest| rest % 2 == 0).map(|rest| AttributeIx::at(rest as usize / 2))
+    }
+
     #[inline]
-    pub fn tag(tag: TagId) -> Self {
+    pub fn tag(tag: TagIx) -> Self {
         Self(4 + 2 * tag.index() as u32)
     }
 }
@@ -33,9 +37,9 @@ pub(crate) struct Rank(pub u32);
 /// Something that is worked out while a change settles.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Settled {
-    Base(AttributeId),
-    Current(AttributeId),
-    Activity(EffectId),
+    Base(AttributeIx),
+    Current(AttributeIx),
+    Activity(EffectIx),
 }
 
 /// Which part of an effect reads a topic.
@@ -49,7 +53,7 @@ pub(crate) enum Reader {
 /// What in the library reads one topic.
 #[derive(Debug, Default)]
 pub(crate) struct Readers {
-    pub attributes: Vec<(AttributeId, Rank)>,
+    pub attributes: Vec<(AttributeIx, Rank)>,
     pub effects: bool,
     pub runs: bool,
     pub moves: bool,

@@ -1,58 +1,21 @@
-//! What a library holds, by name and digest: enough to tell what an edit changed, and where each id has gone.
+//! What a library holds, by name and digest: enough to tell what an edit changed.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Definitions, Parameter};
-use crate::id::Id;
+use super::Definitions;
+use crate::handle::Numbered;
+use crate::id::Kind;
 
 pub(crate) type Name = compact_str::CompactString;
-
-/// The kinds of thing that assets name. Replays store these by their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Kind {
-    Tag,
-    Attribute,
-    AttributeSet,
-    Effect,
-    Ability,
-    Archetype,
-    Graph,
-    Curve,
-    Function,
-    Routine,
-    Variable,
-    Scenario,
-}
-
-impl Kind {
-    pub(crate) fn noun(self) -> &'static str {
-        match self {
-            Self::Tag => "tag",
-            Self::Attribute => "attribute",
-            Self::AttributeSet => "attribute set",
-            Self::Effect => "effect",
-            Self::Ability => "ability",
-            Self::Archetype => "archetype",
-            Self::Graph => "graph",
-            Self::Curve => "curve",
-            Self::Function => "function",
-            Self::Routine => "routine",
-            Self::Variable => "variable",
-            Self::Scenario => "scenario",
-        }
-    }
-}
 
 /// Replays store this. It leaves scenarios out, since they are no part of the rules.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
-    /// In name order, which is that of the ids.
+    /// In name order, which is that of their numbers.
     pub definitions: BTreeMap<Kind, Vec<(Name, u64)>>,
-    /// The names of each effect's parameters and variables.
-    pub parameters: Vec<Vec<Name>>,
 }
 
 /// One difference between two versions of the assets. It prints as ``the effect `Burn` was edited``.
@@ -98,22 +61,6 @@ impl Manifest {
         self.definitions.get(&kind).map_or(&[], Vec::as_slice)
     }
 
-    pub fn name<I: Definition>(&self, id: I) -> Option<&str> {
-        self.listed(I::KIND).get(id.index()).map(|entry| entry.0.as_str())
-    }
-
-    /// The id in `newer` of what has this id here.
-    pub fn translate<I: Definition>(&self, id: I, newer: &Definitions) -> Option<I> {
-        newer.find(self.name(id)?)
-    }
-
-    pub fn translate_parameter(&self, parameter: Parameter, newer: &Definitions) -> Option<Parameter> {
-        let effect = self.translate(parameter.effect, newer)?;
-        let name = self.parameters.get(parameter.effect.index())?.get(parameter.slot as usize)?;
-        let names = newer.effects[effect].variables.iter().map(|variable| variable.name.as_str());
-        Some(Parameter { effect, slot: newer.renames.variable_among(name, names)? as u32 })
-    }
-
     /// By kind, and then by name.
     pub fn changes(&self, newer: &Definitions) -> Vec<AssetChange> {
         let mut changes = Vec::new();
@@ -148,11 +95,11 @@ impl Definitions {
     }
 
     /// The definition that has this name, or used to have it.
-    pub fn find<I: Definition>(&self, name: &str) -> Option<I> {
+    pub fn find<I: Numbered>(&self, name: &str) -> Option<I> {
         self.place_of(I::KIND, name).map(I::at)
     }
 
-    pub fn name<I: Definition>(&self, id: I) -> Name {
+    pub fn name<I: Numbered>(&self, id: I) -> Name {
         self.manifest.listed(I::KIND)[id.index()].0.clone()
     }
 }

@@ -4,9 +4,12 @@ mod ability;
 mod archetype;
 mod attribute;
 mod effect;
+mod extension;
 mod graph;
+mod keys;
 mod live;
 mod manifest;
+mod notes;
 mod program;
 mod renames;
 mod signal;
@@ -15,14 +18,14 @@ mod step;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use crate::diagnostic::{SourceFile, Span, closest};
+use crate::diagnostic::{SourceFile, Span};
 use crate::formula::{Context, Curve, Formula, Node, Scalar, Site, Variable};
-use crate::geometry::Point;
+
+use crate::handle::Numbered;
+pub(crate) use crate::id::Kind;
 use crate::id::{
-    AbilityId, ArchetypeId, AttributeId, AttributeSetId, CurveId, EffectId, GraphId, Id, LayoutId, Names, NodeId,
-    Table, TagId,
+    AbilityIx, ArchetypeIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, GraphIx, Id, LayoutIx, Names, NodeIx, SetIx,
+    Table, TagIx,
 };
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -33,34 +36,34 @@ pub(crate) use archetype::*;
 pub(crate) use attribute::*;
 pub use attribute::{Op, Visibility};
 pub(crate) use effect::*;
+pub(crate) use extension::*;
 pub use graph::Path;
 pub(crate) use graph::*;
+pub(crate) use keys::*;
 pub(crate) use live::*;
 pub(crate) use manifest::*;
 pub use manifest::{AssetChange, Edit};
+pub(crate) use notes::*;
 pub(crate) use program::*;
 pub(crate) use renames::*;
 pub(crate) use signal::*;
 pub(crate) use step::*;
 
-/// A game's tags, attributes, effects, abilities and archetypes, checked and compiled. Clones share one copy.
-#[derive(Clone)]
-pub struct Library(pub(crate) Arc<Definitions>);
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct AllNames {
-    pub tags: Names<TagId>,
-    pub attributes: Names<AttributeId>,
-    pub sets: Names<AttributeSetId>,
-    pub effects: Names<EffectId>,
-    pub abilities: Names<AbilityId>,
-    pub archetypes: Names<ArchetypeId>,
-    pub graphs: Names<GraphId>,
+    pub tags: Names<TagIx>,
+    pub attributes: Names<AttributeIx>,
+    pub sets: Names<SetIx>,
+    pub effects: Names<EffectIx>,
+    pub abilities: Names<AbilityIx>,
+    pub archetypes: Names<ArchetypeIx>,
+    pub graphs: Names<GraphIx>,
+    pub extensions: Names<ExtensionIx>,
 }
 
 #[derive(Debug)]
 pub(crate) struct TagDef {
-    pub parent: Option<TagId>,
+    pub parent: Option<TagIx>,
     /// The tag and its ancestors.
     pub lineage: TagSet,
 }
@@ -68,19 +71,23 @@ pub(crate) struct TagDef {
 #[derive(Debug, Default)]
 pub(crate) struct Definitions {
     pub names: AllNames,
-    pub tags: Table<TagId, TagDef>,
-    pub attributes: Table<AttributeId, AttributeDef>,
-    pub sets: Table<AttributeSetId, SetDef>,
-    pub effects: Table<EffectId, EffectDef>,
-    pub abilities: Table<AbilityId, AbilityDef>,
-    pub archetypes: Table<ArchetypeId, ArchetypeDef>,
-    pub layouts: Table<LayoutId, Layout>,
-    pub graphs: Table<GraphId, Graph>,
-    pub curves: Table<CurveId, Curve>,
+    pub keys: [Keys; Kind::WITH_IDS],
+    pub tags: Table<TagIx, TagDef>,
+    pub attributes: Table<AttributeIx, AttributeDef>,
+    pub sets: Table<SetIx, SetDef>,
+    pub effects: Table<EffectIx, EffectDef>,
+    pub abilities: Table<AbilityIx, AbilityDef>,
+    pub archetypes: Table<ArchetypeIx, ArchetypeDef>,
+    pub layouts: Table<LayoutIx, Layout>,
+    pub graphs: Table<GraphIx, Graph>,
+    pub extensions: Table<ExtensionIx, ExtensionDef>,
+    pub notes: BTreeMap<(Kind, usize), Notes>,
+    pub figures: Vec<Figure>,
+    pub curves: Table<CurveIx, Curve>,
     /// In name order.
     pub scenarios: Vec<ScenarioDef>,
-    pub nodes: Table<NodeId, Node>,
-    pub level_lists: Vec<NodeId>,
+    pub nodes: Table<NodeIx, Node>,
+    pub level_lists: Vec<NodeIx>,
     pub steps: Vec<Step>,
     /// In the order of their steps.
     pub programs: Vec<Program>,
@@ -101,19 +108,27 @@ impl Definitions {
         if let Node::Constant(value) = self.nodes[formula.root] { Some(value) } else { None }
     }
 
+    pub fn scenario_place(&self, name: &str) -> Option<usize> {
+        self.scenarios.binary_search_by(|scenario| scenario.name.as_str().cmp(name)).ok()
+    }
+
+    pub fn notes<I: Numbered>(&self, of: I) -> Option<&Notes> {
+        self.notes.get(&(I::KIND, of.index()))
+    }
+
     /// Works out, once all is compiled, what lets the world skip work.
     pub fn note_shortcuts(&mut self) {
         let abilities = self.abilities.iter().map(|(_, ability)| ability.trigger_interests | ability.run_interests);
         let effects = self.effects.iter().map(|(_, effect)| effect.interests);
         self.interests =
             self.layouts.iter().map(|(_, layout)| layout.interests).chain(effects).chain(abilities).collect();
-        for id in (0..self.attributes.len()).map(AttributeId::at) {
+        for id in (0..self.attributes.len()).map(AttributeIx::at) {
             let attribute = &self.attributes[id];
             let unread = attribute.kind == AttributeKind::Pool && self.live.readers(Topic::attribute(id)).is_none();
             let min = attribute.min.map_or(Some(Num::MIN), |min| self.constant(min).map(Scalar::number));
             self.attributes[id].lone_pool_min = min.filter(|_| unread);
         }
-        for id in (0..self.effects.len()).map(EffectId::at) {
+        for id in (0..self.effects.len()).map(EffectIx::at) {
             let effect = &self.effects[id];
             let whole = self.fold(&effect.modifiers).filter(|_| effect.has_nothing_but_modifiers());
             let bare = effect.period.as_ref().filter(|period| period.steps.is_none() && period.cues.is_empty());
@@ -124,16 +139,16 @@ impl Definitions {
     }
 
     /// Whether a formula reads nothing but constants, the level and variables, so that the world cannot change it.
-    pub fn is_fixed(&self, node: NodeId) -> bool {
+    pub fn is_fixed(&self, node: NodeIx) -> bool {
         self.reads_only_level(node, true)
     }
 
-    pub fn follows_level_alone(&self, node: NodeId) -> bool {
+    pub fn follows_level_alone(&self, node: NodeIx) -> bool {
         self.reads_only_level(node, false)
     }
 
-    fn reads_only_level(&self, node: NodeId, or_variables: bool) -> bool {
-        let all = |nodes: &[NodeId]| nodes.iter().all(|&node| self.reads_only_level(node, or_variables));
+    fn reads_only_level(&self, node: NodeIx, or_variables: bool) -> bool {
+        let all = |nodes: &[NodeIx]| nodes.iter().all(|&node| self.reads_only_level(node, or_variables));
         match self.nodes[node] {
             Node::Constant(_) | Node::Variable(Variable::Argument(_)) | Node::Context(Context::Level) => true,
             Node::Variable(_) => or_variables,
@@ -150,12 +165,12 @@ impl Definitions {
     }
 
     /// What an actor of this archetype, or of none, starts an attribute at.
-    pub fn starting_formula(&self, archetype: Option<ArchetypeId>, attribute: AttributeId) -> Option<Formula> {
+    pub fn starting_formula(&self, archetype: Option<ArchetypeIx>, attribute: AttributeIx) -> Option<Formula> {
         let own = archetype.and_then(|archetype| self.archetypes[archetype].attributes.get(&attribute));
         own.copied().or(self.attributes[attribute].starting)
     }
 
-    pub fn starting_constant(&self, archetype: Option<ArchetypeId>, attribute: AttributeId) -> Option<Num> {
+    pub fn starting_constant(&self, archetype: Option<ArchetypeIx>, attribute: AttributeIx) -> Option<Num> {
         self.starting_formula(archetype, attribute).map_or(Some(Num::ZERO), |it| self.constant(it).map(Scalar::number))
     }
 
@@ -175,128 +190,5 @@ impl Definitions {
 
     pub fn written(&self, span: Span) -> &str {
         &self.files[span.file as usize].text[span.range()]
-    }
-}
-
-/// A name that the library does not define.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no {kind} named `{name}`{}", closest.as_ref().map_or(String::new(), |other| format!("; did you mean `{other}`?")))]
-pub struct UnknownName {
-    kind: &'static str,
-    name: String,
-    closest: Option<String>,
-}
-
-impl UnknownName {
-    pub(crate) fn new<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { kind, name: name.to_owned(), closest: closest(name, known).map(str::to_owned) }
-    }
-}
-
-/// One of an effect's `params` or `vars`, which [`Apply::with`](crate::Apply::with) can give a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Parameter {
-    pub(crate) effect: EffectId,
-    pub(crate) slot: u32,
-}
-
-mod sealed {
-    pub trait Sealed: crate::id::Id {
-        const KIND: super::Kind;
-    }
-}
-
-/// The id of something that a library names: a tag, attribute, attribute set, effect, ability, archetype or graph.
-pub trait Definition: sealed::Sealed + Copy {}
-
-macro_rules! definitions {
-    ($($id:ident $table:ident $method:ident $variant:ident $kind:literal;)*) => {$(
-        impl Definition for $id {}
-
-        impl sealed::Sealed for $id {
-            const KIND: Kind = Kind::$variant;
-        }
-
-        impl Library {
-            #[doc = concat!("The ", $kind, " with this name. Look it up once and keep the id.")]
-            ///
-            /// # Errors
-            /// If there is none.
-            pub fn $method(&self, name: &str) -> Result<$id, UnknownName> {
-                let names = &self.0.names.$table;
-                names.id(name).ok_or_else(|| UnknownName::new($kind, name, names.iter().map(|(_, name)| name)))
-            }
-        }
-    )*};
-}
-
-definitions! {
-    TagId tags tag Tag "tag";
-    AttributeId attributes attribute Attribute "attribute";
-    AttributeSetId sets attribute_set AttributeSet "attribute set";
-    EffectId effects effect Effect "effect";
-    AbilityId abilities ability Ability "ability";
-    ArchetypeId archetypes archetype Archetype "archetype";
-    GraphId graphs graph Graph "graph";
-}
-
-impl Library {
-    /// A definition's name. It is empty if this library has no such id.
-    pub fn name<I: Definition>(&self, id: I) -> &str {
-        self.0.manifest.name(id).unwrap_or_default()
-    }
-
-    /// Every definition of one kind, in name order: `library.all::<AbilityId>()`.
-    pub fn all<I: Definition>(&self) -> impl Iterator<Item = I> {
-        (0..self.0.manifest.listed(I::KIND).len()).map(I::at)
-    }
-
-    /// A digest of the rules. File names and order, layout, comments, descriptions, scenarios and `renames` leave it
-    /// unchanged.
-    pub fn fingerprint(&self) -> u64 {
-        self.0.fingerprint
-    }
-
-    /// The parameter or variable of `effect` with this name.
-    ///
-    /// # Errors
-    /// If there is none.
-    pub fn parameter(&self, effect: EffectId, name: &str) -> Result<Parameter, UnknownName> {
-        let variables = self.0.effects.get(effect).map_or(&[][..], |effect| &effect.variables);
-        match variables.iter().position(|variable| variable.name == name) {
-            Some(slot) => Ok(Parameter { effect, slot: slot as u32 }),
-            None => Err(UnknownName::new("parameter", name, variables.iter().map(|variable| variable.name.as_str()))),
-        }
-    }
-
-    /// Where an ability runs and what its player may ask for.
-    pub fn net_policy(&self, ability: AbilityId) -> Option<NetPolicy> {
-        self.0.abilities.get(ability).map(|ability| ability.net)
-    }
-
-    /// Who may receive an attribute over a network.
-    pub fn visibility(&self, attribute: AttributeId) -> Option<Visibility> {
-        self.0.attributes.get(attribute).map(|attribute| attribute.visibility)
-    }
-
-    /// Who may receive the effects of an archetype's actors over a network.
-    pub fn replication(&self, archetype: ArchetypeId) -> Option<Replication> {
-        self.0.archetypes.get(archetype).map(|archetype| archetype.replication)
-    }
-
-    /// The shortest way along a graph, with the legs to and from its nearest nodes. `None` if there is no way.
-    pub fn path(&self, graph: GraphId, from: Point, to: Point) -> Option<Path> {
-        self.0.graphs.get(graph)?.path(from.clamped(), to.clamped())
-    }
-
-    /// Where the node with `tag` nearest to `from` is. `None` if no node has the tag.
-    pub fn node(&self, graph: GraphId, tag: TagId, from: Point) -> Option<Point> {
-        self.0.graphs.get(graph)?.nearest_tagged(tag, from.clamped())
-    }
-}
-
-impl std::fmt::Debug for Library {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Library").field(&self.0.files.iter().map(|file| &file.name).collect::<Vec<_>>()).finish()
     }
 }

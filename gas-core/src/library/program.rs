@@ -11,7 +11,7 @@ pub(crate) struct Program {
     /// An ability, effect, attribute set or scenario.
     pub kind: Kind,
     pub name: Name,
-    pub first: Pc,
+    pub steps: std::ops::Range<Pc>,
     /// Of its steps as written, with the routines that they call. A declared rename leaves it as it was.
     pub digest: u64,
     pub locals: Vec<Local>,
@@ -60,7 +60,7 @@ impl Definitions {
     }
 
     pub fn program_at(&self, pc: Pc) -> &Program {
-        &self.programs[self.programs.partition_point(|program| program.first <= pc) - 1]
+        &self.programs[self.programs.partition_point(|program| program.steps.start <= pc) - 1]
     }
 
     /// That of the definition that has this name, or used to have it.

@@ -4,7 +4,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use super::Pc;
 use crate::formula::Formula;
-use crate::id::{AttributeId, Id, TagId};
+use crate::id::{AttributeIx, Id, TagIx};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SignalKind {
@@ -56,12 +56,12 @@ impl When {
         Self { kind, subject: 0 }
     }
 
-    pub fn tag(self) -> TagId {
-        TagId::at(self.subject as usize)
+    pub fn tag(self) -> TagIx {
+        TagIx::at(self.subject as usize)
     }
 
-    pub fn attribute(self) -> AttributeId {
-        AttributeId::at(self.subject as usize)
+    pub fn attribute(self) -> AttributeIx {
+        AttributeIx::at(self.subject as usize)
     }
 
     #[inline]
@@ -95,7 +95,7 @@ impl Interests {
 
     /// All five kinds of signal about an attribute.
     #[inline]
-    pub fn about(attribute: AttributeId) -> Self {
+    pub fn about(attribute: AttributeIx) -> Self {
         const ONE_OF_EACH_KIND: u64 = 1 | 1 << 10 | 1 << 20 | 1 << 30 | 1 << 40;
         Self(When::new(SignalKind::Changed, attribute).interest().0 * ONE_OF_EACH_KIND)
     }

@@ -1,8 +1,8 @@
 //! Steps as the world runs them: one flat program for the library, with routines written out and defaults filled in.
 
-use super::{Commit, Cost, Op, When};
+use super::{Commit, Cost, ExtensionStep, ExtensionUse, Op, When};
 use crate::formula::{Formula, Site, Type, Variable};
-use crate::id::{ArchetypeId, AttributeId, GraphId, TagId};
+use crate::id::{ArchetypeIx, AttributeIx, ExtensionIx, GraphIx, TagIx};
 use crate::tag::TagSet;
 
 /// A place in the library's program.
@@ -30,7 +30,7 @@ pub(crate) enum Step {
     },
     SetAmount(Formula),
     SetDuration(Formula),
-    TagEvent(TagId),
+    TagEvent(TagIx),
     Refuse,
     Redirect {
         to: Formula,
@@ -81,10 +81,11 @@ pub(crate) enum Step {
     Join {
         fork: Pc,
     },
-    StartMontage(TagId),
+    StartMontage(TagIx),
     EndMontage {
         start: Pc,
     },
+    Extension(ExtensionStep),
     Script(Box<ScriptStep>),
 }
 
@@ -97,6 +98,7 @@ pub(crate) enum Wait {
     Release,
     Target,
     Forever,
+    Task(ExtensionUse),
 }
 
 /// A step that changes the world.
@@ -113,7 +115,7 @@ pub(crate) struct Action {
 pub(crate) enum Verb {
     Apply(ApplyStep),
     Modify {
-        attribute: AttributeId,
+        attribute: AttributeIx,
         op: Op,
         value: Formula,
         tags: TagSet,
@@ -131,15 +133,15 @@ pub(crate) enum Verb {
         matching: Matching,
         to: Formula,
     },
-    AddTag(TagId),
-    RemoveTag(TagId),
+    AddTag(TagIx),
+    RemoveTag(TagIx),
     Send {
-        event: TagId,
+        event: TagIx,
         amount: Option<Formula>,
         tags: TagSet,
     },
     Cue {
-        tag: TagId,
+        tag: TagIx,
         amount: Option<Formula>,
         at: Option<Formula>,
     },
@@ -160,15 +162,15 @@ pub(crate) enum Verb {
     Move {
         to: Formula,
         speed: Formula,
-        graph: Option<GraphId>,
+        graph: Option<GraphIx>,
         bound: bool,
     },
     Teleport(Formula),
     Halt,
     Guide {
-        graph: GraphId,
+        graph: GraphIx,
         to: Formula,
-        cue: TagId,
+        cue: TagIx,
     },
     Despawn,
     /// These two are aimed at nobody, so they work from a launcher that is gone, too.
@@ -228,10 +230,10 @@ pub(crate) enum Area {
 
 #[derive(Debug)]
 pub(crate) struct SpawnStep {
-    pub archetype: ArchetypeId,
+    pub archetype: ArchetypeIx,
     pub at: Formula,
     pub lifetime: Option<Formula>,
-    pub attributes: Vec<(AttributeId, Formula)>,
+    pub attributes: Vec<(AttributeIx, Formula)>,
     /// The variable that `as` names, and whether an ability keeps it between runs.
     pub name: Option<Variable>,
     pub kept: bool,
@@ -248,7 +250,7 @@ pub(crate) struct Launch {
     pub radius: Option<Formula>,
     pub pierce: Option<Formula>,
     pub filter: Option<Formula>,
-    pub cue: Option<TagId>,
+    pub cue: Option<TagIx>,
     /// Three locals: `index`, `it` and `impact`.
     pub index: u32,
     pub on_hit: Option<Pc>,
@@ -277,6 +279,11 @@ pub(crate) enum ScriptStep {
     Stop {
         ability: Formula,
         by: Formula,
+    },
+    FinishTask {
+        extension: ExtensionIx,
+        by: Formula,
+        result: Option<(Formula, Type)>,
     },
     Expect {
         condition: Formula,

@@ -79,6 +79,21 @@ impl Num {
         self.0 as f64 / SCALE as f64
     }
 
+    /// As [`Num::from_f64`]. `0.1_f32` gives exactly `0.1`.
+    ///
+    /// # Errors
+    /// If it is NaN, infinite or out of range.
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    pub fn from_f32(value: f32) -> Result<Self, NumError> {
+        value.to_string().parse()
+    }
+
+    /// As [`Num::to_f64`].
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    pub fn to_f32(self) -> f32 {
+        self.to_f64() as f32
+    }
+
     /// The whole part, rounded down.
     pub const fn floor_to_int(self) -> i64 {
         self.0.div_euclid(SCALE)

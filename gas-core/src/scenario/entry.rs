@@ -2,8 +2,7 @@
 
 use super::timeline::{Record, Timeline};
 use crate::geometry::Point;
-use crate::id::ActorId;
-use crate::library::Definition;
+use crate::handle::{ActorId, Definition};
 use crate::num::Num;
 use crate::world::{Cause, CueMoment, Event, EventKind, Refusal, Via};
 
@@ -135,7 +134,7 @@ impl Timeline {
     }
 
     fn because(&self, event: &Event, subject: &str) -> String {
-        let Cause { ability, effect, via, source } = event.cause;
+        let Cause { ability, effect, set, via, source } = event.cause;
         let (ability, effect) = (ability.map(|id| self.of(id)), effect.map(|id| self.of(id)));
         // A line need not give its own subject as its cause.
         let thing = effect.or(ability).map(|thing| if thing == subject { "" } else { thing });
@@ -146,7 +145,7 @@ impl Timeline {
             Via::Queue => "queued press",
 
             Via::Archetype => "archetype",
-            Via::Itself | Via::Set(_) | Via::Trigger => "",
+            Via::Itself | Via::Set | Via::Trigger => "",
             Via::Tick => "tick",
             Via::Reaction => "reaction",
             Via::Cost => "commit",
@@ -164,7 +163,7 @@ impl Timeline {
             .map(|it| format!("({it})"));
         let from = (source != event.actor && source != ActorId::NOBODY && !(via == Via::Ending && effect.is_some()))
             .then(|| format!("from {}", self.name(source)));
-        let through = if let Via::Set(set) = via { Some(format!("via {}", self.of(set))) } else { None };
+        let through = set.map(|set| format!("via {}", self.of(set)));
         let lead = (via == Via::Trigger && !matches!(event.kind, EventKind::AbilityEnded { .. }))
             .then_some(if thing.is_some_and(|it| !it.is_empty()) { "triggered by" } else { "triggered" });
         let parts = [lead, thing, Some(means), origin.as_deref(), from.as_deref(), through.as_deref()];
@@ -239,6 +238,17 @@ impl Timeline {
                 let entry = Entry::new("cue", self.of(tag), change, shown_unless(moment == CueMoment::WhileActive));
                 entry.with("moment", name).with("amount", amount).maybe("at", at)
             }
+            Kind::ExtensionStep { extension } => Entry::new("extension_step", self.of(extension), "taken", Tone::Plain),
+            Kind::TaskStarted { extension, .. } => {
+                Entry::new("task_started", self.of(extension), "awaited", Tone::Ability)
+            }
+            Kind::TaskEnded { extension, finished, .. } => Entry::new(
+                "task_ended",
+                self.of(extension),
+                if finished { "finished" } else { "given up" },
+                Tone::Ability,
+            )
+            .with("finished", finished),
             Kind::Fault(fault) => Entry::new("fault", "FAULT", fault.describe(&self.library), Tone::Alarm),
             _ => (self.about_effect(&event.kind).or_else(|| self.about_ability(event)))
                 .unwrap_or_else(|| self.about_space(&event.kind)),
@@ -296,7 +306,8 @@ impl Timeline {
             EventKind::AbilityLost { ability } => entry("ability_lost", ability, "lost"),
             EventKind::AbilityStarted { ability, target, aim } => {
                 // A trigger aims every ability at somebody, though most make no use of it.
-                let aimed = event.cause.via != Via::Trigger || self.library.0.abilities[ability].target.is_some();
+                let aimed = event.cause.via != Via::Trigger
+                    || self.library.0.number(ability).is_some_and(|it| self.library.0.abilities[it].target.is_some());
                 let change = match (target.map(|target| self.name(target)).filter(|_| aimed), aim) {
                     (Some(target), _) => format!("starts on {target}"),
                     (None, Some(aim)) => format!("starts at {aim}"),

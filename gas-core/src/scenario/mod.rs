@@ -9,10 +9,11 @@ mod timeline;
 use std::num::NonZeroU32;
 
 use crate::diagnostic::Diagnostic;
-use crate::library::{Library, ScenarioDef, UnknownName};
+use crate::library::ScenarioDef;
 use crate::limits::Limits;
 use crate::num::Num;
 use crate::save::Replay;
+use crate::world::{Library, UnknownName};
 pub use entry::{Detail, Entry};
 pub use playback::{Playback, PlaybackError};
 pub use timeline::Timeline;

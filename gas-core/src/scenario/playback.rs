@@ -3,10 +3,11 @@
 use super::player::Player;
 use super::{PlayOptions, Timeline};
 use crate::diagnostic::LoadError;
-use crate::library::{AssetChange, Library};
+use crate::library::AssetChange;
 use crate::limits;
 use crate::num::Num;
 use crate::save::{Part, Replay};
+use crate::world::Library;
 use crate::world::{Command, Event, Take, Unloadable, World};
 
 /// A [`Replay`] being played.
@@ -69,7 +70,7 @@ impl Replay {
 }
 
 fn begin(part: &Part, library: &Library) -> Result<Player, PlaybackError> {
-    let with_scenario = part.scenario().map(|(name, text)| library.with_scenario(name, text));
+    let with_scenario = part.scenario().map(|(name, text)| library.with_stand_ins().with_scenario(name, text));
     let library = with_scenario.unwrap_or_else(|| Ok(library.clone())).map_err(PlaybackError::Scenario)?;
     Ok(Player::new(World::load(&library, &part.start)?.0, PlayOptions::default()))
 }
@@ -81,14 +82,14 @@ impl Playback<'_> {
     /// If it has gone another way than the recording. A further call goes on regardless.
     pub fn step(&mut self) -> Result<bool, PlaybackError> {
         let (part, player) = (self.parts[self.part], &mut self.player);
-        let Some((take, assets)) = part.takes.get(self.take).zip(part.assets.as_ref()) else { return self.next_part() };
+        let Some(take) = part.takes.get(self.take) else { return self.next_part() };
         let (library, was_stopped) = (player.world.library().clone(), player.stopped);
         self.take += 1;
         player.forget_work();
         match take {
             Take::Command(Command::AdvanceTo { time }) => player.advance_to(*time),
             // It may be refused, as it was when it was recorded.
-            Take::Command(command) => _ = player.world.execute(&command.clone().translated(assets, &library.0)),
+            Take::Command(command) => _ = player.world.execute(command),
             Take::Stage { name, .. } => library.scenario(name).into_iter().for_each(|it| player.stage(it.place)),
             Take::Script => _ = player.go_on(),
             Take::Checksum(recorded) if *recorded == player.world.checksum() => self.agreed = Some(player.world.time()),

@@ -5,11 +5,12 @@ use super::timeline::{Record, Timeline};
 use super::{Outcome, PlayOptions};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::formula::{Site, Value};
-use crate::library::{Comparison, Library, Pc, ScenarioDef, ScriptStep, Step};
+use crate::library::{Comparison, Pc, ScenarioDef, ScriptStep, Step};
 use crate::limits::{self, Limits};
 use crate::num::{Num, SCALE};
 use crate::save::{Part, Replay};
 use crate::sync::Checker;
+use crate::world::Library;
 use crate::world::{Command, Event, EventKind, LATEST, Refusal, Take, World};
 
 pub(super) struct Player {
@@ -35,12 +36,16 @@ fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
     let seed = options.seed.unwrap_or(library.0.scenarios[scenario].seed);
     // The sync test's copies are drained only between steps.
     let undrained_events = if options.sync { u32::MAX } else { options.limits.undrained_events };
-    let mut world = World::with_limits(library, seed, Limits { undrained_events, ..options.limits });
+    let library = &library.with_stand_ins();
+    let mut world = World::unchecked(library, seed, Limits { undrained_events, ..options.limits });
     let assets = || Some(library.0.manifest.clone());
     let recording = options.record.then(|| Part { start: world.save(), assets: assets(), takes: Vec::new() });
     let sync = options.sync.then(|| (Checker::new(&mut world), Vec::new()));
     let mut player = Player { recording, sync, timeline_limit: limits::TIMELINE_EVENTS, ..Player::new(world, options) };
     player.stage(scenario);
+    if let Err(mismatch) = library.check() {
+        player.give_up(None, mismatch.to_string());
+    }
     player
 }
 
@@ -80,7 +85,8 @@ impl Player {
         let library = self.library.clone();
         let definition = &library.0.scenarios[scenario];
         (self.scenario, self.next) = (Some(scenario), definition.script);
-        let cast = self.world.sim().stage(definition).into_iter();
+        let mut sim = self.world.sim();
+        let cast = sim.stage(definition).into_iter().map(|actor| sim.w.id(actor));
         self.outcome.timeline.cast(cast.zip(definition.actors.iter().map(|member| member.name.clone())));
         self.played(Input::Stage(scenario));
         self.note(|| Take::Stage {
@@ -265,7 +271,7 @@ impl Player {
     fn fail_condition(&mut self, site: Site, comparisons: &[Comparison], sides: Vec<[Value; 2]>) {
         let (library, timeline) = (&self.library.0, &self.outcome.timeline);
         let shown = |(comparison, sides): (&Comparison, [Value; 2])| {
-            let [left, right] = sides.map(|side| timeline.shown(side));
+            let [left, right] = sides.map(|side| timeline.shown(self.world.export(side)));
             let which =
                 if comparisons.len() > 1 { format!("in `{}`, ", library.text(comparison.site)) } else { String::new() };
             format!("{which}the left side is {left} and the right side is {right}")
@@ -288,7 +294,7 @@ impl Player {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::id::ActorId;
+    use crate::id::ActorIx;
 
     #[test]
     fn the_sync_test_fails_a_scenario_with_the_time_and_field_of_a_planted_fault() {
@@ -301,7 +307,7 @@ mod tests {
             begin(&library, 0, PlayOptions { sync: true, rate: 4.try_into().ok(), ..PlayOptions::default() });
         player.advance_to(Num::ONE);
         assert!(player.outcome.passed());
-        player.world.sim().report_radius(ActorId(1), Num::ONE);
+        player.world.sim().report_radius(ActorIx(1), Num::ONE);
         player.advance_to(Num::from(2));
         let [failure] = &player.outcome.failures[..] else { panic!("{:?}", player.outcome.failures) };
         assert_eq!(failure.message(), "out of sync at 1.25 s, one step after a load: actor 1, radius: 1 against 0");

@@ -6,10 +6,10 @@ use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
 use super::entry::{Entry, Tone};
-use crate::formula::Value;
-use crate::id::{ActorId, ArchetypeId};
-use crate::library::Library;
+use crate::handle::AnyValue;
+use crate::handle::{ActorId, ArchetypeId};
 use crate::num::Num;
+use crate::world::Library;
 use crate::world::{Event, EventKind, World};
 
 #[derive(Clone, Debug)]
@@ -101,15 +101,15 @@ impl Timeline {
             .map_or(if actor == ActorId::NOBODY { "nobody" } else { "a departed actor" }, String::as_str)
     }
 
-    pub(super) fn shown(&self, value: Value) -> String {
+    pub(super) fn shown(&self, value: AnyValue) -> String {
         match value {
-            Value::Nothing => "nothing".into(),
-            Value::Number(number) => number.to_string(),
-            Value::Boolean(truth) => truth.to_string(),
-            Value::Actor(actor) => self.name(actor).into(),
-            Value::Point(point) => point.to_string(),
-            Value::Effect(effect) => self.library.name(effect).into(),
-            Value::Ability(ability) => self.library.name(ability).into(),
+            AnyValue::Nothing => "nothing".into(),
+            AnyValue::Number(number) => number.to_string(),
+            AnyValue::Boolean(truth) => truth.to_string(),
+            AnyValue::Actor(actor) => self.name(actor).into(),
+            AnyValue::Point(point) => point.to_string(),
+            AnyValue::Effect(effect) => self.library.name(effect).into(),
+            AnyValue::Ability(ability) => self.library.name(ability).into(),
         }
     }
 

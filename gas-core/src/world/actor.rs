@@ -13,8 +13,10 @@ use super::tags::Tags;
 use super::timer::NEVER;
 use crate::formula::{Formula, Site};
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, Id, LayoutId};
-use crate::library::{AbilityDef, AttributeDef, Definitions, EffectDef, Interests, Pc, Program, Step, Topic, Wait};
+use crate::id::{AbilityIx, ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
+use crate::library::{
+    AbilityDef, AttributeDef, Definitions, EffectDef, Interests, Name, Pc, Program, Step, Topic, Wait,
+};
 use crate::num::Num;
 
 /// An actor numbers its instances, runs, grants, moves and projectiles from 1, in the order made.
@@ -44,8 +46,10 @@ pub(crate) struct Slot {
 #[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Actor {
-    pub id: ActorId,
-    pub layout: LayoutId,
+    pub id: ActorIx,
+    /// The rest of its id.
+    pub check: u32,
+    pub layout: LayoutIx,
     pub presence: Presence,
     pub has_queued_press: bool,
     pub host_moved: bool,
@@ -68,12 +72,12 @@ pub(crate) struct Actor {
     /// When it came to stand at `position`.
     pub placed_at: Num,
     pub dice: Pcg32,
-    pub archetype: Option<ArchetypeId>,
-    pub owner: ActorId,
+    pub archetype: Option<ArchetypeIx>,
+    pub owner: ActorIx,
 }
 
 clone_reusing_buffers! {
-    Actor: id, layout, presence, has_queued_press, host_moved, epoch, tags, interests, effects, values, more,
+    Actor: id, check, layout, presence, has_queued_press, host_moved, epoch, tags, interests, effects, values, more,
     last_serial, team, position, radius, placed_at, dice, archetype, owner
 }
 
@@ -85,12 +89,12 @@ pub(crate) struct More {
     pub known: Vec<Known>,
     /// Oldest first.
     pub runs: Vec<Box<Run>>,
-    pub held_keys: Vec<AbilityId>,
+    pub held_keys: Vec<AbilityIx>,
     pub queued: Option<QueuedPress>,
     /// When each reaction of a set that has fired may fire again.
-    pub resting: Vec<((AttributeSetId, usize), Num)>,
+    pub resting: Vec<((SetIx, usize), Num)>,
     /// Other actors whose live formulas have read a topic of this one since it last changed, in order.
-    pub watchers: Vec<(Topic, ActorId)>,
+    pub watchers: Vec<(Topic, ActorIx)>,
     /// Live formulas whose fault has been reported and has not stopped.
     pub faulting: Vec<(Serial, Faulty)>,
     pub motion: Option<Box<Motion>>,
@@ -99,19 +103,21 @@ pub(crate) struct More {
     /// Oldest first.
     pub projectiles: VecDeque<Box<Projectile>>,
     /// The launcher and serial of projectiles that home on it.
-    pub chasers: VecDeque<(ActorId, Serial)>,
+    pub chasers: VecDeque<(ActorIx, Serial)>,
     /// When its lifetime runs out, or when it left.
     pub leaves_at: Num,
+    /// The game's own, in the order of their names.
+    pub states: Vec<(Name, Vec<u8>)>,
 }
 
 clone_reusing_buffers! {
-    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at
+    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at, states
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Faulty {
     Formula(Site),
-    Total(AttributeId),
+    Total(AttributeIx),
 }
 
 /// Each lists the live formulas of one thing. A save numbers faults by these lists.
@@ -120,7 +126,7 @@ impl Faulty {
         formula.map(|formula| Self::Formula(formula.site))
     }
 
-    pub fn of_attribute(lib: &Definitions, attribute: AttributeId) -> impl Iterator<Item = Option<Self>> {
+    pub fn of_attribute(lib: &Definitions, attribute: AttributeIx) -> impl Iterator<Item = Option<Self>> {
         let AttributeDef { derive, min, max, .. } = lib.attributes[attribute];
         [derive, min, max].map(Self::of).into_iter().chain([Some(Self::Total(attribute))])
     }
@@ -151,6 +157,7 @@ impl More {
         projectiles: VecDeque::new(),
         chasers: VecDeque::new(),
         leaves_at: NEVER,
+        states: Vec::new(),
     };
 }
 
@@ -158,10 +165,11 @@ static NOTHING_MORE: More = More::EMPTY;
 
 impl Actor {
     /// It has nothing, and does not exist. A library's first layout is the empty one.
-    pub fn blank(id: ActorId) -> Self {
+    pub fn blank(id: ActorIx) -> Self {
         Self {
             id,
-            layout: LayoutId::at(0),
+            check: 0,
+            layout: LayoutIx::at(0),
             dice: Pcg32::new(0, 0),
             presence: Presence::Gone,
             has_queued_press: false,
@@ -172,7 +180,7 @@ impl Actor {
             last_serial: 0,
             tags: Tags::default(),
             archetype: None,
-            owner: ActorId::NOBODY,
+            owner: ActorIx::NOBODY,
             epoch: 0,
             team: Num::ZERO,
             position: Point::ORIGIN,
@@ -201,7 +209,7 @@ impl Actor {
         self.exists() || !self.more().projectiles.is_empty()
     }
 
-    pub fn hold_key(&mut self, ability: AbilityId) {
+    pub fn hold_key(&mut self, ability: AbilityIx) {
         let held = &mut self.more_mut().held_keys;
         if let Err(at) = held.binary_search(&ability) {
             held.insert(at, ability);
@@ -253,15 +261,15 @@ impl Actor {
         self.run_index(serial).map(|index| &mut *self.more_mut().runs[index])
     }
 
-    pub fn runs_of(&self, ability: AbilityId) -> impl Iterator<Item = &Run> {
+    pub fn runs_of(&self, ability: AbilityIx) -> impl Iterator<Item = &Run> {
         self.more().runs.iter().map(|run| &**run).filter(move |run| run.ability == ability)
     }
 
-    pub fn known(&self, ability: AbilityId) -> Option<&Known> {
+    pub fn known(&self, ability: AbilityIx) -> Option<&Known> {
         self.more().known.iter().find(|known| known.ability == ability)
     }
 
-    pub fn known_mut(&mut self, ability: AbilityId) -> Option<&mut Known> {
+    pub fn known_mut(&mut self, ability: AbilityIx) -> Option<&mut Known> {
         self.more.as_mut()?.known.iter_mut().find(|known| known.ability == ability)
     }
 

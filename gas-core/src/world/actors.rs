@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::actor::Actor;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 
 /// The rules look actors up by birth number at every turn, so that has to cost a mask and a comparison.
 #[derive(Clone, Debug)]
@@ -15,8 +15,8 @@ pub(crate) struct Actors {
     /// Indexed by the low bits of a birth number. An empty place holds a `vacancy`.
     table: Vec<Actor>,
     /// Those whose place an older actor has.
-    overflow: IndexMap<ActorId, Actor, FxBuildHasher>,
-    births: BTreeSet<ActorId>,
+    overflow: IndexMap<ActorIx, Actor, FxBuildHasher>,
+    births: BTreeSet<ActorIx>,
     /// Stands in for every absent actor. It has nothing, so it reads as 0.
     nobody: Actor,
     journal: Journal,
@@ -34,7 +34,7 @@ struct Journal {
     /// Copies that are no longer needed, for their buffers.
     spare: Vec<Actor>,
     /// Those that have come, changed or gone since the last checksum, if there has been one.
-    unhashed: Option<BTreeSet<ActorId>>,
+    unhashed: Option<BTreeSet<ActorIx>>,
 }
 
 impl Journal {
@@ -53,7 +53,7 @@ impl Journal {
         actor.epoch = self.epoch;
     }
 
-    fn note_unhashed(&mut self, id: ActorId) {
+    fn note_unhashed(&mut self, id: ActorIx) {
         self.unhashed.iter_mut().for_each(|unhashed| _ = unhashed.insert(id));
     }
 }
@@ -71,18 +71,24 @@ impl Actors {
         actors
     }
 
+    pub fn without_journal(&self) -> Self {
+        let (table, overflow, births, nobody) =
+            (self.table.clone(), self.overflow.clone(), self.births.clone(), self.nobody.clone());
+        Self { table, overflow, births, nobody, journal: Journal { epoch: self.journal.epoch, ..Journal::default() } }
+    }
+
     /// An empty place is marked with a number that cannot belong there.
     fn vacancy(place: usize) -> Actor {
-        Actor::blank(ActorId(!(place as u32)))
+        Actor::blank(ActorIx(!(place as u32)))
     }
 
     #[inline(always)]
-    fn place(&self, id: ActorId) -> usize {
+    fn place(&self, id: ActorIx) -> usize {
         id.0 as usize & self.table.len().wrapping_sub(1)
     }
 
     #[inline(always)]
-    fn find_mut(&mut self, id: ActorId) -> (&mut Actor, &mut Journal) {
+    fn find_mut(&mut self, id: ActorIx) -> (&mut Actor, &mut Journal) {
         let place = self.place(id);
         let actor = match self.table.get_mut(place) {
             Some(actor) if actor.id == id => actor,
@@ -92,7 +98,7 @@ impl Actors {
     }
 
     #[inline(always)]
-    pub fn edit(&mut self, id: ActorId) -> &mut Actor {
+    pub fn edit(&mut self, id: ActorIx) -> &mut Actor {
         let (actor, journal) = self.find_mut(id);
         if actor.epoch != journal.epoch {
             journal.keep(actor);
@@ -129,7 +135,7 @@ impl Actors {
     }
 
     /// Those whose hash is out of date, which then counts as made.
-    pub fn take_unhashed(&mut self) -> BTreeSet<ActorId> {
+    pub fn take_unhashed(&mut self) -> BTreeSet<ActorIx> {
         let all = |actors: &Self| actors.with_nobody().map(|actor| actor.id).collect();
         let unhashed = self.journal.unhashed.replace(BTreeSet::new()).unwrap_or_else(|| all(self));
         for &id in &unhashed {
@@ -151,7 +157,7 @@ impl Actors {
     }
 
     #[inline(never)]
-    fn elsewhere(&self, id: ActorId) -> &Actor {
+    fn elsewhere(&self, id: ActorIx) -> &Actor {
         self.overflow.get(&id).unwrap_or(&self.nobody)
     }
 
@@ -183,7 +189,7 @@ impl Actors {
         }
     }
 
-    pub fn remove(&mut self, id: ActorId) {
+    pub fn remove(&mut self, id: ActorIx) {
         // Through the barrier, so that a rewind can bring it back.
         self.edit(id);
         let place = self.place(id);
@@ -216,18 +222,18 @@ impl Actors {
 
 #[inline(never)]
 fn elsewhere_mut<'a>(
-    overflow: &'a mut IndexMap<ActorId, Actor, FxBuildHasher>,
+    overflow: &'a mut IndexMap<ActorIx, Actor, FxBuildHasher>,
     nobody: &'a mut Actor,
-    id: ActorId,
+    id: ActorIx,
 ) -> &'a mut Actor {
     overflow.get_mut(&id).unwrap_or(nobody)
 }
 
-impl Index<ActorId> for Actors {
+impl Index<ActorIx> for Actors {
     type Output = Actor;
 
     #[inline(always)]
-    fn index(&self, id: ActorId) -> &Actor {
+    fn index(&self, id: ActorIx) -> &Actor {
         match self.table.get(self.place(id)) {
             Some(actor) if actor.id == id => actor,
             _ => self.elsewhere(id),
@@ -246,17 +252,17 @@ mod tests {
 
         #[test]
         fn each_id_finds_its_own_actor_or_nobody(fates in prop::collection::vec(any::<Option<prop::sample::Index>>(), 0..300)) {
-            let (mut actors, mut present) = (Actors::new(Actor::blank(ActorId::NOBODY)), Vec::new());
+            let (mut actors, mut present) = (Actors::new(Actor::blank(ActorIx::NOBODY)), Vec::new());
             for (birth, fate) in (1..).zip(&fates) {
-                actors.insert(Actor::blank(ActorId(birth)));
-                present.push(ActorId(birth));
+                actors.insert(Actor::blank(ActorIx(birth)));
+                present.push(ActorIx(birth));
                 if let Some(index) = fate {
                     actors.remove(present.remove(index.index(present.len())));
                 }
             }
             prop_assert!(actors.iter().map(|actor| actor.id).eq(present.iter().copied()));
-            for id in (0..400).chain(u32::MAX - 400..=u32::MAX).map(ActorId) {
-                let expected = if present.contains(&id) { id } else { ActorId::NOBODY };
+            for id in (0..400).chain(u32::MAX - 400..=u32::MAX).map(ActorIx) {
+                let expected = if present.contains(&id) { id } else { ActorIx::NOBODY };
                 prop_assert_eq!((actors[id].id, actors.edit(id).id), (expected, expected));
             }
         }

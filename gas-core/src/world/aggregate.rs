@@ -11,12 +11,15 @@ struct Term {
     channel: u8,
     rivalry: Option<u32>,
     value: Num,
+    /// How many were pushed before it.
+    nth: u32,
 }
 
 /// Modifiers of one value, oldest first.
 #[derive(Default)]
 pub(crate) struct Aggregate {
     terms: SmallVec<[Term; 16]>,
+    pushed: u32,
 }
 
 /// What a modifier's value comes to at this many stacks.
@@ -68,7 +71,8 @@ impl Aggregate {
     #[inline]
     pub fn push(&mut self, math: &mut Math, adjustment: &Adjustment, value: Num, stacks: u32) {
         let Adjustment { op, channel, rivalry, .. } = *adjustment;
-        let term = Term { op, channel, rivalry, value: stacked(math, adjustment, value, stacks) };
+        let term = Term { op, channel, rivalry, value: stacked(math, adjustment, value, stacks), nth: self.pushed };
+        self.pushed += 1;
         if rivalry.is_some()
             && let Some(rival) = self.terms.iter().position(|other| other.rivalry == rivalry && other.op == op)
         {
@@ -90,6 +94,15 @@ impl Aggregate {
                 (0..=last).fold(base, |below, channel| Self::total_of_channel(math, terms, channel, below))
             }
         }
+    }
+
+    /// Each that no rival has outdone, by the order pushed, with whether an `Override` leaves it without effect.
+    pub fn survivors(&self) -> impl Iterator<Item = (usize, bool)> {
+        let winner =
+            self.terms.iter().filter(|term| term.op == Op::Override).max_by_key(|term| (term.channel, term.nth));
+        self.terms.iter().map(move |term| {
+            (term.nth as usize, winner.is_some_and(|it| it.nth != term.nth && it.channel >= term.channel))
+        })
     }
 
     fn total_of_channel(math: &mut Math, terms: &[Term], channel: u8, base: Num) -> Num {

@@ -6,32 +6,33 @@ use super::attribute::Write;
 use super::chain::{LIFETIME, timers_of};
 use super::dice::{self, Dice};
 use super::effect::Application;
-use super::event::{Cause, EventKind, Fault, Limit, Refusal, Via};
+use super::event::{EventKind, Fault, Limit, Refusal, Via};
 use super::frame::{Frame, Home};
+use super::origin::{Origin, birth_check};
 use super::timer::Phase;
 use super::{Sim, State};
 use crate::formula::Formula;
 use crate::geometry::Point;
-use crate::id::{ActorId, ArchetypeId, AttributeId};
+use crate::id::{ActorIx, ArchetypeIx, AttributeIx};
 use crate::library::{ArchetypeDef, AttributeKind, Op, StartingValue};
 use crate::num::Num;
 
 pub(crate) struct Birth<'t> {
-    pub archetype: Option<ArchetypeId>,
+    pub archetype: Option<ArchetypeIx>,
     pub definition: &'t ArchetypeDef,
     pub position: Point,
-    pub cause: Cause,
-    pub owner: ActorId,
+    pub cause: Origin,
+    pub owner: ActorIx,
     pub team: Option<Num>,
     pub lifetime: Option<Num>,
     /// They replace the archetype's starting values.
-    pub attributes: &'t [(AttributeId, Num)],
+    pub attributes: &'t [(AttributeIx, Num)],
     pub host_moved: bool,
 }
 
 impl<'t> Birth<'t> {
-    pub fn new(archetype: Option<ArchetypeId>, definition: &'t ArchetypeDef, position: Point, cause: Cause) -> Self {
-        let owner = ActorId::NOBODY;
+    pub fn new(archetype: Option<ArchetypeIx>, definition: &'t ArchetypeDef, position: Point, cause: Origin) -> Self {
+        let owner = ActorIx::NOBODY;
         Self {
             archetype,
             definition,
@@ -49,21 +50,21 @@ impl<'t> Birth<'t> {
 /// An actor whose starting values still follow their formulas.
 #[derive(Debug)]
 pub(crate) struct Arrival {
-    actor: ActorId,
+    actor: ActorIx,
     values: Vec<Following>,
     /// As they were before the first pass, so that every pass draws the same numbers.
     dice: Dice,
 }
 
 impl Arrival {
-    pub fn attributes(&self) -> impl Iterator<Item = (ActorId, AttributeId)> {
+    pub fn attributes(&self) -> impl Iterator<Item = (ActorIx, AttributeIx)> {
         self.values.iter().map(|value| (self.actor, value.attribute))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Following {
-    attribute: AttributeId,
+    attribute: AttributeIx,
     formula: Option<Formula>,
     /// A value given outright, plus what starting effects have written.
     offset: Num,
@@ -81,7 +82,7 @@ impl State {
     pub fn take_in(&mut self, actor: Actor) {
         timers_of(&actor, |timer| self.timers.push(timer, None));
         self.space.unsettle(actor.id);
-        if actor.id == ActorId::NOBODY {
+        if actor.id == ActorIx::NOBODY {
             return self.actors.put_back(actor);
         }
         self.departed += usize::from(!actor.exists());
@@ -90,16 +91,16 @@ impl State {
 }
 
 impl Sim<'_> {
-    pub fn spawn(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+    pub fn spawn(&mut self, birth: &Birth<'_>) -> Result<ActorIx, Refusal> {
         let actor = self.arrive(birth)?;
         self.start_actor(actor, birth.definition);
         Ok(actor)
     }
 
-    pub fn arrive(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+    pub fn arrive(&mut self, birth: &Birth<'_>) -> Result<ActorIx, Refusal> {
         let (lib, definition) = (self.lib, birth.definition);
         let id = self.add_actor(birth)?;
-        let cause = Cause::new(id, Via::Archetype);
+        let cause = Origin::new(id, Via::Archetype);
         self.set_first_values(id, &definition.starting_values, birth.attributes, birth.cause);
         for &tag in &definition.tags {
             self.hold_loose_tag(id, tag);
@@ -117,16 +118,17 @@ impl Sim<'_> {
         Ok(id)
     }
 
-    fn add_actor(&mut self, birth: &Birth<'_>) -> Result<ActorId, Refusal> {
+    fn add_actor(&mut self, birth: &Birth<'_>) -> Result<ActorIx, Refusal> {
         let (w, definition) = (&mut *self.w, birth.definition);
 
-        let Some(id) = w.births.checked_add(1).filter(|_| w.has_room_for_an_actor()).map(ActorId) else {
+        let Some(id) = w.births.checked_add(1).filter(|_| w.has_room_for_an_actor()).map(ActorIx) else {
             self.fault(birth.owner, birth.cause, Fault::Limit(Limit::Actors));
             return Err(Refusal::Limit);
         };
         w.births = id.0;
         let layout = &self.lib.layouts[definition.layout];
         let mut actor = Actor {
+            check: birth_check(w.seed, id, birth.archetype.map_or("", |it| self.lib.names.archetypes.name(it))),
             presence: Presence::Arriving,
             archetype: birth.archetype,
             interests: layout.interests,
@@ -146,7 +148,11 @@ impl Sim<'_> {
             actor.more_mut().leaves_at = time;
         }
         w.actors.insert(actor);
-        self.emit(id, birth.cause, EventKind::Spawned { archetype: birth.archetype, at: birth.position });
+        self.emit(
+            id,
+            birth.cause,
+            EventKind::Spawned { archetype: birth.archetype.map(|it| self.lib.id(it)), at: birth.position },
+        );
         if let Some(time) = leaves_at {
             self.arm(time, Phase::Expiry, id, LIFETIME);
         }
@@ -155,7 +161,7 @@ impl Sim<'_> {
     }
 
     /// A first guess, with no bounds, so that the first settling does not start from zeros.
-    fn set_first_values(&mut self, id: ActorId, values: &[StartingValue], given: &[(AttributeId, Num)], cause: Cause) {
+    fn set_first_values(&mut self, id: ActorIx, values: &[StartingValue], given: &[(AttributeIx, Num)], cause: Origin) {
         let (lib, frame) = (self.lib, Frame::new(id, Home::Actor, cause));
         let mut arrival = Arrival { actor: id, values: Vec::new(), dice: self.w.dice(id) };
         for &StartingValue { attribute, formula } in values {
@@ -174,7 +180,7 @@ impl Sim<'_> {
     }
 
     /// As an arrival begins, for attributes that an edit has given an actor.
-    pub fn start_new_attributes(&mut self, id: ActorId, new: &[AttributeId], cause: Cause) {
+    pub fn start_new_attributes(&mut self, id: ActorIx, new: &[AttributeIx], cause: Origin) {
         let (lib, Actor { layout, archetype, .. }) = (self.lib, &self.w.actors[id]);
         let cast = lib.scenarios.iter().flat_map(|scenario| &scenario.actors).map(|member| &member.definition);
         let mut all =
@@ -202,7 +208,7 @@ impl Sim<'_> {
         )
     }
 
-    pub fn mark_all(&mut self, actor: ActorId) {
+    pub fn mark_all(&mut self, actor: ActorIx) {
         for &attribute in &self.lib.layouts[self.w.actors[actor].layout].attributes {
             let definition = &self.lib.attributes[attribute];
             self.mark(actor, definition.base_rank);
@@ -211,7 +217,7 @@ impl Sim<'_> {
     }
 
     /// What a starting effect adds stays on top of the formula. Any other write fixes the value.
-    pub fn note_early_write(&mut self, actor: ActorId, write: Write, old: Num, new: Num) {
+    pub fn note_early_write(&mut self, actor: ActorIx, write: Write, old: Num, new: Num) {
         let arrivals = self.w.scratch.arrivals.iter_mut().filter(|arrival| arrival.actor == actor);
         for value in arrivals.flat_map(|arrival| &mut arrival.values).filter(|value| value.attribute == write.attribute)
         {
@@ -223,7 +229,7 @@ impl Sim<'_> {
     }
 
     /// Brings the innermost arrival's values back to their formulas. Returns one that would not come to rest.
-    pub fn follow_starting_values(&mut self) -> Option<AttributeId> {
+    pub fn follow_starting_values(&mut self) -> Option<AttributeIx> {
         let mut restless = None;
         for _ in 0..PASSES {
             restless = Some(self.pass_over_starting_values(Self::starting_value)?);
@@ -235,10 +241,10 @@ impl Sim<'_> {
     fn pass_over_starting_values(
         &mut self,
         evaluate: fn(&mut Self, &Frame<'_>, Formula) -> Num,
-    ) -> Option<AttributeId> {
+    ) -> Option<AttributeIx> {
         let arrival = self.w.scratch.arrivals.pop()?;
         let (actor, mut moved) = (arrival.actor, None);
-        let (frame, dice) = (Frame::new(actor, Home::Actor, Cause::new(actor, Via::Archetype)), self.w.dice(actor));
+        let (frame, dice) = (Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype)), self.w.dice(actor));
         self.w.put_back(actor, arrival.dice.clone());
         for &Following { attribute, formula, offset } in &arrival.values {
             let value = formula.map_or(Num::ZERO, |formula| evaluate(self, &frame, formula)) + offset;
@@ -252,11 +258,11 @@ impl Sim<'_> {
         moved
     }
 
-    fn freeze_starting_values(&mut self, cause: Cause) {
+    fn freeze_starting_values(&mut self, cause: Origin) {
         let actor = cause.source;
         // One more pass, which reports the faults that remain.
         if let Some(restless) = self.pass_over_starting_values(Self::number) {
-            self.fault(actor, cause, Fault::StartingValue(restless));
+            self.fault(actor, cause, Fault::StartingValue(self.lib.id(restless)));
         }
         self.w.scratch.arrivals.pop();
         self.settle(cause.into());
@@ -274,8 +280,8 @@ impl Sim<'_> {
     }
 
     /// Instant effects, then auras, then `Granted` and `TagPresent` abilities.
-    pub fn start_actor(&mut self, id: ActorId, definition: &ArchetypeDef) {
-        let (lib, cause, actor) = (self.lib, Cause::new(id, Via::Archetype), self.w.actors.edit(id));
+    pub fn start_actor(&mut self, id: ActorIx, definition: &ArchetypeDef) {
+        let (lib, cause, actor) = (self.lib, Origin::new(id, Via::Archetype), self.w.actors.edit(id));
         if actor.presence != Presence::Arrived {
             return;
         }

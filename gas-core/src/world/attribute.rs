@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::Sim;
 use super::actor::{Actor, Faulty, Presence, Slot};
 use super::aggregate::{Aggregate, modified, stacked};
-use super::event::{Cause, EventKind, Fault, Refusal, Via};
+use super::event::{EventKind, Fault, Refusal, Via};
 use super::frame::{Blame, Frame, Home};
+use super::origin::Origin;
 use super::signal::Signal;
-use crate::id::{ActorId, AttributeId, EffectId};
+use crate::id::{ActorIx, AttributeIx, EffectIx};
 use crate::library::{AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
 use crate::num::{Math, Num};
 use crate::tag::TagSet;
@@ -16,7 +17,7 @@ use crate::tag::TagSet;
 /// A modifier whose value has been worked out.
 #[derive(Clone, Copy)]
 pub(crate) struct Write {
-    pub attribute: AttributeId,
+    pub attribute: AttributeIx,
     pub op: Op,
     pub value: Num,
 }
@@ -24,7 +25,7 @@ pub(crate) struct Write {
 impl Actor {
     /// Zeros, if it lacks the attribute.
     #[inline]
-    pub fn slot(&self, lib: &Definitions, attribute: AttributeId) -> Slot {
+    pub fn slot(&self, lib: &Definitions, attribute: AttributeIx) -> Slot {
         lib.layouts[self.layout].slot(attribute).map_or_else(Slot::default, |slot| self.values[slot])
     }
 }
@@ -35,23 +36,23 @@ fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
     value.min(max).max(min)
 }
 
-fn own_frame(actor: ActorId) -> Frame<'static> {
-    Frame::new(actor, Home::Actor, Cause::new(actor, Via::Archetype))
+fn own_frame(actor: ActorIx) -> Frame<'static> {
+    Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype))
 }
 
 impl Sim<'_> {
     #[inline]
-    fn slot_of(&self, actor: ActorId, attribute: AttributeId) -> Option<usize> {
+    fn slot_of(&self, actor: ActorIx, attribute: AttributeIx) -> Option<usize> {
         let actor = &self.w.actors[actor];
         self.lib.layouts[actor.layout].slot(attribute).filter(|_| actor.exists())
     }
 
     #[inline]
-    pub fn mark_attribute(&mut self, actor: ActorId, attribute: AttributeId) {
+    pub fn mark_attribute(&mut self, actor: ActorIx, attribute: AttributeIx) {
         self.mark(actor, self.lib.attributes[attribute].current_rank);
     }
 
-    pub fn derive_base(&mut self, actor: ActorId, attribute: AttributeId) {
+    pub fn derive_base(&mut self, actor: ActorIx, attribute: AttributeIx) {
         let (Some(slot), Some(derive)) = (self.slot_of(actor, attribute), self.lib.attributes[attribute].derive) else {
             return;
         };
@@ -60,7 +61,7 @@ impl Sim<'_> {
     }
 
     /// Works an attribute's current value out afresh.
-    pub fn recompute(&mut self, actor: ActorId, attribute: AttributeId) {
+    pub fn recompute(&mut self, actor: ActorIx, attribute: AttributeIx) {
         let Some(slot) = self.slot_of(actor, attribute) else { return };
         let (definition, frame) = (&self.lib.attributes[attribute], own_frame(actor));
         let min = definition.min.map_or(Num::MIN, |min| self.live(actor, 0, &frame, min).number());
@@ -86,7 +87,7 @@ impl Sim<'_> {
         self.store_current(actor, attribute, slot, bounded(value, (min, max)));
     }
 
-    fn with_held_modifiers(&mut self, actor: ActorId, attribute: AttributeId, base: Num) -> Num {
+    fn with_held_modifiers(&mut self, actor: ActorIx, attribute: AttributeIx, base: Num) -> Num {
         let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
         for index in 0..self.w.actors[actor].effects.len() {
             let instance = &self.w.actors[actor].effects[index];
@@ -101,13 +102,13 @@ impl Sim<'_> {
             }
         }
         let total = aggregate.total(&mut math, base);
-        let fault = math.fault.map(|fault| Fault::Attribute(fault, attribute));
+        let fault = math.fault.map(|fault| Fault::Attribute(fault, self.lib.id(attribute)));
         self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
         total
     }
 
     #[inline(always)]
-    fn store_current(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, value: Num) {
+    fn store_current(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, value: Num) {
         let holder = &self.w.actors[actor];
         let old = holder.values[slot].current;
         if old != value {
@@ -121,7 +122,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn store_base(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, base: Num) {
+    fn store_base(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, base: Num) {
         if self.w.actors[actor].values[slot].base == base {
             return;
         }
@@ -137,7 +138,7 @@ impl Sim<'_> {
 
     /// The value that a write changes, and the bounds on it.
     #[inline]
-    pub fn writable(&self, actor: ActorId, attribute: AttributeId, slot: usize) -> (Num, (Num, Num)) {
+    pub fn writable(&self, actor: ActorIx, attribute: AttributeIx, slot: usize) -> (Num, (Num, Num)) {
         let (definition, stored) = (&self.lib.attributes[attribute], self.w.actors[actor].values[slot]);
         let bound = |formula| self.peek(&own_frame(actor), formula).number();
         let min = definition.min.map_or(Num::MIN, bound);
@@ -148,7 +149,7 @@ impl Sim<'_> {
     }
 
     /// Gives a stat's base or a pool a value, within its bounds. Returns whether that moved it. The caller settles.
-    pub fn overwrite(&mut self, actor: ActorId, attribute: AttributeId, value: Num) -> bool {
+    pub fn overwrite(&mut self, actor: ActorIx, attribute: AttributeIx, value: Num) -> bool {
         let Some(slot) = self.slot_of(actor, attribute) else { return false };
         let (old, bounds) = self.writable(actor, attribute, slot);
         let new = bounded(value, bounds);
@@ -157,7 +158,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn store(&mut self, actor: ActorId, attribute: AttributeId, slot: usize, value: Num) {
+    fn store(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, value: Num) {
         match self.lib.attributes[attribute].kind {
             AttributeKind::Pool => self.store_current(actor, attribute, slot, value),
             _ => self.store_base(actor, attribute, slot, value),
@@ -195,7 +196,7 @@ impl Sim<'_> {
             value = value * frame.fraction;
         }
         if let Some(fault) = math.fault {
-            self.fault(frame.actor, frame.cause, Fault::Attribute(fault, attribute));
+            self.fault(frame.actor, frame.cause, Fault::Attribute(fault, self.lib.id(attribute)));
         }
         Some(Write { attribute, op: adjustment.op, value })
     }
@@ -203,16 +204,16 @@ impl Sim<'_> {
     /// What `Modify` does. `inside` is the effect in which the step stands.
     pub fn modify(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         write: Write,
         blame: Blame<'_>,
-        inside: Option<EffectId>,
+        inside: Option<EffectIx>,
     ) -> Result<(), Refusal> {
         self.check_immunity(actor, blame.tags, inside).inspect_err(|&refusal| {
             self.emit(
                 actor,
                 blame.cause,
-                EventKind::AmountRefused { attribute: write.attribute, amount: write.value, refusal },
+                EventKind::AmountRefused { attribute: self.lib.id(write.attribute), amount: write.value, refusal },
             );
         })?;
         self.execute(actor, write, blame, true)
@@ -221,7 +222,7 @@ impl Sim<'_> {
     /// Executes one modifier. A cost is not `interceptable`.
     pub fn execute(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         write: Write,
         blame: Blame<'_>,
         interceptable: bool,
@@ -243,7 +244,7 @@ impl Sim<'_> {
 
     /// A shortcut for adding to a pool that nothing reads live or listens to. Returns whether it could be taken.
     #[inline(always)]
-    pub fn add_unnoticed(&mut self, actor: ActorId, attribute: AttributeId, value: Num, cause: Cause) -> bool {
+    pub fn add_unnoticed(&mut self, actor: ActorIx, attribute: AttributeIx, value: Num, cause: Origin) -> bool {
         let Some(min) = self.lib.attributes[attribute].lone_pool_min else { return false };
         let signals = Interests::about(attribute);
         if self.has_interest(cause.source, signals) || !self.w.scratch.arrivals.is_empty() {
@@ -259,7 +260,7 @@ impl Sim<'_> {
         if new != old {
             stored.current = new;
             self.w.scratch.unsettled.overtake(SignalKind::Changed, actor, attribute);
-            self.emit(actor, cause, EventKind::AttributeChanged { attribute, old, new });
+            self.emit(actor, cause, EventKind::AttributeChanged { attribute: self.lib.id(attribute), old, new });
         }
         true
     }
@@ -267,7 +268,7 @@ impl Sim<'_> {
     #[inline(never)]
     fn execute_intercepted(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         slot: usize,
         write: Write,
         blame: Blame<'_>,
@@ -279,7 +280,11 @@ impl Sim<'_> {
         signal.when = When::new(SignalKind::Incoming, attribute);
         self.raise(actor, &mut signal);
         if let Some(cause) = signal.refused_by {
-            let refused = EventKind::AmountRefused { attribute, amount: signal.amount, refusal: Refusal::Intercepted };
+            let refused = EventKind::AmountRefused {
+                attribute: self.lib.id(attribute),
+                amount: signal.amount,
+                refusal: Refusal::Intercepted,
+            };
             self.emit(actor, cause, refused);
             return Err(Refusal::Intercepted);
         }
@@ -291,10 +296,10 @@ impl Sim<'_> {
 
     /// The write with all that it causes, then `Received` and `Dealt`.
     #[inline]
-    fn land(&mut self, actor: ActorId, slot: usize, write: Write, raw: Num, blame: Blame<'_>) {
+    fn land(&mut self, actor: ActorIx, slot: usize, write: Write, raw: Num, blame: Blame<'_>) {
         let Write { attribute, op, value: amount } = write;
         let applied = if self.lib.attributes[attribute].kind == AttributeKind::Meta {
-            self.emit(actor, blame.cause, EventKind::MetaReceived { attribute, amount, raw });
+            self.emit(actor, blame.cause, EventKind::MetaReceived { attribute: self.lib.id(attribute), amount, raw });
             amount
         } else {
             self.write(actor, slot, write, blame)
@@ -312,7 +317,7 @@ impl Sim<'_> {
 
     /// Returns by how much the value moved.
     #[inline]
-    fn write(&mut self, actor: ActorId, slot: usize, write: Write, blame: Blame<'_>) -> Num {
+    fn write(&mut self, actor: ActorIx, slot: usize, write: Write, blame: Blame<'_>) -> Num {
         let (Write { attribute, op, value }, mut math) = (write, Math::default());
         let (old, bounds) = self.writable(actor, attribute, slot);
         let mut new = bounded(modified(&mut math, old, op, value), bounds);
@@ -320,7 +325,7 @@ impl Sim<'_> {
             new = old;
         }
         if let Some(fault) = math.fault {
-            self.fault(actor, blame.cause, Fault::Attribute(fault, attribute));
+            self.fault(actor, blame.cause, Fault::Attribute(fault, self.lib.id(attribute)));
         }
         if !self.w.scratch.arrivals.is_empty() {
             self.note_early_write(actor, write, old, new);

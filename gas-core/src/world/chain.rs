@@ -3,10 +3,11 @@
 use super::Sim;
 use super::actor::{Actor, Serial};
 use super::actors::Actors;
-use super::event::{Cause, Fault, Limit, Via};
+use super::event::{Fault, Limit, Via};
 use super::frame::Frame;
+use super::origin::Origin;
 use super::timer::{NEVER, Phase, Timer};
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,7 +19,7 @@ pub(crate) struct Chain {
     entered: u32,
     /// Endings inside endings, which need no steps and so add no depth.
     nesting: u32,
-    began: Option<Cause>,
+    began: Option<Origin>,
     /// Its place among the paused chains, once it has made something due.
     paused_as: Option<u32>,
 }
@@ -29,8 +30,8 @@ const NESTED_ENDINGS: u32 = 96;
 /// An ending that was put off.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Postponed {
-    Effect(ActorId, Serial, Cause),
-    Run(ActorId, Serial, Cause),
+    Effect(ActorIx, Serial, Origin),
+    Run(ActorIx, Serial, Origin),
 }
 
 /// Whether the actor still has this due.
@@ -73,7 +74,7 @@ pub(super) fn timers_of(actor: &Actor, mut visit: impl FnMut(Timer)) {
             due(extra.lingers_until, Phase::Linger, instance.serial);
         }
     }
-    more.runs.iter().for_each(|run| run.parked().for_each(|(_, time)| due(time, Phase::Wait, run.serial)));
+    more.runs.iter().for_each(|run| run.parked().for_each(|wait| due(wait.until, Phase::Wait, run.serial)));
     more.motion.iter().for_each(|motion| due(motion.arrives, Phase::Arrival, 0));
     more.queued.iter().for_each(|queued| due(queued.retry_at, Phase::Queue, 0));
     due(more.leaves_at, Phase::Expiry, LIFETIME);
@@ -84,7 +85,7 @@ pub(crate) const LIFETIME: Serial = Serial::MAX;
 
 impl Sim<'_> {
     #[inline]
-    pub fn arm(&mut self, time: Num, phase: Phase, actor: ActorId, serial: Serial) {
+    pub fn arm(&mut self, time: Num, phase: Phase, actor: ActorIx, serial: Serial) {
         if time == NEVER {
             return;
         }
@@ -152,12 +153,12 @@ impl Sim<'_> {
     /// Returns whether anything may have changed.
     fn fire(&mut self, Timer { phase, actor, serial, .. }: Timer) -> bool {
         match phase {
-            Phase::Arrival => self.end_move(actor, true, Cause::new(actor, Via::Time)),
+            Phase::Arrival => self.end_move(actor, true, Origin::new(actor, Via::Time)),
             Phase::Projectile => self.fly(actor, serial),
             Phase::Aura => self.spread_aura(actor, serial),
-            Phase::Linger => self.remove_effect(actor, serial, Cause::new(actor, Via::Time)),
+            Phase::Linger => self.remove_effect(actor, serial, Origin::new(actor, Via::Time)),
             Phase::Tick => self.tick_on_the_beat(actor, serial),
-            Phase::Expiry if serial == LIFETIME => self.despawn(actor, Cause::new(actor, Via::Time)),
+            Phase::Expiry if serial == LIFETIME => self.despawn(actor, Origin::new(actor, Via::Time)),
             Phase::Expiry => self.run_out(actor, serial),
             Phase::Wait => self.wake_due(actor, serial),
             Phase::Queue => return self.retry_queued_press(actor),
@@ -248,7 +249,7 @@ impl Sim<'_> {
         let chain = &mut self.w.scratch.chain;
         if !std::mem::replace(&mut chain.cut, true) {
             let began = chain.began.unwrap_or(frame.cause);
-            self.fault(frame.actor, frame.cause, Fault::Chain(limit, began));
+            self.fault(frame.actor, frame.cause, Fault::Chain(limit, self.view().cause(began)));
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Save;
-use crate::formula::Value;
+use super::{Save, TaskId};
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, EffectId, Id, TagId};
-use crate::library::{Definitions, Manifest, Op, Parameter};
+use crate::handle::{AbilityId, ActorId, AnyValue, ArchetypeId, AttributeId, EffectId, Parameter, TagId};
+use crate::library::Op;
 use crate::num::Num;
 
 /// A change from outside. The same commands in the same order give the same world.
@@ -58,57 +57,11 @@ pub enum Command {
     ReportMoveEnded { actor: ActorId, arrived: bool },
     /// Brings in a saved actor, as [`World::load_actor`](crate::World::load_actor) does.
     LoadActor { save: Save, at: Point },
-}
-
-impl Command {
-    /// The same command for `newer`, given that its ids are those of `older`. An id that has no match becomes one
-    /// that no library has, so the command is refused.
-    pub(crate) fn translated(mut self, older: &Manifest, newer: &Definitions) -> Self {
-        macro_rules! translate {
-            ($($id:expr),*) => {{ $(*$id = older.translate(*$id, newer).unwrap_or(Id::at(u32::MAX as usize));)* }};
-        }
-        match &mut self {
-            Self::Spawn(spawn) => {
-                translate!(&mut spawn.archetype);
-                spawn.attributes.iter_mut().for_each(|(attribute, _)| translate!(attribute));
-            }
-            Self::Press { ability, .. }
-            | Self::Release { ability, .. }
-            | Self::Stop { ability, .. }
-            | Self::Activate { ability, .. }
-            | Self::Grant { ability, .. }
-            | Self::Revoke { ability, .. } => translate!(ability),
-            Self::CancelAbilities { tags, .. } => tags.iter_mut().for_each(|tag| translate!(tag)),
-            Self::Apply { effect: Apply { effect, details }, .. } => {
-                translate!(effect);
-                details.iter_mut().flat_map(|details| &mut details.tags).for_each(|tag| translate!(tag));
-                for (parameter, value) in details.iter_mut().flat_map(|details| &mut details.with) {
-                    *parameter = older
-                        .translate_parameter(*parameter, newer)
-                        .unwrap_or(Parameter { slot: u32::MAX, ..*parameter });
-                    match value {
-                        Value::Effect(effect) => translate!(effect),
-                        Value::Ability(ability) => translate!(ability),
-                        _ => {}
-                    }
-                }
-            }
-            Self::Modify { attribute, tags, .. } => {
-                translate!(attribute);
-                tags.iter_mut().for_each(|tag| translate!(tag));
-            }
-            Self::Remove { effect, .. } => translate!(effect),
-            Self::AddTag { tag, .. } | Self::RemoveTag { tag, .. } | Self::Send { event: tag, .. } => translate!(tag),
-            Self::AdvanceTo { .. }
-            | Self::Despawn { .. }
-            | Self::Aim { .. }
-            | Self::ReportPosition { .. }
-            | Self::ReportRadius { .. }
-            | Self::ReportMoveEnded { .. }
-            | Self::LoadActor { .. } => {}
-        }
-        self
-    }
+    /// Ends a task that a run waits for, with its result.
+    FinishTask { task: TaskId, result: AnyValue },
+    /// Stores a [`GameState`](crate::GameState) on an actor or, with `None`, on the world; with no bytes, removes it.
+    /// [`Command::set_state`] makes one from a value.
+    SetState { on: Option<ActorId>, name: String, bytes: Option<Vec<u8>> },
 }
 
 /// What an ability is aimed at. An [`ActorId`] or a [`Point`] converts into one.
@@ -202,7 +155,7 @@ pub(super) struct Details {
     pub(super) stacks: Option<u32>,
     pub(super) duration: Option<Num>,
     pub(super) tags: Vec<TagId>,
-    pub(super) with: Vec<(Parameter, Value)>,
+    pub(super) with: Vec<(Parameter, AnyValue)>,
 }
 
 impl Apply {
@@ -238,7 +191,7 @@ impl Apply {
     }
 
     /// Gives one of its `params` or `vars` a value.
-    pub fn with(self, parameter: Parameter, value: impl Into<Value>) -> Self {
+    pub fn with(self, parameter: Parameter, value: impl Into<AnyValue>) -> Self {
         self.detailed(|details| details.with.push((parameter, value.into())))
     }
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::actor::{Actor, Presence};
-use super::event::{Cause, CueMoment, EventKind, Via};
+use super::event::{CueMoment, EventKind, Via};
 use super::frame::actors_in;
+use super::origin::Origin;
 use super::{Sim, State};
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::Topic;
 
 /// Departed actors that are kept without looking for references to them.
@@ -14,11 +15,12 @@ pub(crate) const FEW_DEPARTED: usize = 64;
 
 impl Actor {
     /// Each actor that a formula could come to read by way of this one.
-    pub fn references(&self) -> impl Iterator<Item = ActorId> {
+    pub fn references(&self) -> impl Iterator<Item = ActorIx> {
         let more = self.more();
         let kept =
             more.known.iter().flat_map(|known| actors_in(known.kept.as_ref().map_or(&[], |kept| &kept.variables)));
-        let moving = more.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover]));
+        let moving =
+            more.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover, motion.cause.source]));
         (self.effects.iter().flat_map(|instance| instance.actors()))
             .chain(more.runs.iter().flat_map(|run| run.context.actors()))
             .chain(more.projectiles.iter().flat_map(|projectile| projectile.actors()))
@@ -29,12 +31,12 @@ impl Actor {
 
 impl State {
     /// Nobody, and the departed that something in play refers to.
-    pub fn remembered(&self) -> BTreeSet<ActorId> {
+    pub fn remembered(&self) -> BTreeSet<ActorIx> {
         let actors = &self.actors;
         let roots = actors.iter().filter(|actor| actor.is_in_play()).flat_map(|it| it.references().chain([it.id]));
         let scripted = self.script.iter().flat_map(|script| script.context.actors());
         let (mut open, mut wanted) =
-            (roots.chain(scripted).chain([ActorId::NOBODY]).collect::<Vec<_>>(), BTreeSet::new());
+            (roots.chain(scripted).chain([ActorIx::NOBODY]).collect::<Vec<_>>(), BTreeSet::new());
         while let Some(id) = open.pop() {
             if !actors[id].exists() && wanted.insert(id) {
                 open.extend(actors[id].references());
@@ -45,7 +47,7 @@ impl State {
 }
 
 impl Sim<'_> {
-    pub fn despawn(&mut self, id: ActorId, by: Cause) {
+    pub fn despawn(&mut self, id: ActorIx, by: Origin) {
         let actor = self.w.actors.edit(id);
         if actor.presence >= Presence::Leaving {
             return;
@@ -85,7 +87,7 @@ impl Sim<'_> {
     /// Nothing can tell when this is done, so it waits until enough have departed to pay for the search.
     pub fn forget_departed(&mut self) {
         let (wanted, actors) = (self.w.remembered(), &self.w.actors);
-        let forgotten: Vec<ActorId> =
+        let forgotten: Vec<ActorIx> =
             actors.iter().filter(|it| !it.exists() && !wanted.contains(&it.id)).map(|it| it.id).collect();
         self.w.departed -= forgotten.len();
         forgotten.into_iter().for_each(|id| self.w.actors.remove(id));

@@ -4,10 +4,12 @@ use rand_core::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::State;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::{Num, SCALE};
 
-pub(crate) fn stream(seed: u64, actor: ActorId) -> Pcg32 {
+pub(crate) const EVEN_ROLL: Num = Num::from_millionths(SCALE / 2);
+
+pub(crate) fn stream(seed: u64, actor: ActorIx) -> Pcg32 {
     Pcg32::seed_from_u64(seed ^ u64::from(actor.0).wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
@@ -17,21 +19,24 @@ pub(crate) enum Dice {
     Stream(Pcg32),
     /// A scenario's `rolls`, and how many have been used.
     Loaded(usize),
+    /// For a question, which may not show what the next draw will be.
+    Fixed(Num),
 }
 
 impl State {
-    pub fn dice(&self, actor: ActorId) -> Dice {
-        match &self.script {
-            Some(script) if !script.rolls.is_empty() => Dice::Loaded(script.rolled),
+    pub fn dice(&self, actor: ActorIx) -> Dice {
+        match (self.fixed_roll, &self.script) {
+            (Some(roll), _) => Dice::Fixed(roll),
+            (_, Some(script)) if !script.rolls.is_empty() => Dice::Loaded(script.rolled),
             _ => Dice::Stream(self.actors[actor].dice.clone()),
         }
     }
 
-    pub fn put_back(&mut self, actor: ActorId, dice: Dice) {
+    pub fn put_back(&mut self, actor: ActorIx, dice: Dice) {
         match (dice, &mut self.script) {
             (Dice::Stream(stream), _) => self.actors.edit(actor).dice = stream,
             (Dice::Loaded(rolled), Some(script)) => script.rolled = rolled,
-            (Dice::Loaded(_), None) => {}
+            (Dice::Loaded(_), None) | (Dice::Fixed(_), _) => {}
         }
     }
 
@@ -39,6 +44,7 @@ impl State {
     pub fn draw(&self, dice: &mut Dice) -> Num {
         match dice {
             Dice::Stream(stream) => Num::saturating((i128::from(stream.next_u64()) * i128::from(SCALE)) >> 64),
+            Dice::Fixed(roll) => *roll,
             Dice::Loaded(rolled) => {
                 let rolls = self.script.as_ref().map_or(&[][..], |script| &script.rolls);
                 let roll = rolls[*rolled];
@@ -48,7 +54,7 @@ impl State {
         }
     }
 
-    pub fn passes(&mut self, actor: ActorId, chance: Num) -> bool {
+    pub fn passes(&mut self, actor: ActorIx, chance: Num) -> bool {
         if chance <= Num::ZERO || chance >= Num::ONE {
             return chance > Num::ZERO;
         }

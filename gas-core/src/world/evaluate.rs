@@ -7,14 +7,15 @@ use super::ability::Start;
 use super::actor::Actor;
 use super::dice::Dice;
 use super::effect::time_left;
-use super::event::Cause;
+use super::origin::Origin;
+
 use super::frame::{Frame, Home};
 use crate::formula::{
     AbilityQuery, ActorQuery, Context, EffectQuery, EventField, Formula, Node, Scalar, Site, TagQuery, Type, Value,
     Variable,
 };
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, NodeId, TagId};
+use crate::id::{AbilityIx, ActorIx, ExtensionIx, NodeIx, TagIx};
 use crate::library::{AttributeKind, Definitions, Topic};
 use crate::num::{Math, Num};
 
@@ -23,15 +24,17 @@ pub(crate) struct Evaluator<'e> {
     pub w: &'e State,
     pub frame: &'e Frame<'e>,
     pub math: Math,
-    arguments: SmallVec<[Value; 6]>,
+    pub(super) arguments: SmallVec<[Value; 8]>,
+    /// A function of the game's that was called with nothing to stand in for it.
+    pub(super) unprovided: Option<ExtensionIx>,
     /// The formula in which `math` first went wrong, if that was not the outermost.
     pub(super) faulty: Option<Site>,
     /// Tags to leave out of `self`'s: those of a run that is about to be replaced.
-    pub overlooked: &'e [TagId],
-    pub(super) dice: Option<(ActorId, Dice)>,
+    pub overlooked: &'e [TagIx],
+    pub(super) dice: Option<(ActorIx, Dice)>,
     /// The actor that must be told when what a live formula read changes.
-    pub(super) watcher: Option<ActorId>,
-    pub(super) watched: SmallVec<[(ActorId, Topic); 6]>,
+    pub(super) watcher: Option<ActorIx>,
+    pub(super) watched: SmallVec<[(ActorIx, Topic); 6]>,
 }
 
 impl<'e> Evaluator<'e> {
@@ -44,6 +47,7 @@ impl<'e> Evaluator<'e> {
             frame,
             math: Math::default(),
             arguments,
+            unprovided: None,
             faulty: None,
             overlooked: &[],
             dice: None,
@@ -58,7 +62,7 @@ impl<'e> Evaluator<'e> {
         let mut inner = Evaluator::new(self.lib, self.w, &frame);
         (inner.dice, inner.watcher) = (self.dice.take(), self.watcher);
         let result = work(&mut inner);
-        self.dice = inner.dice.take();
+        (self.dice, self.unprovided) = (inner.dice.take(), inner.unprovided.or(self.unprovided));
         if self.math.fault.is_none() {
             (self.math.fault, self.faulty) = (inner.math.fault, inner.faulty);
         }
@@ -90,16 +94,16 @@ impl<'e> Evaluator<'e> {
         condition.is_none_or(|condition| self.formula(condition).truth())
     }
 
-    pub fn value(&mut self, node: NodeId, kind: Type) -> Value {
+    pub fn value(&mut self, node: NodeIx, kind: Type) -> Value {
         if kind == Type::Point { Value::Point(self.point(node)) } else { self.scalar(node).value(kind) }
     }
 
-    fn number(&mut self, node: NodeId) -> Num {
+    fn number(&mut self, node: NodeIx) -> Num {
         self.scalar(node).number()
     }
 
     #[inline]
-    pub fn read(&mut self, actor: ActorId, topic: Topic) -> &'e Actor {
+    pub fn read(&mut self, actor: ActorIx, topic: Topic) -> &'e Actor {
         if self.watcher.is_some_and(|watcher| watcher != actor) {
             self.watched.push((actor, topic));
         }
@@ -107,14 +111,14 @@ impl<'e> Evaluator<'e> {
     }
 
     #[inline]
-    fn read_at(&mut self, node: NodeId, topic: Topic) -> &'e Actor {
+    fn read_at(&mut self, node: NodeIx, topic: Topic) -> &'e Actor {
         let actor = self.scalar(node).actor();
         self.read(actor, topic)
     }
 
     /// Leaves are settled here, without a call.
     #[inline]
-    pub fn scalar(&mut self, node: NodeId) -> Scalar {
+    pub fn scalar(&mut self, node: NodeIx) -> Scalar {
         match &self.lib.nodes[node] {
             Node::Constant(value) => *value,
             Node::Context(Context::This) => self.frame.actor.into(),
@@ -182,19 +186,21 @@ impl<'e> Evaluator<'e> {
             }
             Node::CanActivate { actor, ability, target, at } => {
                 let (user, ability) = (&self.w.actors[self.scalar(actor).actor()], self.scalar(ability).id());
-                let target = target.map_or(ActorId::NOBODY, |target| self.scalar(target).actor());
+                let target = target.map_or(ActorIx::NOBODY, |target| self.scalar(target).actor());
                 let aimed = self.w.aimed(target, at.map(|at| self.point(at)));
                 // An evaluator of its own, so that asking draws nothing and reports nothing.
                 let mut asking = Evaluator::new(self.lib, self.w, self.frame);
                 let mut check = |ability| {
-                    asking.check_start(user, &Start::new(ability, aimed, Cause::default()), &mut Default::default())
+                    asking.check_start(user, &Start::new(ability, aimed, Origin::default()), &mut Default::default())
                 };
                 ability.is_some_and(|ability| check(ability).is_ok()).into()
             }
             Node::EffectVariable { .. } => self.effect_variable(node).scalar(),
+            Node::Extension { extension, first, stand_in } => self.extension(extension, first, stand_in).scalar(),
+            Node::Figure(place) => self.figure(self.lib.figures[place as usize]).into(),
             Node::CooldownOf(ability) => {
                 let cooldown =
-                    self.scalar(ability).id().and_then(|id: AbilityId| self.lib.abilities[id].cooldown.as_ref());
+                    self.scalar(ability).id().and_then(|id: AbilityIx| self.lib.abilities[id].cooldown.as_ref());
                 Scalar::of_id(cooldown.map(|cooldown| cooldown.effect))
             }
             Node::Population(archetype) => {
@@ -215,7 +221,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    pub fn point(&mut self, node: NodeId) -> Point {
+    pub fn point(&mut self, node: NodeIx) -> Point {
         let node = &self.lib.nodes[node];
         match *node {
             Node::Variable(variable) => self.variable(variable).point(),
@@ -237,6 +243,7 @@ impl<'e> Evaluator<'e> {
                 self.point(point).rotated(self.point(center), self.number(degrees)).checked(&mut self.math)
             }
             Node::EffectVariable { .. } => self.effect_variable(node).point(),
+            Node::Extension { extension, first, stand_in } => self.extension(extension, first, stand_in).point(),
             Node::Waypoint(graph, tag, from) => {
                 let from = self.point(from);
                 self.lib.graphs[graph].nearest_tagged(tag, from).unwrap_or(from)
@@ -245,7 +252,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    fn with_argument<T>(&mut self, value: NodeId, kind: Type, body: impl FnOnce(&mut Self) -> T) -> T {
+    fn with_argument<T>(&mut self, value: NodeIx, kind: Type, body: impl FnOnce(&mut Self) -> T) -> T {
         let value = self.value(value, kind);
         self.arguments.push(value);
         let result = body(self);
@@ -253,7 +260,7 @@ impl<'e> Evaluator<'e> {
         result
     }
 
-    fn choose(&mut self, node: &Node) -> NodeId {
+    fn choose(&mut self, node: &Node) -> NodeIx {
         match *node {
             Node::If { condition, then, otherwise } => {
                 if self.scalar(condition).truth() {
@@ -263,14 +270,18 @@ impl<'e> Evaluator<'e> {
                 }
             }
             Node::ByLevel { first, len } => {
-                let level = self.context(Context::Level).number().count();
+                let level = self.level().count();
                 self.lib.level_lists[(first + level.clamp(1, len) - 1) as usize]
             }
             _ => unreachable!("only these choose"),
         }
     }
 
-    fn variable(&self, variable: Variable) -> &Value {
+    pub(super) fn level(&mut self) -> Num {
+        self.context(Context::Level).number()
+    }
+
+    pub(super) fn variable(&self, variable: Variable) -> &Value {
         match variable {
             Variable::Local(slot) => self.w.locals_of(self.frame).get(slot),
             Variable::Argument(nth) => &self.arguments[nth as usize],
@@ -303,7 +314,7 @@ impl<'e> Evaluator<'e> {
             _ => {}
         }
         let (level, began, source, stacks, expires, fraction, target) = if let Some(it) = w.instance_of(frame) {
-            (it.level, it.began, it.source, it.stacks, it.expires, frame.fraction, ActorId::NOBODY)
+            (it.level, it.began, it.source, it.stacks, it.expires, frame.fraction, ActorIx::NOBODY)
         } else if let Some(it) = w.context_of(frame) {
             (it.level, it.began, it.source, it.stacks, it.expires, it.fraction, it.target)
         } else {
@@ -341,13 +352,13 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    fn of_actor(&mut self, query: ActorQuery, actor: NodeId) -> Scalar {
+    fn of_actor(&mut self, query: ActorQuery, actor: NodeIx) -> Scalar {
         let id = self.scalar(actor).actor();
         let actor = &self.w.actors[id];
         let allied = || actor.team == self.w.actors[self.frame.actor].team;
         match query {
-            ActorQuery::Ally => (id != ActorId::NOBODY && allied()).into(),
-            ActorQuery::Enemy => (id != ActorId::NOBODY && !allied()).into(),
+            ActorQuery::Ally => (id != ActorIx::NOBODY && allied()).into(),
+            ActorQuery::Enemy => (id != ActorIx::NOBODY && !allied()).into(),
             ActorQuery::Team => actor.team.into(),
             ActorQuery::Owner => actor.owner.into(),
             ActorQuery::Exists => self.read(id, Topic::BODY).exists().into(),
@@ -355,7 +366,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    fn of_tag(&mut self, query: TagQuery, actor: NodeId, tag: TagId) -> Scalar {
+    fn of_tag(&mut self, query: TagQuery, actor: NodeIx, tag: TagIx) -> Scalar {
         let topic = if let TagQuery::Effects = query { Topic::EFFECTS } else { Topic::tag(tag) };
         let actor = self.read_at(actor, topic);
         let overlooked = if actor.id == self.frame.actor { self.overlooked } else { &[] };
@@ -377,7 +388,7 @@ impl<'e> Evaluator<'e> {
         Num::from_count(count).into()
     }
 
-    fn of_ability(&mut self, query: AbilityQuery, actor: &'e Actor, ability: AbilityId) -> Scalar {
+    fn of_ability(&mut self, query: AbilityQuery, actor: &'e Actor, ability: AbilityIx) -> Scalar {
         match query {
             AbilityQuery::Knows => actor.known(ability).is_some().into(),
             AbilityQuery::Running => Num::from_count(actor.runs_of(ability).count()).into(),

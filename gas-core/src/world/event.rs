@@ -2,9 +2,9 @@
 
 use crate::formula::Site;
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, EffectId, TagId};
-use crate::library::Library;
+use crate::handle::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, EffectId, ExtensionId, TagId};
 use crate::num::{Arithmetic, Num};
+use crate::world::{Library, TaskId};
 
 /// Something that happened. Events come in the order in which they happened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,33 +34,17 @@ pub struct Cause {
     pub ability: Option<AbilityId>,
     /// The effect behind it.
     pub effect: Option<EffectId>,
+    /// The attribute set whose reaction it is, with [`Via::Set`].
+    pub set: Option<AttributeSetId>,
     /// By what means.
     pub via: Via,
     pub(crate) source: ActorId,
 }
 
 impl Cause {
-    pub(crate) const fn new(source: ActorId, via: Via) -> Self {
-        Self { source, ability: None, effect: None, via }
-    }
-
     /// The actor that caused it, who may have despawned since.
     pub fn source(&self) -> Option<ActorId> {
         self.source.somebody()
-    }
-
-    pub(crate) fn by(self, via: Via) -> Self {
-        Self { via, ..self }
-    }
-
-    pub(crate) fn from(self, source: ActorId) -> Self {
-        Self { source, ..self }
-    }
-}
-
-impl Default for Cause {
-    fn default() -> Self {
-        Self::new(ActorId::NOBODY, Via::Command)
     }
 }
 
@@ -85,7 +69,7 @@ pub enum Via {
     /// A reaction of the effect.
     Reaction,
     /// A reaction of an attribute set. The cause keeps the ability and effect behind the signal that it heard.
-    Set(AttributeSetId),
+    Set,
     /// The ability's cost.
     Cost,
     /// The effect's aura.
@@ -170,6 +154,12 @@ pub enum EventKind {
     ProjectileHit { projectile: ProjectileId, target: ActorId, at: Point },
     /// A projectile of the actor's is gone. It `missed` if it hit nobody.
     ProjectileEnded { projectile: ProjectileId, at: Point, missed: bool },
+    /// The actor took a step that the game provides, or its stand-in.
+    ExtensionStep { extension: ExtensionId },
+    /// A run began to wait for the game; see [`World::task`](crate::World::task).
+    TaskStarted { task: TaskId, extension: ExtensionId },
+    /// The game has `finished` a task, or the run has stopped waiting for it.
+    TaskEnded { task: TaskId, extension: ExtensionId, finished: bool },
     /// The assets asked for something impossible. The world carries on.
     Fault(Fault),
 }
@@ -254,9 +244,15 @@ pub enum Refusal {
     /// One of the world's [`Limits`](crate::Limits) is reached.
     #[error("a limit of the world is reached")]
     Limit,
-    /// The command names an actor that has despawned or never was.
+    /// The id is that of an actor that has despawned, that a rewind has voided, or that belongs to another world.
     #[error("there is no such actor")]
     NoSuchActor,
+    /// The library has nothing of this kind by the id's name: the id is another library's, or a reload removed it.
+    #[error("the library has no such {0}")]
+    NoSuchDefinition(&'static str),
+    /// The task has been finished, or its run has stopped waiting for it.
+    #[error("no run waits for this task")]
+    NoSuchTask,
     /// The command does not fit the library. The text says how.
     #[error("{0}")]
     Invalid(&'static str),
@@ -282,6 +278,8 @@ impl Refusal {
             Self::Overflow => "Overflow",
             Self::Limit => "Limit",
             Self::NoSuchActor => "NoSuchActor",
+            Self::NoSuchDefinition(_) => "NoSuchDefinition",
+            Self::NoSuchTask => "NoSuchTask",
             Self::Invalid(_) => "Invalid",
         }
     }
@@ -307,6 +305,8 @@ pub enum Fault {
     Parameters(EffectId),
     /// A starting value and a starting effect kept changing each other.
     StartingValue(AttributeId),
+    /// A function that the game provides was called without the game, and nothing stands in for it.
+    NoStandIn(ExtensionId),
     /// Something was not created, or an event was not kept.
     Limit(Limit),
     /// A chain was cut. It began with the steps of this cause.
@@ -352,10 +352,13 @@ impl Fault {
                     library.name(attribute)
                 )
             }
+            Self::NoStandIn(function) => {
+                format!("{} is the game's function, and nothing stands in for it", library.name(function))
+            }
             Self::Limit(limit) => format!("the limit on {} is reached", limit.described()),
             Self::Chain(limit, began) => {
-                let name = match (began.via, began.effect, began.ability) {
-                    (Via::Set(set), ..) => library.name(set),
+                let name = match (began.set, began.effect, began.ability) {
+                    (Some(set), ..) => library.name(set),
                     (_, Some(effect), _) => library.name(effect),
                     (_, _, Some(ability)) => library.name(ability),
                     _ => "a command",

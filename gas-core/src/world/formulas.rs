@@ -7,7 +7,7 @@ use super::event::{Fault, FormulaId};
 use super::frame::Frame;
 use crate::formula::{Context, Formula, Node, Scalar, Site, Type, Value};
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 
 impl Sim<'_> {
@@ -18,11 +18,15 @@ impl Sim<'_> {
         let result = work(&mut evaluator);
         let (fault, site, dice) = (evaluator.math.fault, evaluator.faulty.unwrap_or(site), evaluator.dice.take());
 
+        let unprovided = evaluator.unprovided;
         if let Some((actor, dice)) = dice {
             self.w.put_back(actor, dice);
         }
         if let Some(fault) = fault {
             self.fault(frame.actor, frame.cause, Fault::Formula(fault, FormulaId(site)));
+        }
+        if let Some(function) = unprovided {
+            self.fault(frame.actor, frame.cause, Fault::NoStandIn(self.lib.id(function)));
         }
         result
     }
@@ -75,12 +79,12 @@ impl Sim<'_> {
     /// Works out a live formula that belongs to `holder`'s instance, run or move with this `serial`, or with 0 to
     /// `holder` itself.
     #[inline]
-    pub fn live(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+    pub fn live(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
         self.lib.constant(formula).unwrap_or_else(|| self.follow(holder, serial, frame, formula))
     }
 
     #[inline(never)]
-    fn follow(&mut self, holder: ActorId, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+    fn follow(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
         let mut evaluator = Evaluator::new(self.lib, self.w, frame);
         evaluator.watcher = Some(holder);
         let result = evaluator.scalar(formula.root);
@@ -94,14 +98,14 @@ impl Sim<'_> {
 
     /// Reports a live fault only as it begins. One that passes while an actor arrives is never reported.
     #[inline(always)]
-    pub fn track_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+    pub fn track_fault(&mut self, holder: ActorIx, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
         if fault.is_some() || !self.w.actors[holder].more().faulting.is_empty() {
             self.review_fault(holder, key, frame, fault);
         }
     }
 
     #[cold]
-    fn review_fault(&mut self, holder: ActorId, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
+    fn review_fault(&mut self, holder: ActorIx, key: (Serial, Faulty), frame: &Frame<'_>, fault: Option<Fault>) {
         let actor = &self.w.actors[holder];
         if fault.is_some() == actor.more().faulting.contains(&key) || actor.presence == Presence::Arriving {
             return;
@@ -118,7 +122,7 @@ impl Sim<'_> {
 
     /// Forgets the live faults of something that has stopped.
     #[inline]
-    pub fn forget_faults(&mut self, holder: ActorId, serial: Serial) {
+    pub fn forget_faults(&mut self, holder: ActorIx, serial: Serial) {
         if !self.w.actors[holder].more().faulting.is_empty() {
             self.w.actors.edit(holder).more_mut().faulting.retain(|key| key.0 != serial);
         }

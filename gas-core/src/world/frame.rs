@@ -2,29 +2,32 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use super::ability::Run;
 use super::actor::Serial;
 use super::effect::Instance;
-use super::event::Cause;
+use super::origin::Origin;
+
 use super::reuse::clone_reusing_buffers;
 use super::signal::Signal;
 use super::timer::NEVER;
 use super::{Sim, State};
 use crate::formula::Value;
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 
 /// What is behind a change: its cause, and the tags that `event.has` tests.
 #[derive(Clone, Copy)]
 pub(crate) struct Blame<'t> {
-    pub cause: Cause,
+    pub cause: Origin,
     pub tags: &'t TagSet,
 }
 
-impl From<Cause> for Blame<'static> {
-    fn from(cause: Cause) -> Self {
+impl From<Origin> for Blame<'static> {
+    fn from(cause: Origin) -> Self {
         Self { cause, tags: &NO_TAGS }
     }
 }
@@ -32,17 +35,18 @@ impl From<Cause> for Blame<'static> {
 /// The variables of one run or one execution of a list of steps, and the state of its loops.
 #[derive(Debug, Default)]
 pub(crate) struct Locals {
-    pub values: Vec<Value>,
+    /// The first few are inline, so that a question about an ability need not allocate.
+    pub values: SmallVec<[Value; 8]>,
     /// The actors that each `ForEach`, known by its `index` local, has yet to visit. The next is last.
-    pub pending: Vec<(u32, ActorId)>,
+    pub pending: Vec<(u32, ActorIx)>,
     /// Those that `once_each` skips, in order.
-    pub visited: Vec<ActorId>,
+    pub visited: Vec<ActorIx>,
 }
 
 clone_reusing_buffers! { Locals: values, pending, visited }
 
 impl Locals {
-    pub const EMPTY: Self = Self { values: Vec::new(), pending: Vec::new(), visited: Vec::new() };
+    pub const EMPTY: Self = Self { values: SmallVec::new_const(), pending: Vec::new(), visited: Vec::new() };
 
     #[inline]
     pub fn get(&self, slot: u32) -> &Value {
@@ -70,18 +74,18 @@ static NO_LOCALS: Locals = Locals::EMPTY;
 pub(crate) struct Context {
     pub level: Num,
     pub began: Num,
-    pub target: ActorId,
+    pub target: ActorIx,
     pub aim: Point,
     pub locals: Locals,
     pub event: Signal,
     /// Those of the ability or effect, and any added by the step that started it.
     pub tags: TagSet,
     // The rest is for a copy of an effect instance.
-    pub source: ActorId,
+    pub source: ActorIx,
     pub stacks: u32,
     pub expires: Num,
     pub fraction: Num,
-    pub own: Vec<Value>,
+    pub own: SmallVec<[Value; 4]>,
 }
 
 clone_reusing_buffers! {
@@ -93,16 +97,16 @@ impl Default for Context {
         Self {
             level: Num::ONE,
             began: Num::ZERO,
-            target: ActorId::NOBODY,
+            target: ActorIx::NOBODY,
             aim: Point::ORIGIN,
             locals: Locals::EMPTY,
             event: Signal::default(),
             tags: TagSet::default(),
-            source: ActorId::NOBODY,
+            source: ActorIx::NOBODY,
             stacks: 1,
             expires: NEVER,
             fraction: Num::ONE,
-            own: Vec::new(),
+            own: SmallVec::new(),
         }
     }
 }
@@ -117,14 +121,14 @@ impl Context {
     }
 
     /// Each actor that it refers to.
-    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+    pub fn actors(&self) -> impl Iterator<Item = ActorIx> {
         let pending = self.locals.pending.iter().map(|entry| entry.1);
         let named = [self.target, self.source, self.event.cause.source, self.event.target];
         actors_in(&self.locals.values).chain(actors_in(&self.own)).chain(pending).chain(named)
     }
 }
 
-pub(crate) fn actors_in(values: &[Value]) -> impl Iterator<Item = ActorId> {
+pub(crate) fn actors_in(values: &[Value]) -> impl Iterator<Item = ActorIx> {
     values.iter().filter_map(|value| if let Value::Actor(actor) = value { Some(*actor) } else { None })
 }
 
@@ -149,11 +153,11 @@ pub(crate) enum Home<'f> {
 #[derive(Clone, Copy)]
 pub(crate) struct Frame<'f> {
     /// `self`.
-    pub actor: ActorId,
+    pub actor: ActorIx,
     pub home: Home<'f>,
-    pub cause: Cause,
+    pub cause: Origin,
     /// The `it` of a filter.
-    pub candidate: ActorId,
+    pub candidate: ActorIx,
     /// Where in the scratch its locals are, if its home has none.
     pub locals: Option<u32>,
     /// Where in the scratch the signal that it reacts to is.
@@ -163,11 +167,11 @@ pub(crate) struct Frame<'f> {
 
 impl<'f> Frame<'f> {
     #[inline]
-    pub fn new(actor: ActorId, home: Home<'f>, cause: Cause) -> Self {
-        Self { actor, home, cause, candidate: ActorId::NOBODY, locals: None, signal: None, fraction: Num::ONE }
+    pub fn new(actor: ActorIx, home: Home<'f>, cause: Origin) -> Self {
+        Self { actor, home, cause, candidate: ActorIx::NOBODY, locals: None, signal: None, fraction: Num::ONE }
     }
 
-    pub fn testing(&self, candidate: ActorId) -> Self {
+    pub fn testing(&self, candidate: ActorIx) -> Self {
         Self { candidate, ..*self }
     }
 }
@@ -175,24 +179,24 @@ impl<'f> Frame<'f> {
 impl State {
     /// An instance that is on its actor, or that has ended while steps of it are still being executed.
     #[inline]
-    pub fn instance(&self, actor: ActorId, serial: Serial) -> Option<&Instance> {
+    pub fn instance(&self, actor: ActorIx, serial: Serial) -> Option<&Instance> {
         let ended = || self.scratch.ended_effects.iter().rfind(|entry| entry.0 == actor && entry.1.serial == serial);
         self.actors[actor].effect(serial).or_else(|| ended().map(|entry| &entry.1))
     }
 
-    pub fn instance_mut(&mut self, actor: ActorId, serial: Serial) -> Option<&mut Instance> {
+    pub fn instance_mut(&mut self, actor: ActorIx, serial: Serial) -> Option<&mut Instance> {
         let mut ended = self.scratch.ended_effects.iter_mut();
         let ended = || ended.rfind(|entry| entry.0 == actor && entry.1.serial == serial).map(|entry| &mut entry.1);
         self.actors.edit(actor).effect_mut(serial).or_else(ended)
     }
 
     /// As [`Self::instance`], for a run.
-    pub fn run(&self, actor: ActorId, serial: Serial) -> Option<&Run> {
+    pub fn run(&self, actor: ActorIx, serial: Serial) -> Option<&Run> {
         let ended = || self.scratch.ended_runs.iter().rfind(|entry| entry.0 == actor && entry.1.serial == serial);
         self.actors[actor].run(serial).or_else(|| ended().map(|entry| &*entry.1))
     }
 
-    pub fn run_mut(&mut self, actor: ActorId, serial: Serial) -> Option<&mut Run> {
+    pub fn run_mut(&mut self, actor: ActorIx, serial: Serial) -> Option<&mut Run> {
         let mut ended = self.scratch.ended_runs.iter_mut();
         let ended = || ended.rfind(|entry| entry.0 == actor && entry.1.serial == serial).map(|entry| &mut *entry.1);
         self.actors.edit(actor).run_mut(serial).or_else(ended)
@@ -282,7 +286,7 @@ impl<'a> Sim<'a> {
 
     /// Does `work` with an instance or run kept readable, even if it ends meanwhile.
     #[inline]
-    pub fn keeping<T>(&mut self, actor: ActorId, serial: Serial, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn keeping<T>(&mut self, actor: ActorIx, serial: Serial, work: impl FnOnce(&mut Self) -> T) -> T {
         self.w.scratch.kept.push((actor, serial));
         let result = work(self);
         let scratch = &mut self.w.scratch;

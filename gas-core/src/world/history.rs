@@ -7,19 +7,25 @@ use rustc_hash::FxBuildHasher;
 
 use super::actor::Actor;
 use super::chain::{is_due, timers_of};
-use super::event::ProjectileId;
 use super::script::Script;
+use super::space::Shot;
 use super::{State, World};
-use crate::id::ActorId;
+use crate::handle::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 
 /// A moment of one world, which [`World::rewind`] can return to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Mark(u64);
+pub struct Mark {
+    number: u64,
+    /// With these, another world takes it for its own only if that has gone the same way.
+    seed: u64,
+    time: Num,
+}
 
-/// The mark has been released, or a rewind has gone back past it.
+/// The mark has been released, rewound past, or made by another world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the mark has been released, or a rewind has gone back past it")]
+#[error("the mark has been released, rewound past, or made by another world")]
 #[non_exhaustive]
 pub struct StaleMark;
 
@@ -27,7 +33,7 @@ pub struct StaleMark;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rewound {
-    /// The actors that were spawned after the mark. Later spawns will be given these ids again.
+    /// The actors that were spawned after the mark. Later spawns may be given these ids again.
     pub voided: Vec<ActorId>,
 }
 
@@ -35,20 +41,19 @@ pub struct Rewound {
 #[derive(Clone, Debug)]
 struct Stage {
     mark: Mark,
-    time: Num,
     births: u32,
     faults: u64,
     /// How many events there had been, drained or not.
     events: u64,
     projectiles: u32,
     departed: usize,
-    stuck_presses: Vec<ActorId>,
+    stuck_presses: Vec<ActorIx>,
     script: Option<Box<Script>>,
     /// How far a recording had got.
     tape: Option<u64>,
     /// Until the next mark, the write barrier and the spatial index hold these two.
     before: Vec<Actor>,
-    refitted: Vec<ActorId>,
+    refitted: Vec<ActorIx>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,9 +61,9 @@ pub(crate) struct History {
     /// Oldest first.
     stages: VecDeque<Stage>,
     /// The lists of stages that have gone, empty but for their capacity.
-    spare: Vec<(Vec<Actor>, Vec<ActorId>)>,
+    spare: Vec<(Vec<Actor>, Vec<ActorIx>)>,
     /// Those that a rewind has dealt with. It is empty otherwise.
-    restored: IndexSet<ActorId, FxBuildHasher>,
+    restored: IndexSet<ActorIx, FxBuildHasher>,
     marks_made: u64,
     pub events_drained: u64,
 }
@@ -88,16 +93,16 @@ impl State {
         }
     }
 
-    fn recycle(&mut self, mut before: Vec<Actor>, mut refitted: Vec<ActorId>) {
+    fn recycle(&mut self, mut before: Vec<Actor>, mut refitted: Vec<ActorIx>) {
         self.actors.recycle(before.drain(..));
         refitted.clear();
         self.history.spare.push((before, refitted));
     }
 
     /// Puts an actor back as it was, or takes it out if it was not, and mends the caches for it.
-    fn restore(&mut self, id: ActorId, before: Option<Actor>, now: Num) {
+    fn restore(&mut self, id: ActorIx, before: Option<Actor>, now: Num) {
         for projectile in &self.actors[id].more().projectiles {
-            self.space.projectiles.remove(ProjectileId { launcher: id, serial: projectile.serial });
+            self.space.projectiles.remove(Shot { launcher: id, serial: projectile.serial });
         }
         self.space.unsettle(id);
         let Some(before) = before else { return self.actors.remove(id) };
@@ -119,10 +124,9 @@ impl World {
         let state = &mut self.state;
         state.close_stage(true);
         state.history.marks_made += 1;
-        let mark = Mark(state.history.marks_made);
+        let mark = Mark { number: state.history.marks_made, seed: state.seed, time: state.time };
         state.history.stages.push_back(Stage {
             mark,
-            time: state.time,
             births: state.births,
             faults: state.faults,
             events: state.history.events_drained + state.events.len() as u64,
@@ -147,12 +151,14 @@ impl World {
         state.close_stage(false);
         let mut stages = std::mem::take(&mut state.history.stages);
         let births = stages[index].births;
+        let born_since = (births..state.births).map(|before| &state.actors[ActorIx(before + 1)]);
+        let voided: Vec<ActorId> = born_since.filter_map(|actor| state.somebody(actor.id)).collect();
         // Oldest first, since the first copy of each actor is the one that counts.
         let mut restored = std::mem::take(&mut state.history.restored);
         for stage in stages.range_mut(index..) {
             stage.refitted.iter().for_each(|&id| state.space.unsettle(id));
             for copy in stage.before.drain(..) {
-                if copy.id.birth_number() <= births && restored.insert(copy.id) {
+                if copy.id.0 <= births && restored.insert(copy.id) {
                     state.restore(copy.id, Some(copy), now);
                 } else {
                     state.actors.recycle([copy]);
@@ -164,9 +170,8 @@ impl World {
         state.history.restored = restored;
         stages.truncate(index + 1);
         let stage = &stages[index];
-        let voided: Vec<ActorId> = (stage.births..state.births).map(|before| ActorId(before + 1)).collect();
-        voided.iter().for_each(|&id| state.restore(id, None, now));
-        (state.time, state.births, state.faults) = (stage.time, stage.births, stage.faults);
+        voided.iter().for_each(|id| state.restore(id.birth, None, now));
+        (state.time, state.births, state.faults) = (mark.time, stage.births, stage.faults);
         (state.projectiles, state.departed) = (stage.projectiles, stage.departed);
         state.stuck_presses.clone_from(&stage.stuck_presses);
         state.script.clone_from(&stage.script);

@@ -6,6 +6,7 @@ mod actors;
 mod aggregate;
 mod arrival;
 mod attribute;
+mod avatar;
 mod chain;
 mod command;
 mod departure;
@@ -13,39 +14,56 @@ mod dice;
 mod effect;
 mod evaluate;
 mod event;
+mod extension;
 mod formulas;
 mod frame;
 mod history;
+mod host;
 mod image;
 mod obey;
+mod origin;
+mod preview;
 mod reuse;
+mod rulebook;
 mod scratch;
 mod script;
 mod settle;
 mod signal;
 mod space;
 mod step;
+mod subscription;
 mod tags;
 mod tape;
 mod timer;
 mod view;
 
-use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, EffectId};
-use crate::library::{Definitions, Library};
+use crate::formula::Value;
+use crate::handle::{AbilityId, ActorId, AnyValue, EffectId};
+use crate::id::ActorIx;
+use crate::library::Definitions;
+use origin::Origin;
+
 use crate::limits::Limits;
 use crate::num::Num;
 pub use command::{Aim, Apply, Command, Spawn};
 pub(crate) use evaluate::Evaluator;
 pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Via};
+pub use extension::{Arguments, Extensions, GameState, StepContext, TaskId, TaskView};
 pub use history::{Mark, Rewound, StaleMark};
+pub use host::{Mismatch, Need};
 pub(crate) use image::Image;
 pub use image::{Difference, Reloaded, Remedy, Repair, Save, Unloadable};
+pub use preview::{Preview, PreviewOptions};
+pub use rulebook::{Library, UnknownName};
 pub(crate) use script::Script;
 pub(crate) use step::Flow;
+pub use subscription::Subject;
 pub(crate) use tape::Take;
 pub(crate) use timer::LATEST;
-pub use view::ActorView;
+pub use view::{
+    AbilityView, ActorView, Attributes, Charges, Contribution, EffectView, Explanation, FromNum, Obstacle, Piece,
+    Progress, RunView, Standing, Tooltip, Working, WorldView,
+};
 
 /// Actors and all that is happening to them, as plain data. A clone goes its own way.
 #[derive(Clone)]
@@ -66,13 +84,19 @@ pub(crate) struct State {
     pub script: Option<Box<Script>>,
     /// By all chains so far, with the reactions, hooks and runs that they began. Only a scenario's limit reads it.
     pub steps_taken: u64,
+    /// What every draw gives, in a preview.
+    fixed_roll: Option<Num>,
+    // These are the host's own.
+    host: std::sync::Arc<host::Host>,
+    avatars: avatar::Avatars,
+    subscriptions: Option<Box<subscription::Subscriptions>>,
     // The rest follows from the actors.
     projectiles: u32,
     /// Actors that are gone but still kept.
     departed: usize,
     departed_worth_a_search: usize,
     /// Actors whose queued press any change at all might let start.
-    stuck_presses: Vec<ActorId>,
+    stuck_presses: Vec<ActorIx>,
     timers: timer::Wheel,
     space: space::SpaceIndex,
     scratch: scratch::Scratch,
@@ -89,9 +113,18 @@ pub(crate) struct Sim<'a> {
 
 impl Sim<'_> {
     #[inline(always)]
-    fn emit(&mut self, actor: ActorId, cause: Cause, kind: EventKind) {
+    fn view(&self) -> WorldView<'_> {
+        WorldView { lib: self.lib, w: self.w }
+    }
+
+    #[inline(always)]
+    fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
+        if self.w.subscriptions.as_ref().is_some_and(|wanted| !wanted.pass(self.w.id(actor), &kind)) {
+            return;
+        }
         if self.w.events.len() < self.w.limits.undrained_events as usize {
-            self.w.events.push(Event { time: self.w.time, actor, cause, kind });
+            let event = Event { time: self.w.time, actor: self.w.id(actor), cause: self.view().cause(cause), kind };
+            self.w.events.push(event);
         } else {
             self.drop_event(cause);
         }
@@ -99,15 +132,16 @@ impl Sim<'_> {
 
     /// The first that is dropped leaves a fault in its place. It is not counted, since draining may not change a result.
     #[cold]
-    fn drop_event(&mut self, cause: Cause) {
+    fn drop_event(&mut self, cause: Origin) {
         let kind = EventKind::Fault(Fault::Limit(Limit::UndrainedEvents));
         if self.w.events.last().is_none_or(|last| last.kind != kind) {
-            self.w.events.push(Event { time: self.w.time, actor: ActorId::NOBODY, cause, kind });
+            let event = Event { time: self.w.time, actor: ActorId::NOBODY, cause: self.view().cause(cause), kind };
+            self.w.events.push(event);
         }
     }
 
     #[cold]
-    fn fault(&mut self, actor: ActorId, cause: Cause, fault: Fault) {
+    fn fault(&mut self, actor: ActorIx, cause: Origin, fault: Fault) {
         self.w.faults += 1;
         self.emit(actor, cause, EventKind::Fault(fault));
     }
@@ -115,40 +149,32 @@ impl Sim<'_> {
 
 impl World {
     /// An empty world at time 0. All chance in it follows from `seed`.
-    pub fn new(library: &Library, seed: u64) -> Self {
+    ///
+    /// # Errors
+    /// If the library [does not fit](Library::check) the game's code.
+    pub fn new(library: &Library, seed: u64) -> Result<Self, Mismatch> {
         Self::with_limits(library, seed, Limits::default())
     }
 
     /// As [`World::new`], with other limits.
-    pub fn with_limits(library: &Library, seed: u64, limits: Limits) -> Self {
-        let nobody = actor::Actor { dice: dice::stream(seed, ActorId::NOBODY), ..actor::Actor::blank(ActorId::NOBODY) };
-        let state = State {
-            time: Num::ZERO,
-            seed,
-            limits,
-            actors: actors::Actors::new(nobody),
-            births: 0,
-            faults: 0,
-            events: Vec::new(),
-            script: None,
-            steps_taken: 0,
-            projectiles: 0,
-            departed: 0,
-            departed_worth_a_search: departure::FEW_DEPARTED,
-            stuck_presses: Vec::new(),
-            timers: timer::Wheel::default(),
-            space: space::SpaceIndex::default(),
-            scratch: scratch::Scratch::default(),
-            history: history::History::default(),
-            checksums: image::Checksums::default(),
-            deck: tape::Deck::default(),
-        };
-        Self { library: library.clone(), state }
+    ///
+    /// # Errors
+    /// If the library does not fit the game's code.
+    pub fn with_limits(library: &Library, seed: u64, limits: Limits) -> Result<Self, Mismatch> {
+        library.check().map(|()| Self::unchecked(library, seed, limits))
+    }
+
+    pub(crate) fn unchecked(library: &Library, seed: u64, limits: Limits) -> Self {
+        Self { library: library.clone(), state: State::new(library, seed, limits) }
     }
 
     #[inline]
     pub(crate) fn sim(&mut self) -> Sim<'_> {
         Sim { lib: &self.library.0, w: &mut self.state }
+    }
+
+    pub(crate) fn export(&self, value: Value) -> AnyValue {
+        self.state.export(&self.library.0, value)
     }
 
     /// The library that it plays by.
@@ -230,7 +256,7 @@ impl World {
     /// What [`Command::Apply`] does, without building one. Not generic, so that it is compiled once.
     fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
         self.note(|| Command::Apply { source, effect: effect.clone(), on });
-        self.sim().command(|sim| sim.obey_apply(source, effect, on))
+        self.sim().command(|sim| sim.obey_apply(source, effect, on, Origin::default()))
     }
 
     /// Removes each instance of an effect.
@@ -239,7 +265,7 @@ impl World {
     /// If there is no such actor.
     pub fn remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
         self.note(|| Command::Remove { on, effect });
-        self.sim().command(|sim| sim.obey_remove(on, effect))
+        self.sim().command(|sim| sim.obey_remove(on, effect, Origin::default()))
     }
 
     /// Takes the events since the last drain, in order.
@@ -248,29 +274,38 @@ impl World {
         self.state.history.events_drained += self.state.events.len() as u64;
         self.state.events.drain(..)
     }
-
-    /// An actor, to read.
-    ///
-    /// # Errors
-    /// If it has despawned or never was.
-    #[inline]
-    pub fn actor(&self, id: ActorId) -> Result<ActorView<'_>, Refusal> {
-        let actor = &self.state.actors[id];
-        if actor.exists() { Ok(ActorView { world: self, actor }) } else { Err(Refusal::NoSuchActor) }
-    }
-
-    /// Every actor, in spawn order.
-    pub fn actors(&self) -> impl Iterator<Item = ActorView<'_>> {
-        self.state.actors.existing().map(|actor| ActorView { world: self, actor })
-    }
-
-    /// Where a projectile is, while it flies.
-    pub fn projectile(&self, id: ProjectileId) -> Option<Point> {
-        self.state.actors[id.launcher].projectile(id.serial).map(|projectile| projectile.position_at(self.time()))
-    }
 }
 
 impl State {
+    fn new(library: &Library, seed: u64, limits: Limits) -> Self {
+        let nobody = actor::Actor { dice: dice::stream(seed, ActorIx::NOBODY), ..actor::Actor::blank(ActorIx::NOBODY) };
+        Self {
+            time: Num::ZERO,
+            seed,
+            limits,
+            actors: actors::Actors::new(nobody),
+            births: 0,
+            faults: 0,
+            events: Vec::new(),
+            script: None,
+            steps_taken: 0,
+            fixed_roll: None,
+            host: library.1.clone(),
+            avatars: avatar::Avatars::default(),
+            subscriptions: None,
+            projectiles: 0,
+            departed: 0,
+            departed_worth_a_search: departure::FEW_DEPARTED,
+            stuck_presses: Vec::new(),
+            timers: timer::Wheel::default(),
+            space: space::SpaceIndex::default(),
+            scratch: scratch::Scratch::default(),
+            history: history::History::default(),
+            checksums: image::Checksums::default(),
+            deck: tape::Deck::default(),
+        }
+    }
+
     /// Nothing is due before this.
     pub fn quiet_until(&self) -> Num {
         self.timers.earliest()

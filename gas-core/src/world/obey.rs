@@ -1,78 +1,83 @@
 //! Checking a host's commands and carrying them out.
 
-use super::Sim;
+use smallvec::SmallVec;
+
 use super::ability::{Aimed, Start};
 use super::arrival::Birth;
 use super::attribute::Write;
 use super::command::{Aim, Apply, Command, Details, Spawn};
 use super::effect::{Application, Instance};
-use super::event::{Cause, Refusal, Via};
+use super::event::Refusal;
 use super::frame::Blame;
 use super::image::Unloadable;
+use super::origin::{Origin, within_bounds};
 use super::timer::LATEST;
+use super::{Sim, State};
 use crate::formula::{Type, Value};
-use crate::geometry::{FARTHEST, Point};
-use crate::id::{AbilityId, ActorId, EffectId, TagId};
-use crate::library::{AttributeKind, Op, Parameter};
+use crate::geometry::FARTHEST;
+use crate::handle::{ActorId, AnyValue, EffectId, Parameter, TagId};
+use crate::id::{ActorIx, EffectIx};
+use crate::library::{AttributeKind, Definitions, Op};
 use crate::num::Num;
 use crate::tag::TagSet;
 
-const FOREIGN: Refusal = Refusal::Invalid("the command has an id that is not of this library");
-
 const INCOMPLETE: Refusal = Refusal::Invalid("one of the effect's params is not given");
 
-fn require(condition: bool, otherwise: Refusal) -> Result<(), Refusal> {
-    if condition { Ok(()) } else { Err(otherwise) }
+fn require(condition: bool, otherwise: &'static str) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err(Refusal::Invalid(otherwise)) }
+}
+
+impl State {
+    pub fn check_aim(&self, aim: Aim) -> Result<Aimed, Refusal> {
+        let target = aim.target.map_or(Ok(ActorIx::NOBODY), |target| self.present(target))?;
+        Ok(self.aimed(target, aim.at.map(within_bounds).transpose()?))
+    }
+
+    pub fn check_value(&self, lib: &Definitions, value: AnyValue, kind: Type) -> Result<Value, Refusal> {
+        let value = self.import(lib, value)?;
+        require(
+            [kind, Type::Unknown].contains(&value.kind()),
+            "a value is of another type than the assets have there",
+        )?;
+        Ok(value)
+    }
+
+    /// Each value with its slot.
+    pub fn check_parameters(
+        &self,
+        lib: &Definitions,
+        effect: EffectIx,
+        given: &[(Parameter, AnyValue)],
+    ) -> Result<SmallVec<[(u32, Value); 4]>, Refusal> {
+        let (variables, mut with) = (&lib.effects[effect].variables, SmallVec::<[(u32, Value); 4]>::new());
+        for &(parameter, value) in given {
+            let slot = variables.iter().position(|variable| variable.parameter == parameter);
+            let slot = slot.ok_or(Refusal::NoSuchDefinition("parameter of this effect"))?;
+            with.push((slot as u32, self.check_value(lib, value, variables[slot].kind)?));
+        }
+        let mut slots = (0..).zip(variables);
+        let complete = slots.all(|(slot, variable)| variable.initial.is_some() || with.iter().any(|it| it.0 == slot));
+        if complete { Ok(with) } else { Err(INCOMPLETE) }
+    }
 }
 
 impl Sim<'_> {
-    #[inline]
-    fn check_actor(&self, actor: ActorId) -> Result<ActorId, Refusal> {
-        require(self.w.actors[actor].exists(), Refusal::NoSuchActor).map(|()| actor)
-    }
-
-    fn check_point(point: Point) -> Result<Point, Refusal> {
-        require(point.clamped() == point, Refusal::Invalid("a coordinate is beyond a trillion")).map(|()| point)
-    }
-
-    fn check_user(&self, actor: ActorId, ability: AbilityId) -> Result<Cause, Refusal> {
-        self.lib.abilities.get(ability).ok_or(FOREIGN)?;
-        Ok(Cause::new(self.check_actor(actor)?, Via::Command))
-    }
-
-    fn check_aim(&self, aim: Aim) -> Result<Aimed, Refusal> {
-        let target = aim.target.map_or(Ok(ActorId::NOBODY), |target| self.check_actor(target))?;
-        Ok(self.w.aimed(target, aim.at.map(Self::check_point).transpose()?))
-    }
-
     /// With ancestors.
     fn check_tags(&self, tags: &[TagId]) -> Result<TagSet, Refusal> {
-        tags.iter()
-            .try_fold(TagSet::default(), |all, &tag| Ok(all.with(&self.lib.tags.get(tag).ok_or(FOREIGN)?.lineage)))
+        tags.iter().try_fold(TagSet::default(), |all, &tag| Ok(all.with(&self.lib.tags[self.lib.known(tag)?].lineage)))
     }
 
-    #[inline]
-    fn by(&self, actor: ActorId) -> Result<Cause, Refusal> {
-        Ok(Cause::new(self.check_actor(actor)?, Via::Command))
-    }
-
-    /// Checks a command against the library and the world, and then carries it out.
+    /// Checks a command against the library and the world, and then carries it out with all that it makes due.
     #[inline]
     pub fn obey(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         match *command {
-            Command::LoadActor { ref save, at } => {
-                return match self.load_actor(save, at) {
-                    Ok((actor, _)) => Ok(Some(actor)),
-                    Err(Unloadable::Full) => Err(Refusal::Limit),
-                    Err(_) => Err(Refusal::Invalid("the save is not one of an actor that can arrive there")),
-                };
-            }
-            Command::Spawn(ref spawn) => return self.command(|sim| sim.obey_spawn(spawn)).map(Some),
-            Command::Apply { source, ref effect, on } => self.command(|sim| sim.obey_apply(source, effect, on))?,
-            Command::Remove { on, effect } => self.command(|sim| sim.obey_remove(on, effect))?,
-            _ => self.command(|sim| sim.obey_other(command))?,
+            Command::LoadActor { ref save, at } => match self.load_actor(save, at) {
+                Ok((actor, _)) => Ok(Some(actor)),
+                Err(Unloadable::Full) => Err(Refusal::Limit),
+                Err(_) => Err(Refusal::Invalid("the save is not one of an actor that can arrive there")),
+            },
+            _ => self.command(|sim| sim.carry_out(command, Origin::default())),
         }
-        Ok(None)
     }
 
     #[inline]
@@ -80,100 +85,107 @@ impl Sim<'_> {
         self.advance_to(time.max(self.w.time).min(LATEST));
     }
 
-    fn obey_other(&mut self, command: &Command) -> Result<(), Refusal> {
+    /// Within the chain at hand. `behind` is the host, or the step that an extension is taking.
+    pub fn carry_out(&mut self, command: &Command, behind: Origin) -> Result<Option<ActorId>, Refusal> {
+        let (lib, w) = (self.lib, &*self.w);
+        let by = |actor| w.present(actor).map(|actor| (actor, behind.from(actor)));
         match *command {
-            Command::Despawn { actor } => self.despawn(actor, self.by(actor)?),
-            Command::Press { by, ability, aim } => {
-                self.check_user(by, ability)?;
-                self.press(by, ability, self.check_aim(aim)?)?;
+            Command::AdvanceTo { .. } | Command::LoadActor { .. } => {
+                return Err(Refusal::Invalid("a step can neither move time on nor load an actor"));
             }
-            Command::Release { by, ability } => self.check_user(by, ability).map(|_| self.release(by, ability))?,
-            Command::Aim { by, aim } => self.aim(self.check_actor(by)?, self.check_aim(aim)?),
-            Command::Stop { by, ability } => self.check_user(by, ability).and_then(|_| self.stop(by, ability))?,
-            Command::Activate { by, ability, aim } => {
-                self.start_or_report(by, &Start::new(ability, self.check_aim(aim)?, self.check_user(by, ability)?))?;
+            Command::Spawn(ref spawn) => return self.obey_spawn(spawn, behind).map(|actor| Some(self.w.id(actor))),
+            Command::Apply { source, ref effect, on } => self.obey_apply(source, effect, on, behind)?,
+            Command::Remove { on, effect } => self.obey_remove(on, effect, behind)?,
+            Command::Despawn { actor } => by(actor).map(|(actor, cause)| self.despawn(actor, cause))?,
+            Command::Press { by, ability, aim } => {
+                self.press(w.present(by)?, lib.known(ability)?, w.check_aim(aim)?)?
+            }
+            Command::Release { by, ability } => self.release(w.present(by)?, lib.known(ability)?),
+            Command::Aim { by, aim } => self.aim(w.present(by)?, w.check_aim(aim)?),
+            Command::Stop { by, ability } => self.stop(w.present(by)?, lib.known(ability)?)?,
+            Command::Activate { by: user, ability, aim } => {
+                let (user, cause) = by(user)?;
+                self.start_or_report(user, &Start::new(lib.known(ability)?, w.check_aim(aim)?, cause))?;
             }
             Command::CancelAbilities { on, ref tags } => {
-                self.check_tags(tags)?;
-                self.cancel_abilities(on, &tags.iter().copied().collect(), self.by(on)?);
+                let ((on, cause), filter) =
+                    (by(on)?, tags.iter().map(|&tag| lib.known(tag)).collect::<Result<_, _>>()?);
+                self.cancel_abilities(on, &filter, cause);
             }
             Command::Modify { source, attribute, op, value, on, ref tags } => {
-                let definition = self.lib.attributes.get(attribute).ok_or(FOREIGN)?;
-                require(definition.derive.is_none(), Refusal::Invalid("a derived attribute cannot be written"))?;
-                let carried = definition.kind != AttributeKind::Meta || op == Op::Add;
-                require(carried, Refusal::Invalid("a meta attribute can only be added to"))?;
-                let blame = Blame { cause: self.by(source)?, tags: &self.check_tags(tags)? };
-                self.modify(self.check_actor(on)?, Write { attribute, op, value }, blame, None)?;
+                let attribute = lib.known(attribute)?;
+                let definition = &lib.attributes[attribute];
+                require(definition.derive.is_none(), "a derived attribute cannot be written")?;
+                require(
+                    definition.kind != AttributeKind::Meta || op == Op::Add,
+                    "a meta attribute can only be added to",
+                )?;
+                let blame = Blame { cause: by(source)?.1, tags: &self.check_tags(tags)? };
+                self.modify(w.present(on)?, Write { attribute, op, value }, blame, None)?;
             }
-            Command::AddTag { on, tag } => {
-                self.check_tags(&[tag])?;
-                self.add_loose_tag(on, tag, self.by(on)?.into());
-            }
-            Command::RemoveTag { on, tag } => {
-                self.check_tags(&[tag])?;
-                self.remove_loose_tag(on, tag, self.by(on)?.into());
+            Command::AddTag { on, tag } | Command::RemoveTag { on, tag } => {
+                let change =
+                    if let Command::AddTag { .. } = command { Self::add_loose_tag } else { Self::remove_loose_tag };
+                let (on, cause) = by(on)?;
+                change(self, on, lib.known(tag)?, cause.into());
             }
             Command::Send { source, event, amount, on } => {
-                self.check_tags(&[event])?;
-                self.send(self.check_actor(on)?, event, amount, self.by(source)?.into());
+                self.send(w.present(on)?, lib.known(event)?, amount, by(source)?.1.into());
             }
-            Command::Grant { on, ability, level } => self.grant(on, ability, level, self.check_user(on, ability)?),
-            Command::Revoke { on, ability } => self.revoke(on, ability, self.check_user(on, ability)?),
+            Command::Grant { on, ability, level } => {
+                let (on, cause) = by(on)?;
+                self.grant(on, lib.known(ability)?, level, cause);
+            }
+            Command::Revoke { on, ability } => {
+                let (on, cause) = by(on)?;
+                self.revoke(on, lib.known(ability)?, cause);
+            }
             Command::ReportPosition { actor, at } => {
-                self.report_position(actor, Self::check_point(at)?, self.by(actor)?)
+                let (actor, cause) = by(actor)?;
+                self.report_position(actor, within_bounds(at)?, cause);
             }
             Command::ReportRadius { actor, radius } => {
-                require(
-                    (Num::ZERO..=FARTHEST).contains(&radius),
-                    Refusal::Invalid("a radius is from 0 to a trillion"),
-                )?;
-                self.report_radius(self.check_actor(actor)?, radius);
+                require((Num::ZERO..=FARTHEST).contains(&radius), "a radius is from 0 to a trillion")?;
+                self.report_radius(w.present(actor)?, radius);
             }
-            Command::ReportMoveEnded { actor, arrived } => self.end_move(actor, arrived, self.by(actor)?),
-            _ => unreachable!("the others are taken by the caller"),
+            Command::FinishTask { task, result } => self.obey_finish_task(task, result, behind)?,
+            Command::SetState { on, ref name, ref bytes } => self.w.set_game_state(on, name, bytes.as_deref())?,
+            Command::ReportMoveEnded { actor, arrived } => {
+                by(actor).map(|(actor, cause)| self.end_move(actor, arrived, cause))?;
+            }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn obey_spawn(&mut self, spawn: &Spawn) -> Result<ActorId, Refusal> {
-        let definition = self.lib.archetypes.get(spawn.archetype).ok_or(FOREIGN)?;
-        for &(attribute, _) in &spawn.attributes {
+    fn obey_spawn(&mut self, spawn: &Spawn, behind: Origin) -> Result<ActorIx, Refusal> {
+        let (lib, archetype) = (self.lib, self.lib.known(spawn.archetype)?);
+        let (definition, mut attributes) = (&lib.archetypes[archetype], Vec::new());
+        for &(attribute, value) in &spawn.attributes {
+            let attribute = lib.known(attribute)?;
             let settable = definition.starting_values.iter().any(|value| value.attribute == attribute)
-                && self.lib.attributes[attribute].derive.is_none();
-            require(
-                settable,
-                Refusal::Invalid("a starting value is for an attribute that is lacking, meta or derived"),
-            )?;
+                && lib.attributes[attribute].derive.is_none();
+            require(settable, "a starting value is for an attribute that is lacking, meta or derived")?;
+            attributes.push((attribute, value));
         }
-        let owner = spawn.owner.map_or(Ok(ActorId::NOBODY), |owner| self.check_actor(owner))?;
-        let plain = Birth::new(
-            Some(spawn.archetype),
-            definition,
-            Self::check_point(spawn.at)?,
-            Cause::new(owner, Via::Command),
-        );
-        self.spawn(&Birth {
-            owner,
-            team: spawn.team,
-            attributes: &spawn.attributes,
-            host_moved: spawn.host_moved,
-            ..plain
-        })
+        let owner = spawn.owner.map_or(Ok(ActorIx::NOBODY), |owner| self.w.present(owner))?;
+        let plain = Birth::new(Some(archetype), definition, within_bounds(spawn.at)?, behind.from(owner));
+        self.spawn(&Birth { owner, team: spawn.team, attributes: &attributes, host_moved: spawn.host_moved, ..plain })
     }
 
     #[inline]
-    pub fn obey_remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
-        self.lib.effects.get(effect).ok_or(FOREIGN)?;
-        let (cause, wanted) = (self.by(on)?, |instance: &Instance| instance.effect == effect);
+    pub fn obey_remove(&mut self, on: ActorId, effect: EffectId, behind: Origin) -> Result<(), Refusal> {
+        let (effect, on) = (self.lib.known(effect)?, self.w.present(on)?);
+        let (cause, wanted) = (behind.from(on), |instance: &Instance| instance.effect == effect);
         self.each_newest_first(on, u32::MAX, wanted, |sim, serial| sim.remove_effect(on, serial, cause));
         Ok(())
     }
 
     #[inline(always)]
-    pub fn obey_apply(&mut self, source: ActorId, apply: &Apply, on: ActorId) -> Result<(), Refusal> {
-        let definition = self.lib.effects.get(apply.effect).ok_or(FOREIGN)?;
-        let (plain, on) = (Application::new(apply.effect, self.by(source)?, Num::ONE), self.check_actor(on)?);
-        if apply.details.is_none() && !definition.needs_parameters() {
+    pub fn obey_apply(&mut self, source: ActorId, apply: &Apply, on: ActorId, behind: Origin) -> Result<(), Refusal> {
+        let effect = self.lib.known(apply.effect)?;
+        let (plain, on) =
+            (Application::new(effect, behind.from(self.w.present(source)?), Num::ONE), self.w.present(on)?);
+        if apply.details.is_none() && !self.lib.effects[effect].needs_parameters() {
             return self.apply(on, &plain).map(drop);
         }
         self.obey_detailed_apply(on, plain, apply.details.as_deref())
@@ -182,35 +194,14 @@ impl Sim<'_> {
     #[inline(never)]
     fn obey_detailed_apply(
         &mut self,
-        on: ActorId,
+        on: ActorIx,
         plain: Application<'_>,
         details: Option<&Details>,
     ) -> Result<(), Refusal> {
         let details = details.ok_or(INCOMPLETE)?;
-        let definition = &self.lib.effects[plain.effect];
-        require(
-            details.duration.is_none() || !definition.is_instant(),
-            Refusal::Invalid("an instant effect has no duration"),
-        )?;
-        let mut with = smallvec::SmallVec::<[(u32, Value); 4]>::new();
-        for &(Parameter { effect, slot }, value) in &details.with {
-            let variable = definition.variables.get(slot as usize).filter(|_| effect == plain.effect);
-            let variable = variable.ok_or(Refusal::Invalid("a parameter is another effect's"))?;
-            let fits = [variable.kind, Type::Unknown].contains(&value.kind());
-            require(fits, Refusal::Invalid("a parameter is given a value of another type"))?;
-            match value {
-                Value::Actor(actor) => _ = self.check_actor(actor)?,
-                Value::Point(point) => _ = Self::check_point(point)?,
-                Value::Effect(effect) => _ = self.lib.effects.get(effect).ok_or(FOREIGN)?,
-                Value::Ability(ability) => _ = self.lib.abilities.get(ability).ok_or(FOREIGN)?,
-                Value::Nothing | Value::Number(_) | Value::Boolean(_) => {}
-            }
-            with.push((slot, value));
-        }
-        let mut slots = (0..).zip(&definition.variables);
-        let complete =
-            slots.all(|(slot, variable)| variable.initial.is_some() || with.iter().any(|given| given.0 == slot));
-        require(complete, INCOMPLETE)?;
+        let lasts = !self.lib.effects[plain.effect].is_instant();
+        require(details.duration.is_none() || lasts, "an instant effect has no duration")?;
+        let with = self.w.check_parameters(self.lib, plain.effect, &details.with)?;
         let (level, stacks) = (details.level.unwrap_or(Num::ONE), details.stacks.unwrap_or(1));
         let tags = &self.check_tags(&details.tags)?;
         self.apply(on, &Application { level, stacks, duration: details.duration, tags, with: &with, ..plain }).map(drop)

@@ -9,7 +9,7 @@ use super::frame::Locals;
 use super::settle::Unsettled;
 use super::signal::Signal;
 use super::space::{Motion, Projectile};
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 
 /// Boxes that were in use, kept with the buffers inside them. Whoever takes one resets it.
@@ -42,20 +42,20 @@ pub(crate) struct Scratch {
     /// The signals being heard, innermost last.
     pub signals: Vec<Signal>,
     /// The effects' reactions that are running.
-    pub reacting: Vec<(ActorId, Serial, usize)>,
+    pub reacting: Vec<(ActorIx, Serial, usize)>,
     /// By chain depth.
     pub locals: Vec<Locals>,
     /// Instances and runs that something is still working with.
-    pub kept: Vec<(ActorId, Serial)>,
-    pub ended_effects: Vec<(ActorId, Instance)>,
-    pub ended_runs: Vec<(ActorId, Box<Run>)>,
+    pub kept: Vec<(ActorIx, Serial)>,
+    pub ended_effects: Vec<(ActorIx, Instance)>,
+    pub ended_runs: Vec<(ActorIx, Box<Run>)>,
     #[expect(clippy::vec_box, reason = "the boxes are pooled")]
     pub landing: Vec<Box<Projectile>>,
     pub arrivals: Vec<Arrival>,
     /// Set while a load works out the pools' maximums, which is no change for `on_max_change`.
     pub pools_keep_values: bool,
     /// Lists of actors, each with a number to sort by.
-    pub lists: Vec<Vec<(Num, ActorId)>>,
+    pub lists: Vec<Vec<(Num, ActorIx)>>,
     pub extras: Pool<Extra>,
     pub runs: Pool<Run>,
     pub motions: Pool<Motion>,
@@ -70,7 +70,7 @@ impl Scratch {
         }
     }
 
-    pub fn discard_unless_kept(&mut self, actor: ActorId, serial: Serial) {
+    pub fn discard_unless_kept(&mut self, actor: ActorIx, serial: Serial) {
         if self.kept.contains(&(actor, serial)) {
             return;
         }
@@ -83,11 +83,11 @@ impl Scratch {
         }
     }
 
-    pub fn take_list(&mut self) -> Vec<(Num, ActorId)> {
+    pub fn take_list(&mut self) -> Vec<(Num, ActorIx)> {
         self.lists.pop().unwrap_or_default()
     }
 
-    pub fn give_list(&mut self, mut list: Vec<(Num, ActorId)>) {
+    pub fn give_list(&mut self, mut list: Vec<(Num, ActorIx)>) {
         list.clear();
         self.lists.push(list);
     }

@@ -4,53 +4,57 @@ use std::collections::BTreeMap;
 
 use super::Sim;
 use super::arrival::Birth;
-use super::event::{Cause, Refusal};
+use super::event::Refusal;
 use super::frame::{Context, Frame, Home};
-use crate::id::{ActorId, TagId};
+use super::origin::Origin;
+use crate::id::{ActorIx, TagIx};
 use crate::library::{Name, ScenarioDef, ScriptStep};
 use crate::num::Num;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Script {
     pub scenario: Name,
+    /// Where that is among the library's, unless a reload has removed it.
+    pub place: Option<usize>,
     /// Its first locals are the scenario's actors.
     pub context: Context,
     pub rolls: Vec<Num>,
     pub rolled: usize,
     /// That of an `Apply`, `Activate`, `Press` or `Stop`, until the player of the script takes it.
     pub outcome: Option<Result<(), Refusal>>,
-    pub cue_counts: BTreeMap<(ActorId, TagId), u64>,
+    pub cue_counts: BTreeMap<(ActorIx, TagIx), u64>,
 }
 
 impl Script {
     pub fn frame() -> Frame<'static> {
-        Frame::new(ActorId::NOBODY, Home::Script, Cause::default())
+        Frame::new(ActorIx::NOBODY, Home::Script, Origin::default())
     }
 
-    pub fn cues(&self, actor: ActorId, tag: TagId) -> u64 {
+    pub fn cues(&self, actor: ActorIx, tag: TagIx) -> u64 {
         self.cue_counts.get(&(actor, tag)).copied().unwrap_or(0)
     }
 }
 
 impl Sim<'_> {
     #[inline]
-    pub fn count_cue(&mut self, actor: ActorId, cue: TagId) {
+    pub fn count_cue(&mut self, actor: ActorIx, cue: TagIx) {
         if let Some(script) = &mut self.w.script {
             self.lib.tags[cue].lineage.iter().for_each(|tag| *script.cue_counts.entry((actor, tag)).or_default() += 1);
         }
     }
 
     /// All of the scenario's actors arrive, and then each starts. Returns them in the order written.
-    pub fn stage(&mut self, scenario: &ScenarioDef) -> Vec<ActorId> {
+    pub fn stage(&mut self, scenario: &ScenarioDef) -> Vec<ActorIx> {
         self.w.script = Some(Box::new(Script {
             scenario: scenario.name.as_str().into(),
+            place: self.lib.scenario_place(&scenario.name),
             rolls: scenario.rolls.clone(),
             ..Script::default()
         }));
         let mut actors = Vec::new();
         for (slot, member) in (0..).zip(&scenario.actors) {
-            let birth = Birth::new(member.archetype, &member.definition, member.position, Cause::default());
-            let actor = self.chain(|sim| sim.arrive(&birth)).unwrap_or(ActorId::NOBODY);
+            let birth = Birth::new(member.archetype, &member.definition, member.position, Origin::default());
+            let actor = self.chain(|sim| sim.arrive(&birth)).unwrap_or(ActorIx::NOBODY);
             self.w.locals_mut(&Script::frame()).set(slot, actor.into());
             actors.push(actor);
         }
@@ -61,14 +65,14 @@ impl Sim<'_> {
         actors
     }
 
-    /// Takes a `Press`, `Release`, `Aim` or `Stop`.
+    /// Takes a `Press`, `Release`, `Aim`, `Stop` or `FinishTask`.
     pub fn give_input(&mut self, step: &ScriptStep) {
         let frame = Script::frame();
         let (by, ability) = match *step {
             ScriptStep::Press { by, ability, .. }
             | ScriptStep::Release { by, ability }
             | ScriptStep::Stop { by, ability } => (by, Some(ability)),
-            ScriptStep::Aim { by, .. } => (by, None),
+            ScriptStep::Aim { by, .. } | ScriptStep::FinishTask { by, .. } => (by, None),
             _ => return,
         };
         let by = self.scalar(&frame, by).actor();
@@ -82,6 +86,10 @@ impl Sim<'_> {
             (ScriptStep::Stop { .. }, Some(ability)) => self.stop(by, ability),
             (ScriptStep::Press { .. } | ScriptStep::Stop { .. }, None) => Err(Refusal::NotGranted),
             (ScriptStep::Release { .. }, Some(ability)) => return self.release(by, ability),
+            (&ScriptStep::FinishTask { extension, result, .. }, _) => {
+                let result = result.map(|(value, kind)| self.value(&frame, value, kind)).unwrap_or_default();
+                self.finish_oldest_task(by, extension, result)
+            }
             (ScriptStep::Aim { aim, .. }, _) => {
                 let aimed = self.aim_step(&frame, aim);
                 return self.aim(by, aimed);

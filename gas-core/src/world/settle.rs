@@ -10,7 +10,7 @@ use super::actor::Serial;
 use super::event::{EventKind, Via};
 use super::frame::Blame;
 use super::signal::Signal;
-use crate::id::{AbilityId, ActorId, AttributeId, Id, TagId};
+use crate::id::{AbilityIx, ActorIx, AttributeIx, Id, TagIx};
 use crate::library::{Rank, Reader, Readers, Settled, SignalKind, Topic, When};
 use crate::num::Num;
 
@@ -18,7 +18,7 @@ use crate::num::Num;
 #[derive(Clone, Copy, Debug)]
 struct Change {
     kind: SignalKind,
-    actor: ActorId,
+    actor: ActorIx,
     subject: u32,
     /// Orders two changes of one thing, so that sorting need not be stable, which would allocate.
     sequence: u32,
@@ -29,45 +29,45 @@ struct Change {
 }
 
 impl Change {
-    fn key(&self) -> (SignalKind, ActorId, u32) {
+    fn key(&self) -> (SignalKind, ActorIx, u32) {
         (self.kind, self.actor, self.subject)
     }
 
     fn when(&self) -> When {
-        When::new(self.kind, TagId::at(self.subject as usize))
+        When::new(self.kind, TagIx::at(self.subject as usize))
     }
 }
 
 /// What a settled change leaves to do, in the order in which it is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Task {
-    ReportActivity(ActorId, Serial),
+    ReportActivity(ActorIx, Serial),
     /// The old speed and the new.
-    ReportSpeed(ActorId, Num, Num),
-    PrepareVariables(ActorId, AbilityId),
-    RemoveIf(ActorId, Serial),
-    CancelIf(ActorId, Serial),
-    CancelUngranted(ActorId, AbilityId),
+    ReportSpeed(ActorIx, Num, Num),
+    PrepareVariables(ActorIx, AbilityIx),
+    RemoveIf(ActorIx, Serial),
+    CancelIf(ActorIx, Serial),
+    CancelUngranted(ActorIx, AbilityIx),
     /// Not a task: the change's signals are raised between the tasks before this and those after.
     Signals,
-    WaitUntil(ActorId, Serial, Ticket),
-    FollowActivity(ActorId, Serial),
+    WaitUntil(ActorIx, Serial, Ticket),
+    FollowActivity(ActorIx, Serial),
     /// By the serial under which the ability is known.
-    Greet(ActorId, Serial),
+    Greet(ActorIx, Serial),
 }
 
 /// Something live that must be looked at once values have settled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Review {
-    Effect(ActorId, Serial),
-    Run(ActorId, Serial),
-    Speed(ActorId),
+    Effect(ActorIx, Serial),
+    Run(ActorIx, Serial),
+    Speed(ActorIx),
 }
 
 /// `changes` and `tasks` are stacks: those of changes that are being announced, then those of the one at hand.
 #[derive(Debug, Default)]
 pub(crate) struct Unsettled {
-    dirty: BinaryHeap<Reverse<(Rank, ActorId)>>,
+    dirty: BinaryHeap<Reverse<(Rank, ActorIx)>>,
     reviews: Vec<Review>,
     changes: Vec<Change>,
     tasks: Vec<Task>,
@@ -82,7 +82,7 @@ impl Unsettled {
     }
 
     #[inline]
-    fn note(&mut self, kind: SignalKind, actor: ActorId, subject: usize, (old, new): (Num, Num), implied: bool) {
+    fn note(&mut self, kind: SignalKind, actor: ActorIx, subject: usize, (old, new): (Num, Num), implied: bool) {
         let (subject, sequence) = (subject as u32, self.changes.len() as u32);
         self.changes.push(Change { kind, actor, subject, sequence, old, new, implied, overtaken: false });
     }
@@ -93,7 +93,7 @@ impl Unsettled {
 
     /// Silences the signals still to come about something that has now changed again.
     #[inline(always)]
-    pub fn overtake(&mut self, kind: SignalKind, actor: ActorId, subject: impl Id) {
+    pub fn overtake(&mut self, kind: SignalKind, actor: ActorIx, subject: impl Id) {
         for range in &self.announcing {
             let earlier = &mut self.changes[range.clone()];
             let kinds =
@@ -136,7 +136,7 @@ impl Unsettled {
 
 impl Sim<'_> {
     #[inline]
-    pub fn mark(&mut self, actor: ActorId, rank: Rank) {
+    pub fn mark(&mut self, actor: ActorIx, rank: Rank) {
         self.w.scratch.unsettled.dirty.push(Reverse((rank, actor)));
     }
 
@@ -149,11 +149,11 @@ impl Sim<'_> {
     }
 
     #[inline]
-    pub fn note_attribute(&mut self, actor: ActorId, attribute: AttributeId, old: Num, new: Num) {
+    pub fn note_attribute(&mut self, actor: ActorIx, attribute: AttributeIx, old: Num, new: Num) {
         self.w.scratch.unsettled.note(SignalKind::Changed, actor, attribute.index(), (old, new), false);
     }
 
-    pub fn note_tag(&mut self, actor: ActorId, tag: TagId, had: bool, implied: bool) {
+    pub fn note_tag(&mut self, actor: ActorIx, tag: TagIx, had: bool, implied: bool) {
         self.w.scratch.unsettled.note(
             SignalKind::TagAdded,
             actor,
@@ -164,7 +164,7 @@ impl Sim<'_> {
     }
 
     /// Asks that `watcher` be told the next time that `topic` of `actor` changes.
-    pub fn watch(&mut self, watcher: ActorId, actor: ActorId, topic: Topic) {
+    pub fn watch(&mut self, watcher: ActorIx, actor: ActorIx, topic: Topic) {
         let watched = &self.w.actors[actor];
         let watchers = &watched.more().watchers;
         if !watched.exists() || watchers.binary_search(&(topic, watcher)).is_ok() {
@@ -182,7 +182,7 @@ impl Sim<'_> {
 
     /// Marks whatever reads `topic` of `actor`, which has changed.
     #[inline(always)]
-    pub fn touch(&mut self, actor: ActorId, topic: Topic) {
+    pub fn touch(&mut self, actor: ActorIx, topic: Topic) {
         if self.w.actors[actor].has_queued_press {
             self.nudge_queued_press(actor);
         }
@@ -192,7 +192,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn mark_all_readers(&mut self, actor: ActorId, topic: Topic, readers: &Readers) {
+    fn mark_all_readers(&mut self, actor: ActorIx, topic: Topic, readers: &Readers) {
         self.mark_readers(actor, topic, readers);
         if !self.w.actors[actor].more().watchers.is_empty() {
             self.mark_watchers(actor, topic, readers);
@@ -200,7 +200,7 @@ impl Sim<'_> {
     }
 
     /// Each watches again, if it still reads the topic, when it is worked out.
-    fn mark_watchers(&mut self, actor: ActorId, topic: Topic, readers: &Readers) {
+    fn mark_watchers(&mut self, actor: ActorIx, topic: Topic, readers: &Readers) {
         let watchers = &self.w.actors[actor].more().watchers;
         let range =
             watchers.partition_point(|entry| entry.0 < topic)..watchers.partition_point(|entry| entry.0 <= topic);
@@ -212,7 +212,7 @@ impl Sim<'_> {
         }
     }
 
-    fn mark_readers(&mut self, id: ActorId, topic: Topic, readers: &Readers) {
+    fn mark_readers(&mut self, id: ActorIx, topic: Topic, readers: &Readers) {
         let (lib, actor, unsettled) = (self.lib, &self.w.actors[id], &mut self.w.scratch.unsettled);
         if !actor.exists() {
             return;
@@ -301,9 +301,11 @@ impl Sim<'_> {
                 continue;
             }
             let kind = match when.kind {
-                SignalKind::Changed => EventKind::AttributeChanged { attribute: when.attribute(), old, new },
-                SignalKind::TagAdded => EventKind::TagAdded { tag: when.tag(), implied },
-                _ => EventKind::TagRemoved { tag: when.tag(), implied },
+                SignalKind::Changed => {
+                    EventKind::AttributeChanged { attribute: self.lib.id(when.attribute()), old, new }
+                }
+                SignalKind::TagAdded => EventKind::TagAdded { tag: self.lib.id(when.tag()), implied },
+                _ => EventKind::TagRemoved { tag: self.lib.id(when.tag()), implied },
             };
             self.emit(actor, blame.cause, kind);
             heard |= self.listens(actor, when);

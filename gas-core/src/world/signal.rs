@@ -5,10 +5,11 @@ use smallvec::SmallVec;
 use super::Sim;
 use super::ability::Ticket;
 use super::actor::{Presence, Serial};
-use super::event::{Cause, CueMoment, EventKind, Via};
+use super::event::{CueMoment, EventKind, Via};
 use super::frame::{Blame, Frame, Home};
+use super::origin::Origin;
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId, AttributeSetId, TagId};
+use crate::id::{AbilityIx, ActorIx, SetIx, TagIx};
 use crate::library::{Definitions, Interests, Reaction, SignalKind, When};
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -17,8 +18,8 @@ use crate::tag::TagSet;
 #[derive(Clone, Debug)]
 pub(crate) struct Signal {
     pub when: When,
-    pub cause: Cause,
-    pub target: ActorId,
+    pub cause: Origin,
+    pub target: ActorIx,
     pub tags: TagSet,
     pub amount: Num,
     pub raw: Num,
@@ -28,24 +29,24 @@ pub(crate) struct Signal {
     /// Only for a timed effect on its way.
     pub duration: Option<Num>,
     pub aim: Point,
-    pub refused_by: Option<Cause>,
+    pub refused_by: Option<Origin>,
     /// Whether the effect that it tells of has been redirected, which can happen only once.
     pub redirected: bool,
     /// Where it goes instead, from the source of `refused_by`.
-    pub redirect_to: ActorId,
+    pub redirect_to: ActorIx,
     /// While it is being raised, the change that it tells of, which a later one can overtake.
     pub change: Option<u32>,
 }
 
 impl Default for Signal {
     fn default() -> Self {
-        Self::new(When::default(), ActorId::NOBODY, Cause::default().into())
+        Self::new(When::default(), ActorIx::NOBODY, Origin::default().into())
     }
 }
 
 impl Signal {
     #[inline]
-    pub fn new(when: When, target: ActorId, blame: Blame<'_>) -> Self {
+    pub fn new(when: When, target: ActorIx, blame: Blame<'_>) -> Self {
         Self {
             when,
             target,
@@ -60,7 +61,7 @@ impl Signal {
             aim: Point::ORIGIN,
             refused_by: None,
             redirected: false,
-            redirect_to: ActorId::NOBODY,
+            redirect_to: ActorIx::NOBODY,
             change: None,
         }
     }
@@ -76,7 +77,7 @@ impl Signal {
     }
 
     /// The actor of the signal that is not `listener`, if there is one.
-    pub fn other_than(&self, listener: ActorId) -> ActorId {
+    pub fn other_than(&self, listener: ActorIx) -> ActorIx {
         if self.cause.source == listener { self.target } else { self.cause.source }
     }
 }
@@ -84,10 +85,10 @@ impl Signal {
 /// They sort in the order in which they hear, among equal priorities. Each `usize` is a place in a list.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Listener {
-    Set(usize, AttributeSetId, usize),
+    Set(usize, SetIx, usize),
     Effect(Serial, usize),
     Run(Serial, Ticket),
-    Trigger(Serial, AbilityId),
+    Trigger(Serial, AbilityIx),
 }
 
 type Listeners = SmallVec<[(Num, Listener); 8]>;
@@ -95,17 +96,17 @@ type Listeners = SmallVec<[(Num, Listener); 8]>;
 impl<'a> Sim<'a> {
     /// False only if `actor` certainly has no listener for this.
     #[inline]
-    pub fn listens(&self, actor: ActorId, when: When) -> bool {
+    pub fn listens(&self, actor: ActorIx, when: When) -> bool {
         self.has_interest(actor, when.interest())
     }
 
     #[inline]
-    pub fn has_interest(&self, actor: ActorId, interests: Interests) -> bool {
+    pub fn has_interest(&self, actor: ActorIx, interests: Interests) -> bool {
         self.lib.interests.overlaps(interests) && self.w.actors[actor].interests.overlaps(interests)
     }
 
     /// Lets `actor`'s listeners hear `signal`, which they may change.
-    pub fn raise(&mut self, actor: ActorId, signal: &mut Signal) {
+    pub fn raise(&mut self, actor: ActorIx, signal: &mut Signal) {
         let deaf = matches!(self.w.actors[actor].presence, Presence::Arriving | Presence::Gone);
         // A cut chain takes no more steps, but a `TagPresent` run must still go with its tag.
         let cut = self.w.scratch.chain.cut && signal.when.kind != SignalKind::TagRemoved;
@@ -146,7 +147,7 @@ impl<'a> Sim<'a> {
     }
 
     /// Returns how many of them, at the front, are reactions.
-    fn find_listeners(&self, id: ActorId, signal: &Signal, found: &mut Listeners) -> usize {
+    fn find_listeners(&self, id: ActorIx, signal: &Signal, found: &mut Listeners) -> usize {
         let (lib, actor, interest) = (self.lib, &self.w.actors[id], signal.when.interest());
         let mut add = |listener| found.push((Num::ZERO, listener));
         let matching = |reactions: &'a [Reaction]| {
@@ -180,10 +181,10 @@ impl<'a> Sim<'a> {
     }
 
     /// `None` if the listener has gone or is suspended.
-    fn reaction_of(&self, actor: ActorId, listener: Listener, signal: usize) -> Option<(&'a Reaction, Frame<'static>)> {
+    fn reaction_of(&self, actor: ActorIx, listener: Listener, signal: usize) -> Option<(&'a Reaction, Frame<'static>)> {
         let (reaction, frame) = match listener {
             Listener::Set(_, set, nth) => {
-                let cause = self.w.scratch.signals[signal].cause.by(Via::Set(set));
+                let cause = self.w.scratch.signals[signal].cause.by_set(set);
                 (&self.lib.sets[set].reactions[nth], Frame::new(actor, Home::Actor, cause))
             }
             Listener::Effect(serial, nth) => {
@@ -195,7 +196,7 @@ impl<'a> Sim<'a> {
         Some((reaction, Frame { signal: Some(signal as u32), ..frame }))
     }
 
-    fn react(&mut self, actor: ActorId, listener: Listener, signal: usize) {
+    fn react(&mut self, actor: ActorIx, listener: Listener, signal: usize) {
         let Some((reaction, frame)) = self.reaction_of(actor, listener, signal) else { return };
         let now = self.w.time;
         let running = if let Listener::Effect(serial, nth) = listener { Some((actor, serial, nth)) } else { None };
@@ -217,7 +218,7 @@ impl<'a> Sim<'a> {
     }
 
     /// When a reaction with a cooldown may next fire.
-    fn rests_until(&mut self, actor: ActorId, listener: Listener) -> &mut Num {
+    fn rests_until(&mut self, actor: ActorIx, listener: Listener) -> &mut Num {
         fn entry<K: PartialEq + Copy>(resting: &mut Vec<(K, Num)>, key: K) -> &mut Num {
             let at = resting.iter().position(|entry| entry.0 == key).unwrap_or_else(|| {
                 resting.push((key, Num::ZERO));
@@ -237,22 +238,30 @@ impl<'a> Sim<'a> {
     }
 
     /// Sends a gameplay event. `blame` holds the tags that go with it.
-    pub fn send(&mut self, actor: ActorId, event: TagId, amount: Num, blame: Blame<'_>) {
-        self.emit(actor, blame.cause, EventKind::Sent { event, amount });
+    pub fn send(&mut self, actor: ActorIx, event: TagIx, amount: Num, blame: Blame<'_>) {
+        self.emit(actor, blame.cause, EventKind::Sent { event: self.lib.id(event), amount });
         let mut signal = Signal { amount, ..Signal::new(When::new(SignalKind::Event, event), actor, blame) };
         signal.tags.add(&self.lib.tags[event].lineage);
         self.raise(actor, &mut signal);
     }
 
-    pub fn cue(&mut self, actor: ActorId, tag: TagId, moment: CueMoment, amount: Num, at: Option<Point>, cause: Cause) {
+    pub fn cue(
+        &mut self,
+        actor: ActorIx,
+        tag: TagIx,
+        moment: CueMoment,
+        amount: Num,
+        at: Option<Point>,
+        cause: Origin,
+    ) {
         if matches!(moment, CueMoment::Executed | CueMoment::OnActive) {
             self.count_cue(actor, tag);
         }
-        self.emit(actor, cause, EventKind::Cue { tag, moment, amount, at });
+        self.emit(actor, cause, EventKind::Cue { tag: self.lib.id(tag), moment, amount, at });
     }
 
     #[inline]
-    pub fn cues(&mut self, actor: ActorId, tags: &[TagId], moment: CueMoment, cause: Cause) {
+    pub fn cues(&mut self, actor: ActorIx, tags: &[TagIx], moment: CueMoment, cause: Origin) {
         for &tag in tags {
             self.cue(actor, tag, moment, Num::ZERO, None, cause);
             if moment == CueMoment::OnActive {

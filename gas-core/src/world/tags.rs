@@ -4,12 +4,12 @@ use super::Sim;
 use super::actor::push_tightly;
 use super::frame::Blame;
 use super::reuse::clone_reusing_buffers;
-use crate::id::{ActorId, Id, TagId};
+use crate::id::{ActorIx, Id, TagIx};
 use crate::library::{Definitions, Topic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Count {
-    tag: TagId,
+    tag: TagIx,
     /// With descendants.
     total: u32,
     exact: u32,
@@ -29,50 +29,50 @@ pub(crate) struct Tags {
 clone_reusing_buffers! { Tags: first, counts }
 
 impl Tags {
-    fn search(&self, tag: TagId) -> Result<usize, usize> {
+    fn search(&self, tag: TagIx) -> Result<usize, usize> {
         self.counts.binary_search_by_key(&tag, |count| count.tag)
     }
 
     #[inline]
-    pub fn has(&self, tag: TagId) -> bool {
+    pub fn has(&self, tag: TagIx) -> bool {
         match self.first.get(tag.index() / 64) {
             Some(word) => word >> (tag.index() % 64) & 1 != 0,
             None => self.search(tag).is_ok(),
         }
     }
 
-    pub fn has_exact(&self, tag: TagId) -> bool {
+    pub fn has_exact(&self, tag: TagIx) -> bool {
         self.exact_count(tag) > 0
     }
 
-    pub fn exact_count(&self, tag: TagId) -> u32 {
+    pub fn exact_count(&self, tag: TagIx) -> u32 {
         self.search(tag).map_or(0, |at| self.counts[at].exact)
     }
 
-    pub fn count(&self, tag: TagId) -> u32 {
+    pub fn count(&self, tag: TagIx) -> u32 {
         self.search(tag).map_or(0, |at| self.counts[at].total)
     }
 
     /// Each tag that it has itself, with its count and the loose part of that.
-    pub fn exact(&self) -> impl Iterator<Item = (TagId, u32, u32)> {
+    pub fn exact(&self) -> impl Iterator<Item = (TagIx, u32, u32)> {
         self.counts.iter().filter(|count| count.exact > 0).map(|count| (count.tag, count.exact, count.loose))
     }
 
     /// Adds to a tag's count with no word to anybody.
-    pub fn hold(&mut self, lib: &Definitions, held: TagId, count: u32, loose: u32) {
+    pub fn hold(&mut self, lib: &Definitions, held: TagIx, count: u32, loose: u32) {
         let by = i32::try_from(count).unwrap_or(i32::MAX);
         lib.tags[held].lineage.iter().for_each(|tag| _ = self.step(tag, by, tag == held));
         self.loosen(held, loose);
     }
 
-    fn loosen(&mut self, tag: TagId, by: u32) {
+    fn loosen(&mut self, tag: TagIx, by: u32) {
         if let Ok(at) = self.search(tag) {
             self.counts[at].loose = self.counts[at].loose.saturating_add(by).min(self.counts[at].exact);
         }
     }
 
     /// Returns whether `has` flipped.
-    fn step(&mut self, tag: TagId, by: i32, exact: bool) -> bool {
+    fn step(&mut self, tag: TagIx, by: i32, exact: bool) -> bool {
         let found = self.search(tag);
         let at = found.unwrap_or_else(|at| {
             push_tightly(&mut self.counts, Count { tag, total: 0, exact: 0, loose: 0 });
@@ -96,7 +96,7 @@ impl Tags {
 
 impl Sim<'_> {
     /// Counts each of `tags` up or down by one. The caller settles the change.
-    pub fn count_tags(&mut self, actor: ActorId, tags: &[TagId], by: i32) {
+    pub fn count_tags(&mut self, actor: ActorIx, tags: &[TagIx], by: i32) {
         for &held in tags {
             let mut next = Some(held);
             while let Some(tag) = next {
@@ -110,13 +110,13 @@ impl Sim<'_> {
     }
 
     /// The caller settles the change.
-    pub fn hold_loose_tag(&mut self, actor: ActorId, tag: TagId) {
+    pub fn hold_loose_tag(&mut self, actor: ActorIx, tag: TagIx) {
         self.count_tags(actor, &[tag], 1);
         self.w.actors.edit(actor).tags.loosen(tag, 1);
     }
 
     /// Counts an actor's tags afresh from what gives them. The caller settles the change.
-    pub fn recount_tags(&mut self, id: ActorId) {
+    pub fn recount_tags(&mut self, id: ActorIx) {
         let (lib, actor, mut tags) = (self.lib, &self.w.actors[id], Tags::default());
         actor.tags.exact().for_each(|(tag, _, loose)| tags.hold(lib, tag, loose, loose));
         let by_effects = actor.active_effects().flat_map(|instance| &lib.effects[instance.effect].grants_tags);
@@ -136,12 +136,12 @@ impl Sim<'_> {
         }
     }
 
-    pub fn add_loose_tag(&mut self, actor: ActorId, tag: TagId, blame: Blame<'_>) {
+    pub fn add_loose_tag(&mut self, actor: ActorIx, tag: TagIx, blame: Blame<'_>) {
         self.hold_loose_tag(actor, tag);
         self.settle(blame);
     }
 
-    pub fn remove_loose_tag(&mut self, actor: ActorId, tag: TagId, blame: Blame<'_>) {
+    pub fn remove_loose_tag(&mut self, actor: ActorIx, tag: TagIx, blame: Blame<'_>) {
         let tags = &mut self.w.actors.edit(actor).tags;
         if let Some(at) = tags.search(tag).ok().filter(|&at| tags.counts[at].loose > 0) {
             tags.counts[at].loose -= 1;

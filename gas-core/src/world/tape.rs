@@ -8,7 +8,7 @@ use super::{Command, World};
 use crate::library::Name;
 use crate::num::Num;
 
-/// One thing in a replay. Files store these by their order, with the ids of the library that they were recorded with.
+/// One thing in a replay. Files store these by their order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Take {
     Command(Command),

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::actor::Serial;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 
 /// The time of something that is not going to happen.
@@ -34,7 +34,7 @@ pub(crate) enum Phase {
 pub(crate) struct Timer {
     pub time: Num,
     pub phase: Phase,
-    pub actor: ActorId,
+    pub actor: ActorIx,
     pub serial: Serial,
 }
 
@@ -262,7 +262,7 @@ mod tests {
                         expected.retain(|timer| timer.serial % 3 != 0);
                     }
                     _ => {
-                        let timer = Timer { time, phase: Phase::Tick, actor: ActorId(bits), serial };
+                        let timer = Timer { time, phase: Phase::Tick, actor: ActorIx(bits), serial };
                         wheel.push(timer, (time == now).then_some(0));
                         expected.push(timer);
                     }

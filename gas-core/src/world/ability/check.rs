@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Aimed, Start, cause_of};
 use crate::formula::Value;
-use crate::id::{AbilityId, AttributeId, EffectId};
+use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx};
 use crate::library::{AbilityDef, Cost, Instancing, Interests, Modifier, Property, Target};
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -15,9 +15,9 @@ use crate::world::event::{Refusal, Via};
 use crate::world::frame::{Context, Frame, Home};
 
 /// Amounts to take from pools, each pool once.
-pub(super) type Bill = SmallVec<[(AttributeId, Num); 4]>;
+pub(crate) type Bill = SmallVec<[(AttributeIx, Num); 4]>;
 
-fn owed(bill: &mut Bill, pool: AttributeId) -> &mut Num {
+fn owed(bill: &mut Bill, pool: AttributeIx) -> &mut Num {
     let at = bill.iter().position(|entry| entry.0 == pool).unwrap_or_else(|| {
         bill.push((pool, Num::ZERO));
         bill.len() - 1
@@ -25,12 +25,12 @@ fn owed(bill: &mut Bill, pool: AttributeId) -> &mut Num {
     &mut bill[at].1
 }
 
-fn draft_frame<'c>(user: &Actor, ability: AbilityId, context: &'c Context) -> Frame<'c> {
+fn draft_frame<'c>(user: &Actor, ability: AbilityIx, context: &'c Context) -> Frame<'c> {
     Frame::new(user.id, Home::Context(context), cause_of(user.id, ability, Via::Itself))
 }
 
 impl Actor {
-    pub(super) fn check_granted(&self, ability: AbilityId) -> Result<(), Refusal> {
+    pub(super) fn check_granted(&self, ability: AbilityIx) -> Result<(), Refusal> {
         if self.presence < Presence::Leaving && self.known(ability).is_some() {
             Ok(())
         } else {
@@ -38,7 +38,7 @@ impl Actor {
         }
     }
 
-    pub(super) fn check_not_running(&self, ability: AbilityId, definition: &AbilityDef) -> Result<(), Refusal> {
+    pub(super) fn check_not_running(&self, ability: AbilityIx, definition: &AbilityDef) -> Result<(), Refusal> {
         let running = definition.instancing == Instancing::PerActor && self.runs_of(ability).next().is_some();
         if running { Err(Refusal::AlreadyActive) } else { Ok(()) }
     }
@@ -62,7 +62,7 @@ impl<'e> Evaluator<'e> {
             }
             let replaces = definition.retrigger && user.runs_of(ability).next().is_some();
             run.check_tags_and_blocks(user, start, replaces)?;
-            if !definition.waits_for_target && !run.accepts_aim(ability, &start.aimed) {
+            if !definition.waits_for_target && !start.any_target && !run.accepts_aim(ability, &start.aimed) {
                 return Err(Refusal::BadTarget);
             }
             let mut allowed = run.conditions_allow(definition);
@@ -85,7 +85,7 @@ impl<'e> Evaluator<'e> {
     /// Fills `context` in for the run that `start` would begin.
     pub fn draft(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) {
         let (ability, definition, now) = (start.ability, &self.lib.abilities[start.ability], self.w.time);
-        let level = self.level_of(user, ability).unwrap_or(Num::ONE);
+        let level = start.level.or_else(|| self.level_of(user, ability)).unwrap_or(Num::ONE);
         (context.level, context.began) = (level, now);
         (context.target, context.aim) = (start.aimed.target, start.aimed.point(user, now));
         context.event = start.event.cloned().unwrap_or_default();
@@ -99,7 +99,7 @@ impl<'e> Evaluator<'e> {
     }
 
     /// Those that a `PerActor` ability keeps, except that one which it never sets follows its level.
-    pub fn draft_variables(&mut self, user: &Actor, ability: AbilityId, context: &mut Context) {
+    pub fn draft_variables(&mut self, user: &Actor, ability: AbilityIx, context: &mut Context) {
         let (definition, kept) =
             (&self.lib.abilities[ability], user.known(ability).and_then(|known| known.kept.as_ref()));
         context.locals.clear();
@@ -120,7 +120,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
-    pub fn check_cooldown(&mut self, user: &'e Actor, ability: AbilityId) -> Result<(), Refusal> {
+    pub fn check_cooldown(&mut self, user: &'e Actor, ability: AbilityIx) -> Result<(), Refusal> {
         self.cooldown_left(user, ability).map_or(Ok(()), |remaining| Err(Refusal::Cooldown { remaining }))
     }
 
@@ -132,10 +132,10 @@ impl<'e> Evaluator<'e> {
         if let Some(&tag) =
             definition.blocked_tags.iter().find(|&&tag| user.tags.has(tag) && user.tags.count(tag) as usize > own(tag))
         {
-            return Err(Refusal::BlockedTag(tag));
+            return Err(Refusal::BlockedTag(self.lib.id(tag)));
         }
         if let Some(&tag) = definition.required_tags.iter().find(|&&tag| !user.tags.has(tag)) {
-            return Err(Refusal::MissingTag(tag));
+            return Err(Refusal::MissingTag(self.lib.id(tag)));
         }
         if !user.interests.overlaps(Interests::BLOCKS) {
             return Ok(());
@@ -143,31 +143,45 @@ impl<'e> Evaluator<'e> {
         let matches = |filter: &TagSet| filter.intersects(&definition.tags) || filter.intersects(start.tags);
         let mut runs =
             user.more().runs.iter().map(|run| run.ability).filter(|&other| !(replaces && other == start.ability));
-        let by_run = runs.find(|&other| matches(&lib.abilities[other].blocks_abilities)).map(Refusal::BlockedByAbility);
+        let by_run = runs
+            .find(|&other| matches(&lib.abilities[other].blocks_abilities))
+            .map(|it| Refusal::BlockedByAbility(lib.id(it)));
         let mut effects = user.active_effects().map(|instance| instance.effect);
-        let by_effect =
-            || effects.find(|&effect| matches(&lib.effects[effect].blocks_abilities)).map(Refusal::BlockedByEffect);
+        let by_effect = || {
+            effects
+                .find(|&effect| matches(&lib.effects[effect].blocks_abilities))
+                .map(|it| Refusal::BlockedByEffect(lib.id(it)))
+        };
         by_run.or_else(by_effect).map_or(Ok(()), Err)
     }
 
     /// Whether an aim passes the `target` of the run at hand.
-    pub fn accepts_aim(&mut self, ability: AbilityId, aimed: &Aimed) -> bool {
-        let Some(Target { needs_actor, range, filter }) = self.lib.abilities[ability].target else { return true };
+    pub fn accepts_aim(&mut self, ability: AbilityIx, aimed: &Aimed) -> bool {
+        let Some(Target { needs_actor, filter, .. }) = self.lib.abilities[ability].target else { return true };
         let (user, target, now) = (&self.w.actors[self.frame.actor], &self.w.actors[aimed.target], self.w.time);
         let (center, radius) = match aimed.at {
             Some(point) if !needs_actor => (point, Num::ZERO),
             _ if target.exists() => (target.position_at(now), target.radius),
             _ => return false,
         };
-        let in_range = range.is_none_or(|range| {
-            let range = self.formula(range).number();
-            user.position_at(now).within(center, self.modified(user, ability, Property::Range, range) + radius)
-        });
+        let in_range = self.range(ability).is_none_or(|range| user.position_at(now).within(center, range + radius));
         in_range && (filter.is_none() || self.within(self.frame.testing(aimed.target), |testing| testing.holds(filter)))
     }
 
-    /// Returns what `cost` and `cost_effect` come to for the run at hand, if that can be paid.
-    pub fn check_cost(&mut self, ability: AbilityId) -> Result<Bill, Refusal> {
+    /// That of the run at hand.
+    pub fn range(&mut self, ability: AbilityIx) -> Option<Num> {
+        let range = self.formula(self.lib.abilities[ability].target.as_ref()?.range?).number();
+        Some(self.modified(&self.w.actors[self.frame.actor], ability, Property::Range, range))
+    }
+
+    /// Returns the cost, if that can be paid.
+    pub fn check_cost(&mut self, ability: AbilityIx) -> Result<Bill, Refusal> {
+        let bill = self.cost(ability);
+        self.check_bill(&bill).map(|()| bill)
+    }
+
+    /// What `cost` and `cost_effect` come to for the run at hand.
+    pub fn cost(&mut self, ability: AbilityIx) -> Bill {
         let (definition, user) = (&self.lib.abilities[ability], &self.w.actors[self.frame.actor]);
         let mut bill = self.bill(&definition.cost);
         for (pool, amount) in &mut bill {
@@ -178,9 +192,7 @@ impl<'e> Evaluator<'e> {
         if let Some(effect) = definition.cost_effect {
             self.add_effect_to_bill(user, effect, &mut bill);
         }
-        self.check_bill(&bill)?;
-
-        Ok(bill)
+        bill
     }
 
     pub fn bill(&mut self, costs: &[Cost]) -> Bill {
@@ -189,16 +201,23 @@ impl<'e> Evaluator<'e> {
         bill
     }
 
-    fn add_effect_to_bill(&mut self, user: &Actor, effect: EffectId, bill: &mut Bill) {
-        let (definition, run) = (&self.lib.effects[effect], self.frame);
-        let level = self.w.context_of(run).map_or(Num::ONE, |run| run.level);
-        let mut context = Context { level, source: user.id, began: self.w.time, ..Context::default() };
-        for variable in &definition.variables {
-            let frame = Frame::new(user.id, Home::Context(&context), run.cause);
-            let value =
-                variable.initial.map(|initial| self.within(frame, |effect| effect.typed(initial, variable.kind)));
+    /// Fills in the variables that an instance of `effect` on `holder` would have. `context` has its level and source.
+    pub fn draft_effect(&mut self, holder: ActorIx, effect: EffectIx, with: &[(u32, Value)], context: &mut Context) {
+        context.began = self.w.time;
+        for (slot, variable) in (0..).zip(&self.lib.effects[effect].variables) {
+            let frame = Frame::new(holder, Home::Context(context), self.frame.cause);
+            let given = with.iter().rfind(|given| given.0 == slot).map(|given| given.1);
+            let value = given
+                .or_else(|| variable.initial.map(|it| self.within(frame, |effect| effect.typed(it, variable.kind))));
             context.own.push(value.unwrap_or_default());
         }
+    }
+
+    fn add_effect_to_bill(&mut self, user: &Actor, effect: EffectIx, bill: &mut Bill) {
+        let (definition, run) = (&self.lib.effects[effect], self.frame);
+        let level = self.w.context_of(run).map_or(Num::ONE, |run| run.level);
+        let mut context = Context { level, source: user.id, ..Context::default() };
+        self.draft_effect(user.id, effect, &[], &mut context);
         self.within(Frame::new(user.id, Home::Context(&context), run.cause), |effect| {
             for Modifier { attribute, adjustment } in
                 if effect.holds(definition.apply_if) { &definition.modifiers[..] } else { &[] }
@@ -223,14 +242,14 @@ impl<'e> Evaluator<'e> {
             let held = self.lib.layouts[payer.layout].slot(pool).map(|slot| payer.values[slot].current);
             let missing = amount - held.map_or(Num::ZERO, |held| (held - floor).max(Num::ZERO));
             if missing > Num::ZERO {
-                return Err(Refusal::Cost { pool, missing });
+                return Err(Refusal::Cost { pool: self.lib.id(pool), missing });
             }
         }
         Ok(())
     }
 
     /// The cooldown of the run at hand, in seconds.
-    pub fn cooldown_seconds(&mut self, ability: AbilityId) -> Num {
+    pub fn cooldown_seconds(&mut self, ability: AbilityIx) -> Num {
         let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return Num::ZERO };
         let seconds = self.formula(cooldown.seconds).number();
         self.modified(&self.w.actors[self.frame.actor], ability, Property::Cooldown, seconds)

@@ -2,21 +2,22 @@
 
 use super::check::Bill;
 use super::{Aimed, Start};
-use crate::id::{AbilityId, ActorId, EffectId};
+use crate::id::{AbilityIx, ActorIx, EffectIx};
 use crate::library::{Commit, Cost, Op, SignalKind};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::attribute::Write;
 use crate::world::effect::{Application, Means};
-use crate::world::event::{Cause, EventKind, Refusal, Via};
+use crate::world::event::{EventKind, Refusal, Via};
 use crate::world::frame::{Blame, Frame, Home};
+use crate::world::origin::Origin;
 
 impl Sim<'_> {
-    fn pay_bill(&mut self, frame: &Frame<'_>, bill: &Bill, effect: Option<EffectId>) {
+    fn pay_bill(&mut self, frame: &Frame<'_>, bill: &Bill, effect: Option<EffectIx>) {
         let mut tags = self.tags_of(frame);
         effect.into_iter().for_each(|effect| tags.to_mut().add(&self.lib.effects[effect].tags));
         for &(attribute, amount) in bill {
-            let blame = Blame { cause: Cause { effect, ..frame.cause.by(Via::Cost) }, tags: &tags };
+            let blame = Blame { cause: Origin { effect, ..frame.cause.by(Via::Cost) }, tags: &tags };
             // Nothing can intercept it.
             let _ = self.execute(frame.actor, Write { attribute, op: Op::Add, value: -amount }, blame, false);
         }
@@ -38,7 +39,11 @@ impl Sim<'_> {
     fn fail_to_pay(&mut self, frame: &Frame<'_>, refusal: Refusal) {
         if let (Home::Run(serial), Some(ability)) = (frame.home, frame.cause.ability) {
             let cause = frame.cause.by(Via::Cost);
-            self.emit(frame.actor, cause, EventKind::AbilityRefused { ability, refusal, queued: false });
+            self.emit(
+                frame.actor,
+                cause,
+                EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued: false },
+            );
             self.cancel_run(frame.actor, serial, cause);
         }
     }
@@ -62,7 +67,7 @@ impl Sim<'_> {
         })?;
         let first = self.w.run_mut(actor, serial).is_some_and(|run| !std::mem::replace(&mut run.committed, true));
         if first {
-            self.emit(actor, frame.cause, EventKind::AbilityCommitted { ability });
+            self.emit(actor, frame.cause, EventKind::AbilityCommitted { ability: self.lib.id(ability) });
         }
         let cause = frame.cause.by(Via::Cost);
         // These are ordinary effects: one that is refused has been reported, and the commit stands.
@@ -88,8 +93,8 @@ impl Sim<'_> {
 
     /// How long `Cooldown.<Ability>` lasts when a step applies it with no duration.
     #[inline(never)]
-    pub fn usual_cooldown(&mut self, actor: ActorId, ability: AbilityId) -> Num {
-        self.previewing(actor, &Start::new(ability, Aimed::nowhere(), Cause::default()), |sim, frame| {
+    pub fn usual_cooldown(&mut self, actor: ActorIx, ability: AbilityIx) -> Num {
+        self.previewing(actor, &Start::new(ability, Aimed::nowhere(), Origin::default()), |sim, frame| {
             sim.evaluate(frame, sim.lib.abilities[ability].site, |run| run.cooldown_seconds(ability))
         })
     }

@@ -3,19 +3,20 @@
 use smallvec::SmallVec;
 
 use super::{Grantor, Kept, Known, Start, cause_of};
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityIx, ActorIx};
 use crate::library::{SignalKind, Topic, Trigger, TriggerWhen, When, WhenLost};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial};
-use crate::world::event::{Cause, EventKind, Via};
+use crate::world::event::{EventKind, Via};
 use crate::world::frame::{Context, Locals};
+use crate::world::origin::Origin;
 use crate::world::settle::Task;
 use crate::world::signal::Signal;
 
 impl Sim<'_> {
     /// Adds a grant, or changes the level of one. The caller settles the change.
-    pub fn give(&mut self, actor: ActorId, ability: AbilityId, grantor: Grantor, level: Num, by: Cause) {
+    pub fn give(&mut self, actor: ActorIx, ability: AbilityIx, grantor: Grantor, level: Num, by: Origin) {
         let holder = self.w.actors.edit(actor);
         let before = holder.known(ability).map(Known::level);
         if let Some(known) = holder.known_mut(ability) {
@@ -38,13 +39,13 @@ impl Sim<'_> {
             }
         }
         if self.w.actors[actor].known(ability).map(Known::level) != before {
-            self.emit(actor, by, EventKind::AbilityGranted { ability, level });
+            self.emit(actor, by, EventKind::AbilityGranted { ability: self.lib.id(ability), level });
             self.touch(actor, Topic::ABILITIES);
         }
     }
 
     /// Takes a grant away. The caller settles the change.
-    pub fn withdraw(&mut self, actor: ActorId, ability: AbilityId, grantor: Grantor, when_lost: WhenLost) {
+    pub fn withdraw(&mut self, actor: ActorIx, ability: AbilityIx, grantor: Grantor, when_lost: WhenLost) {
         let holder = self.w.actors.edit(actor);
         let Some(known) = holder.known_mut(ability) else { return };
         let Some(at) = known.grants.iter().position(|grant| grant.0 == grantor) else { return };
@@ -60,7 +61,11 @@ impl Sim<'_> {
         if known.grants.is_empty() {
             holder.more_mut().known.retain(|known| known.ability != ability);
             holder.review_interests(self.lib);
-            self.emit(actor, cause_of(actor, ability, Via::Ending), EventKind::AbilityLost { ability });
+            self.emit(
+                actor,
+                cause_of(actor, ability, Via::Ending),
+                EventKind::AbilityLost { ability: self.lib.id(ability) },
+            );
             if when_lost == WhenLost::Cancel {
                 self.plan(Task::CancelUngranted(actor, ability));
             }
@@ -68,12 +73,12 @@ impl Sim<'_> {
         self.touch(actor, Topic::ABILITIES);
     }
 
-    pub fn grant(&mut self, actor: ActorId, ability: AbilityId, level: Num, by: Cause) {
+    pub fn grant(&mut self, actor: ActorIx, ability: AbilityIx, level: Num, by: Origin) {
         self.give(actor, ability, Grantor::Direct, level, by);
         self.settle(by.into());
     }
 
-    pub fn revoke(&mut self, actor: ActorId, ability: AbilityId, by: Cause) {
+    pub fn revoke(&mut self, actor: ActorIx, ability: AbilityIx, by: Origin) {
         let revocable =
             |known: &Known| known.grants.iter().map(|grant| grant.0).find(|it| !matches!(it, Grantor::Effect(_)));
         while let Some(grantor) = self.w.actors[actor].known(ability).and_then(revocable) {
@@ -84,7 +89,7 @@ impl Sim<'_> {
     }
 
     /// Grants an ability for one run, which starts now.
-    pub fn grant_once(&mut self, actor: ActorId, start: Start<'_>, level: Num) {
+    pub fn grant_once(&mut self, actor: ActorIx, start: Start<'_>, level: Num) {
         let grantor = Grantor::Once(self.w.actors.edit(actor).next_serial());
         self.give(actor, start.ability, grantor, level, start.cause);
         self.settle(start.cause.into());
@@ -94,14 +99,14 @@ impl Sim<'_> {
         }
     }
 
-    pub fn cancel_ungranted(&mut self, actor: ActorId, ability: AbilityId, by: Cause) {
+    pub fn cancel_ungranted(&mut self, actor: ActorIx, ability: AbilityIx, by: Origin) {
         if self.w.actors[actor].known(ability).is_none() {
             self.cancel_runs(actor, by, |run| run.ability == ability);
         }
     }
 
     /// Sets the variables that a `PerActor` ability keeps, if that has not been done at its present level.
-    pub fn prepare_variables(&mut self, actor: ActorId, ability: AbilityId) {
+    pub fn prepare_variables(&mut self, actor: ActorIx, ability: AbilityIx) {
         let definition = &self.lib.abilities[ability];
 
         let Some(known) = self.w.actors[actor].known(ability).filter(|_| definition.keeps_variables()) else { return };
@@ -116,13 +121,13 @@ impl Sim<'_> {
                 evaluator.draft_variables(user, ability, &mut context)
             });
             if let Some(known) = self.w.actors.edit(actor).known_mut(ability) {
-                known.kept = Some(Kept { variables: context.locals.values, level });
+                known.kept = Some(Kept { variables: context.locals.values.into_vec(), level });
             }
         }
     }
 
     /// Gives a newly known ability's `Granted` and `TagPresent` triggers their turn.
-    pub fn greet(&mut self, actor: ActorId, serial: Serial, by: Cause) {
+    pub fn greet(&mut self, actor: ActorIx, serial: Serial, by: Origin) {
         let holder = self.w.actors.edit(actor);
         let Some(known) = holder.more_mut().known.iter_mut().find(|known| known.serial == serial) else { return };
         let ability = known.ability;
@@ -138,7 +143,7 @@ impl Sim<'_> {
     }
 
     /// Lets an ability's triggers hear the signal that is at `index` in the scratch.
-    pub fn trigger(&mut self, actor: ActorId, serial: Serial, ability: AbilityId, index: usize) {
+    pub fn trigger(&mut self, actor: ActorIx, serial: Serial, ability: AbilityIx, index: usize) {
         let Some(known) = self.w.actors[actor].known(ability).filter(|known| known.serial == serial) else { return };
         let (lib, greeted, signal) = (self.lib, known.greeted, &self.w.scratch.signals[index]);
         let lost_tag = |when| matches!(when, TriggerWhen::TagPresent(tag) if signal.when == When::new(SignalKind::TagRemoved, tag));
@@ -161,8 +166,8 @@ impl Sim<'_> {
     /// Starts the ability once, if any trigger that is `pulled` passes its `if`.
     fn pull_triggers(
         &mut self,
-        actor: ActorId,
-        ability: AbilityId,
+        actor: ActorIx,
+        ability: AbilityIx,
         signal: &Signal,
         pulled: impl Fn(&Self, TriggerWhen) -> bool,
     ) {
@@ -197,7 +202,7 @@ impl Kept {
     pub fn context(&self) -> Context {
         Context {
             level: self.level,
-            locals: Locals { values: self.variables.clone(), ..Locals::EMPTY },
+            locals: Locals { values: self.variables[..].into(), ..Locals::EMPTY },
             ..Context::default()
         }
     }

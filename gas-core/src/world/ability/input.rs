@@ -3,19 +3,20 @@
 use smallvec::SmallVec;
 
 use super::{Aimed, Run, Start, Ticket, cause_of};
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityIx, ActorIx};
 use crate::library::Wait;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
-use crate::world::event::{Cause, EventKind, Refusal, Via};
+use crate::world::event::{EventKind, Refusal, Via};
 use crate::world::frame::{Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::space::SWEEP;
 use crate::world::timer::{NEVER, Phase};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct QueuedPress {
-    pub ability: AbilityId,
+    pub ability: AbilityIx,
     pub aimed: Aimed,
     /// The last instant at which it may start.
     pub until: Num,
@@ -33,7 +34,7 @@ fn waits_its_turn(refusal: Refusal) -> bool {
 
 impl Sim<'_> {
     /// The strands that are at a `wanted` wait, oldest run first.
-    fn sleepers(&self, actor: ActorId, wanted: impl Fn(&Run, Wait) -> bool) -> Sleepers {
+    fn sleepers(&self, actor: ActorIx, wanted: impl Fn(&Run, Wait) -> bool) -> Sleepers {
         let mut found = Sleepers::new();
         for run in &self.w.actors[actor].more().runs {
             found.extend(
@@ -43,7 +44,7 @@ impl Sim<'_> {
         found
     }
 
-    pub fn press(&mut self, actor: ActorId, ability: AbilityId, aimed: Aimed) -> Result<(), Refusal> {
+    pub fn press(&mut self, actor: ActorIx, ability: AbilityIx, aimed: Aimed) -> Result<(), Refusal> {
         self.w.actors.edit(actor).hold_key(ability);
         let sleepers = self.sleepers(actor, |run, wait| run.ability == ability && matches!(wait, Wait::Press));
         if let Some(&(oldest, _)) = sleepers.first() {
@@ -53,14 +54,14 @@ impl Sim<'_> {
                 .for_each(|&(serial, ticket)| self.wake(actor, serial, ticket));
             return Ok(());
         }
-        let cause = Cause::new(actor, Via::Input);
+        let cause = Origin::new(actor, Via::Input);
         self.start(actor, &Start::new(ability, aimed, cause)).inspect_err(|&refusal| {
             let queued = waits_its_turn(refusal) && self.queue_press(actor, ability, aimed);
-            self.emit(actor, cause, EventKind::AbilityRefused { ability, refusal, queued });
+            self.emit(actor, cause, EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued });
         })
     }
 
-    pub fn release(&mut self, actor: ActorId, ability: AbilityId) {
+    pub fn release(&mut self, actor: ActorIx, ability: AbilityIx) {
         self.w.actors.edit(actor).more_mut().held_keys.retain(|&key| key != ability);
         for (serial, ticket) in
             self.sleepers(actor, |run, wait| run.ability == ability && matches!(wait, Wait::Release))
@@ -69,7 +70,7 @@ impl Sim<'_> {
         }
     }
 
-    pub fn aim(&mut self, actor: ActorId, aimed: Aimed) {
+    pub fn aim(&mut self, actor: ActorIx, aimed: Aimed) {
         for (serial, ticket) in self.sleepers(actor, |_, wait| matches!(wait, Wait::Target)) {
             let point = aimed.point(&self.w.actors[actor], self.w.time);
             let run = self.w.actors.edit(actor).run_mut(serial);
@@ -85,14 +86,18 @@ impl Sim<'_> {
                 self.wake(actor, serial, ticket);
             } else if let Some(context) = self.w.context_mut(&frame) {
                 (context.target, context.aim) = before;
-                let refused = EventKind::AbilityRefused { ability, refusal: Refusal::BadTarget, queued: false };
-                self.emit(actor, Cause::new(actor, Via::Input), refused);
+                let refused = EventKind::AbilityRefused {
+                    ability: self.lib.id(ability),
+                    refusal: Refusal::BadTarget,
+                    queued: false,
+                };
+                self.emit(actor, Origin::new(actor, Via::Input), refused);
             }
         }
     }
 
-    pub fn stop(&mut self, actor: ActorId, ability: AbilityId) -> Result<(), Refusal> {
-        let (user, cause) = (&self.w.actors[actor], Cause::new(actor, Via::Input));
+    pub fn stop(&mut self, actor: ActorIx, ability: AbilityIx) -> Result<(), Refusal> {
+        let (user, cause) = (&self.w.actors[actor], Origin::new(actor, Via::Input));
         let refusal = if user.known(ability).is_none() && user.runs_of(ability).next().is_none() {
             Refusal::NotGranted
         } else if !self.lib.abilities[ability].net.security.player_may_stop() {
@@ -104,12 +109,12 @@ impl Sim<'_> {
             self.cancel_runs(actor, cause, |run| run.ability == ability);
             return Ok(());
         };
-        self.emit(actor, cause, EventKind::AbilityRefused { ability, refusal, queued: false });
+        self.emit(actor, cause, EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued: false });
         Err(refusal)
     }
 
     /// Returns whether the ability queues.
-    fn queue_press(&mut self, actor: ActorId, ability: AbilityId, aimed: Aimed) -> bool {
+    fn queue_press(&mut self, actor: ActorIx, ability: AbilityIx, aimed: Aimed) -> bool {
         let Some(queue) = self.lib.abilities[ability].queue else { return false };
         let level = self.about_ability(actor, ability, |evaluator, actor| evaluator.level_of(actor, ability));
         let frame = Frame::new(actor, Home::Level(level.unwrap_or(Num::ONE)), cause_of(actor, ability, Via::Itself));
@@ -123,7 +128,7 @@ impl Sim<'_> {
         seconds > Num::ZERO
     }
 
-    pub fn set_queued_press(&mut self, actor: ActorId, press: Option<QueuedPress>) {
+    pub fn set_queued_press(&mut self, actor: ActorIx, press: Option<QueuedPress>) {
         let user = self.w.actors.edit(actor);
         (user.has_queued_press, user.more_mut().queued) = (press.is_some(), press);
         self.w.stuck_presses.retain(|&other| other != actor);
@@ -131,7 +136,7 @@ impl Sim<'_> {
 
     /// Something of the actor's has changed, so its queued press is worth another try at this instant.
     #[cold]
-    pub fn nudge_queued_press(&mut self, actor: ActorId) {
+    pub fn nudge_queued_press(&mut self, actor: ActorIx) {
         self.retry_queued_press_at(actor, self.w.time);
     }
 
@@ -141,7 +146,7 @@ impl Sim<'_> {
         }
     }
 
-    fn retry_queued_press_at(&mut self, actor: ActorId, time: Num) {
+    fn retry_queued_press_at(&mut self, actor: ActorIx, time: Num) {
         if let Some(queued) =
             self.w.actors.edit(actor).more_mut().queued.as_mut().filter(|queued| queued.retry_at > time)
         {
@@ -151,13 +156,13 @@ impl Sim<'_> {
     }
 
     /// Returns whether it started.
-    pub fn retry_queued_press(&mut self, actor: ActorId) -> bool {
+    pub fn retry_queued_press(&mut self, actor: ActorIx) -> bool {
         let Some(press) = self.w.actors[actor].more().queued else { return false };
         self.set_queued_press(actor, None);
         if press.until < self.w.time {
             return false;
         }
-        let start = Start::new(press.ability, press.aimed, Cause::new(actor, Via::Queue));
+        let start = Start::new(press.ability, press.aimed, Origin::new(actor, Via::Queue));
         let Err(refusal) = self.start(actor, &start) else { return true };
         if refusal == Refusal::Limit {
             return false;

@@ -12,23 +12,24 @@ mod strand;
 use smallvec::SmallVec;
 
 use super::actor::Serial;
-use super::event::{Cause, Via};
+use super::event::Via;
 use super::frame::{Context, Frame, Home};
+use super::origin::Origin;
 use super::step::Tie;
 use crate::formula::Value;
-use crate::id::{AbilityId, ActorId, Id, TagId};
+use crate::id::{AbilityIx, ActorIx, Id, TagIx};
 use crate::library::Pc;
 use crate::num::Num;
 use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use input::QueuedPress;
 pub(crate) use start::{Aimed, Start};
-pub(crate) use strand::{Strand, Ticket};
+pub(crate) use strand::{Parked, Strand, Ticket};
 
 /// An ability that an actor has at least one grant of.
 #[derive(Debug)]
 pub(crate) struct Known {
     pub serial: Serial,
-    pub ability: AbilityId,
+    pub ability: AbilityIx,
     /// Each with its level, oldest first.
     pub grants: SmallVec<[(Grantor, Num); 1]>,
     /// It is set once the grant has settled.
@@ -64,13 +65,13 @@ pub(crate) enum Grantor {
 #[derive(Debug)]
 pub(crate) struct Run {
     pub serial: Serial,
-    pub ability: AbilityId,
+    pub ability: AbilityIx,
     pub context: Context,
     pub strands: Vec<Strand>,
     pub tickets_issued: u32,
     pub ties: Vec<Tie>,
     /// Each with the step that started it.
-    pub montages: Vec<(Pc, TagId)>,
+    pub montages: Vec<(Pc, TagIx)>,
     pub committed: bool,
     /// Its commits cost nothing and start no cooldown.
     pub free: bool,
@@ -88,7 +89,7 @@ impl Default for Run {
     fn default() -> Self {
         Self {
             serial: 0,
-            ability: AbilityId::at(0),
+            ability: AbilityIx::at(0),
             context: Context::default(),
             strands: Vec::new(),
             tickets_issued: 0,
@@ -102,8 +103,8 @@ impl Default for Run {
     }
 }
 
-pub(crate) fn cause_of(user: ActorId, ability: AbilityId, via: Via) -> Cause {
-    Cause { ability: Some(ability), ..Cause::new(user, via) }
+pub(crate) fn cause_of(user: ActorIx, ability: AbilityIx, via: Via) -> Origin {
+    Origin { ability: Some(ability), ..Origin::new(user, via) }
 }
 
 impl Run {
@@ -116,7 +117,7 @@ impl Run {
         (self.tickets_issued, self.committed, self.doomed) = (0, false, false);
     }
 
-    pub fn frame(&self, user: ActorId, via: Via) -> Frame<'static> {
+    pub fn frame(&self, user: ActorIx, via: Via) -> Frame<'static> {
         Frame::new(user, Home::Run(self.serial), cause_of(user, self.ability, via))
     }
 }

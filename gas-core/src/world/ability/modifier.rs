@@ -1,7 +1,7 @@
 //! An ability's figures as talents and items change them.
 
 use super::cause_of;
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityIx, ActorIx};
 use crate::library::{Interests, Property, Topic};
 use crate::num::Num;
 use crate::world::Sim;
@@ -14,13 +14,13 @@ use crate::world::frame::{Frame, Home};
 impl<'e> Evaluator<'e> {
     /// `base` under the `ability_modifiers` of an actor's active effects.
     #[inline]
-    pub fn modified(&mut self, actor: &'e Actor, ability: AbilityId, property: Property, base: Num) -> Num {
+    pub fn modified(&mut self, actor: &'e Actor, ability: AbilityIx, property: Property, base: Num) -> Num {
         let possible = actor.interests.overlaps(Interests::ABILITY_MODIFIERS)
             && self.lib.abilities[ability].modifiable.contains(&property);
         if possible { self.apply_modifiers(actor, ability, property, base) } else { base }
     }
 
-    fn apply_modifiers(&mut self, actor: &'e Actor, ability: AbilityId, property: Property, base: Num) -> Num {
+    fn apply_modifiers(&mut self, actor: &'e Actor, ability: AbilityIx, property: Property, base: Num) -> Num {
         let mut aggregate = Aggregate::default();
         for instance in actor.active_effects() {
             let modifiers = self.lib.effects[instance.effect].ability_modifiers.iter();
@@ -37,15 +37,15 @@ impl<'e> Evaluator<'e> {
     }
 
     /// The level at which a run would start now.
-    pub fn level_of(&mut self, actor: &'e Actor, ability: AbilityId) -> Option<Num> {
+    pub fn level_of(&mut self, actor: &'e Actor, ability: AbilityIx) -> Option<Num> {
         Some(self.modified(actor, ability, Property::Level, actor.known(ability)?.level()))
     }
 
-    /// The uses that it has when none is spent, and how many are spent.
-    pub fn charges(&mut self, actor: &'e Actor, ability: AbilityId) -> (u32, u32) {
+    /// The uses that it has when none is spent, and how many are spent. The level is its own unless one is given.
+    pub fn charges(&mut self, actor: &'e Actor, ability: AbilityIx, level: Option<Num>) -> (u32, u32) {
         let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return (1, 0) };
         let base = cooldown.charges.map_or(Num::ONE, |charges| {
-            let home = Home::Level(self.level_of(actor, ability).unwrap_or(Num::ONE));
+            let home = Home::Level(level.or_else(|| self.level_of(actor, ability)).unwrap_or(Num::ONE));
             self.within(Frame::new(actor.id, home, cause_of(actor.id, ability, Via::Itself)), |it| it.formula(charges))
                 .number()
         });
@@ -53,15 +53,15 @@ impl<'e> Evaluator<'e> {
         (self.modified(actor, ability, Property::Charges, base).count(), u32::try_from(spent).unwrap_or(u32::MAX))
     }
 
-    pub fn charges_left(&mut self, actor: &'e Actor, ability: AbilityId) -> u32 {
-        let (charges, spent) = self.charges(actor, ability);
+    pub fn charges_left(&mut self, actor: &'e Actor, ability: AbilityIx) -> u32 {
+        let (charges, spent) = self.charges(actor, ability, None);
         if actor.known(ability).is_some() { charges.saturating_sub(spent) } else { 0 }
     }
 
     /// Seconds until no cooldown refuses it, or `None` if none does. What no timer will end counts as 0.
-    pub fn cooldown_left(&mut self, actor: &'e Actor, ability: AbilityId) -> Option<Num> {
+    pub fn cooldown_left(&mut self, actor: &'e Actor, ability: AbilityIx) -> Option<Num> {
         let (lib, now, definition) = (self.lib, actor.clock(self.w.time), &self.lib.abilities[ability]);
-        let (charges, spent) = self.charges(actor, ability);
+        let (charges, spent) = self.charges(actor, ability, None);
         let mut left = definition.cooldown.as_ref().filter(|_| spent >= charges).map(|cooldown| {
             let instance = actor.instances(cooldown.effect, None).next().filter(|_| charges > 0);
             instance.and_then(|instance| instance.time_until_stacks(lib, charges - 1, now)).unwrap_or_default()
@@ -82,8 +82,8 @@ impl Sim<'_> {
     /// Asks the evaluator about one of an actor's abilities.
     pub fn about_ability<T>(
         &mut self,
-        actor: ActorId,
-        ability: AbilityId,
+        actor: ActorIx,
+        ability: AbilityIx,
         question: impl for<'e> FnOnce(&mut Evaluator<'e>, &'e Actor) -> T,
     ) -> T {
         let frame = Frame::new(actor, Home::Actor, cause_of(actor, ability, Via::Itself));

@@ -2,14 +2,15 @@
 
 use super::{Grantor, Run, cause_of};
 use crate::geometry::Point;
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityIx, ActorIx};
 use crate::library::{NetExecution, SignalKind, Topic, When};
 use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 use crate::world::actor::{Actor, Serial};
 use crate::world::evaluate::Evaluator;
-use crate::world::event::{Cause, EventKind, Fault, Limit, Refusal, Via};
+use crate::world::event::{EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::{Blame, Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::settle::Review;
 use crate::world::signal::Signal;
 use crate::world::{Sim, State};
@@ -17,7 +18,7 @@ use crate::world::{Sim, State};
 /// What an ability was aimed at.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Aimed {
-    pub target: ActorId,
+    pub target: ActorIx,
     pub at: Option<Point>,
     /// Where the target stood.
     pub stood: Option<Point>,
@@ -25,7 +26,7 @@ pub(crate) struct Aimed {
 
 impl Aimed {
     pub fn nowhere() -> Self {
-        Self { target: ActorId::NOBODY, at: None, stood: None }
+        Self { target: ActorIx::NOBODY, at: None, stood: None }
     }
 
     /// Aimed at nothing, an ability is aimed at where its user stands.
@@ -36,35 +37,52 @@ impl Aimed {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Start<'t> {
-    pub ability: AbilityId,
+    pub ability: AbilityIx,
     pub aimed: Aimed,
-    pub cause: Cause,
+    pub cause: Origin,
     pub event: Option<&'t Signal>,
     pub tags: &'t TagSet,
     pub free: bool,
     pub once: Option<Grantor>,
+    // These two are for questions.
+    pub level: Option<Num>,
+    pub any_target: bool,
 }
 
 impl Start<'static> {
-    pub fn new(ability: AbilityId, aimed: Aimed, cause: Cause) -> Self {
-        Self { ability, aimed, cause, event: None, tags: &NO_TAGS, free: false, once: None }
+    pub fn new(ability: AbilityIx, aimed: Aimed, cause: Origin) -> Self {
+        Self {
+            ability,
+            aimed,
+            cause,
+            event: None,
+            tags: &NO_TAGS,
+            free: false,
+            once: None,
+            level: None,
+            any_target: false,
+        }
     }
 }
 
 impl State {
-    pub fn aimed(&self, target: ActorId, at: Option<Point>) -> Aimed {
+    pub fn aimed(&self, target: ActorIx, at: Option<Point>) -> Aimed {
         Aimed { target, at, stood: target.somebody().map(|target| self.actors[target].position_at(self.time)) }
     }
 }
 
 impl Sim<'_> {
-    pub fn start_or_report(&mut self, actor: ActorId, start: &Start<'_>) -> Result<(), Refusal> {
+    pub fn start_or_report(&mut self, actor: ActorIx, start: &Start<'_>) -> Result<(), Refusal> {
         self.start(actor, start).inspect_err(|&refusal| {
-            self.emit(actor, start.cause, EventKind::AbilityRefused { ability: start.ability, refusal, queued: false });
+            self.emit(
+                actor,
+                start.cause,
+                EventKind::AbilityRefused { ability: self.lib.id(start.ability), refusal, queued: false },
+            );
         })
     }
 
-    pub fn start(&mut self, actor: ActorId, start: &Start<'_>) -> Result<(), Refusal> {
+    pub fn start(&mut self, actor: ActorIx, start: &Start<'_>) -> Result<(), Refusal> {
         self.prepare_variables(actor, start.ability);
         let mut run = self.w.scratch.runs.take();
         let mut result =
@@ -83,7 +101,7 @@ impl Sim<'_> {
     /// Does `work` in the frame of the run that `start` would begin. Drafting that leaves no trace.
     pub fn previewing<T>(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         start: &Start<'_>,
         work: impl FnOnce(&mut Self, &Frame<'_>) -> T,
     ) -> T {
@@ -99,7 +117,7 @@ impl Sim<'_> {
     }
 
     /// Takes `draft`, unless the hooks of the runs that it cancels leave no way to start.
-    fn begin(&mut self, actor: ActorId, start: &Start<'_>, draft: &mut Option<Box<Run>>) -> Result<(), Refusal> {
+    fn begin(&mut self, actor: ActorIx, start: &Start<'_>, draft: &mut Option<Box<Run>>) -> Result<(), Refusal> {
         let (ability, definition) = (start.ability, &self.lib.abilities[start.ability]);
         let by = cause_of(actor, ability, Via::Itself);
         let replaces = definition.retrigger && self.w.actors[actor].runs_of(ability).next().is_some();
@@ -131,7 +149,11 @@ impl Sim<'_> {
         self.emit(
             actor,
             start.cause,
-            EventKind::AbilityStarted { ability, target: start.aimed.target.somebody(), aim },
+            EventKind::AbilityStarted {
+                ability: self.lib.id(ability),
+                target: self.w.somebody(start.aimed.target),
+                aim,
+            },
         );
         self.count_tags(actor, &definition.grants_tags, 1);
         self.touch(actor, Topic::ABILITIES);
@@ -152,7 +174,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    pub fn signal_run(&mut self, actor: ActorId, serial: Serial, kind: SignalKind) {
+    pub fn signal_run(&mut self, actor: ActorIx, serial: Serial, kind: SignalKind) {
         let Some(run) = self.w.run(actor, serial).filter(|_| self.listens(actor, When::any(kind))) else { return };
         if self.lib.abilities[run.ability].net.execution != NetExecution::LocalOnly {
             let blame = Blame { cause: run.frame(actor, Via::Itself).cause, tags: &run.context.tags };

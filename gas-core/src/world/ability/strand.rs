@@ -8,7 +8,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::Run;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Definitions, Pc, Step, Wait};
 use crate::num::Num;
 use crate::world::Sim;
@@ -25,7 +25,7 @@ use crate::world::timer::{NEVER, Phase};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Ticket {
     /// Where the stretch began.
-    pc: Pc,
+    pub pc: Pc,
     number: u32,
 }
 
@@ -33,6 +33,16 @@ pub(crate) struct Ticket {
 pub(crate) struct Strand {
     ticket: Ticket,
     state: State,
+    /// When it was parked.
+    since: Num,
+}
+
+/// A strand at a wait.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Parked {
+    pub pc: Pc,
+    pub since: Num,
+    pub until: Num,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +55,15 @@ enum State {
 }
 
 impl Run {
-    fn add_strand(&mut self, pc: Pc, state: State) -> Ticket {
+    fn add_strand(&mut self, pc: Pc) -> Ticket {
+        self.insert_strand(pc, State::Going, Num::ZERO)
+    }
+
+    fn insert_strand(&mut self, pc: Pc, state: State, since: Num) -> Ticket {
         self.tickets_issued = self.tickets_issued.wrapping_add(1);
         let ticket = Ticket { pc, number: self.tickets_issued };
-        self.strands.insert(self.strands.partition_point(|other| other.ticket < ticket), Strand { ticket, state });
+        self.strands
+            .insert(self.strands.partition_point(|other| other.ticket < ticket), Strand { ticket, state, since });
         ticket
     }
 
@@ -57,15 +72,19 @@ impl Run {
         at.map(|at| self.strands.remove(at)).is_some()
     }
 
-    pub fn park(&mut self, pc: Pc, until: Num) {
-        self.add_strand(pc, State::Waiting(until));
+    pub fn park(&mut self, Parked { pc, since, until }: Parked) {
+        self.insert_strand(pc, State::Waiting(until), since);
     }
 
-    /// Where each strand waits, and until when. Between commands that is all of them.
-    pub fn parked(&self) -> impl Iterator<Item = (Pc, Num)> {
-        self.strands
-            .iter()
-            .filter_map(|it| if let State::Waiting(until) = it.state { Some((it.ticket.pc, until)) } else { None })
+    /// The strands that wait. Between commands that is all of them.
+    pub fn parked(&self) -> impl Iterator<Item = Parked> {
+        self.strands.iter().filter_map(|it| {
+            if let State::Waiting(until) = it.state {
+                Some(Parked { pc: it.ticket.pc, since: it.since, until })
+            } else {
+                None
+            }
+        })
     }
 
     pub fn strand_due(&self, time: Num) -> Option<Ticket> {
@@ -90,12 +109,12 @@ impl Run {
 }
 
 impl Sim<'_> {
-    pub fn take_first_step(&mut self, actor: ActorId, serial: Serial, steps: Option<Pc>) {
+    pub fn take_first_step(&mut self, actor: ActorIx, serial: Serial, steps: Option<Pc>) {
         let Some(run) = self.w.actors.edit(actor).run_mut(serial) else { return };
         let frame = run.frame(actor, Via::Itself);
         match steps {
             Some(pc) => {
-                let ticket = run.add_strand(pc, State::Going);
+                let ticket = run.add_strand(pc);
                 self.drive(&frame, serial, ticket);
             }
             None => self.end_run(actor, serial, self.w.scratch.chain.cut, frame.cause),
@@ -103,12 +122,12 @@ impl Sim<'_> {
     }
 
     /// Goes on from a wait, if the strand is still at it.
-    pub fn wake(&mut self, actor: ActorId, serial: Serial, waiting: Ticket) {
+    pub fn wake(&mut self, actor: ActorIx, serial: Serial, waiting: Ticket) {
         let Some(run) = self.w.actors.edit(actor).run_mut(serial) else { return };
         if !run.remove_strand(waiting) {
             return;
         }
-        let (frame, ticket) = (run.frame(actor, Via::Itself), run.add_strand(waiting.pc + 1, State::Going));
+        let (frame, ticket) = (run.frame(actor, Via::Itself), run.add_strand(waiting.pc + 1));
         if !self.keeping(actor, serial, |sim| sim.deeper(&frame, |sim| sim.drive(&frame, serial, ticket))) {
             self.cancel_run(actor, serial, frame.cause);
         }
@@ -144,16 +163,19 @@ impl Sim<'_> {
         let parks_until = if let Step::Wait(wait) = *step { self.wait_ends(frame, serial, wait) } else { None };
         let run = self.w.actors.edit(actor).run_mut(serial).expect("its strand was just found");
         match *step {
-            Step::Wait(_) => {
+            Step::Wait(wait) => {
                 if let Some(due) = parks_until {
                     run.remove_strand(ticket);
-                    run.park(pc, due);
+                    run.park(Parked { pc, since: self.w.time, until: due });
                     self.arm(due, Phase::Wait, actor, serial);
+                }
+                if let Wait::Task(call) = wait {
+                    self.begin_task(frame, call);
                 }
             }
             Step::Fork { ref branches, .. } => {
                 run.remove_strand(ticket);
-                ready.extend(branches.iter().rev().map(|&branch| run.add_strand(branch, State::Going)));
+                ready.extend(branches.iter().rev().map(|&branch| run.add_strand(branch)));
             }
             Step::Join { fork } => {
                 let Step::Fork { race, join, .. } = lib.steps[fork as usize] else { unreachable!("a join has a fork") };
@@ -198,6 +220,7 @@ impl Sim<'_> {
     }
 
     fn stop_others(&mut self, frame: &Frame<'_>, serial: Serial, ticket: Ticket, within: Range<Pc>) {
+        self.abandon_tasks(frame.actor, serial, within.clone(), frame.cause);
         if let Some(run) = self.w.actors.edit(frame.actor).run_mut(serial) {
             run.strands.retain(|other| other.ticket == ticket || !within.contains(&other.ticket.pc));
         }
@@ -214,14 +237,14 @@ impl Sim<'_> {
     }
 
     /// Wakes each strand whose time has come, in the order written.
-    pub fn wake_due(&mut self, actor: ActorId, serial: Serial) {
+    pub fn wake_due(&mut self, actor: ActorIx, serial: Serial) {
         while let Some(ticket) = self.w.actors[actor].run(serial).and_then(|run| run.strand_due(self.w.time)) {
             self.wake(actor, serial, ticket);
         }
     }
 
     /// Wakes a strand with the signal that is at `index` in the scratch.
-    pub fn wake_on_signal(&mut self, actor: ActorId, serial: Serial, ticket: Ticket, index: usize) {
+    pub fn wake_on_signal(&mut self, actor: ActorIx, serial: Serial, ticket: Ticket, index: usize) {
         let Some(run) = self.w.actors.edit(actor).run_mut(serial) else { return };
         if run.state_mut(ticket).is_some() {
             run.context.event = Signal { change: None, ..self.w.scratch.signals[index].clone() };
@@ -231,7 +254,7 @@ impl Sim<'_> {
     }
 
     /// Lets a run's live formulas follow a change of its variables, target or event.
-    pub fn run_changed(&mut self, actor: ActorId, serial: Serial) {
+    pub fn run_changed(&mut self, actor: ActorIx, serial: Serial) {
         let Some(run) = self.w.actors[actor].run(serial) else { return };
         let (frame, has_conditions) = (run.frame(actor, Via::Itself), self.lib.abilities[run.ability].has_conditions);
         if has_conditions || !run.ties.is_empty() {
@@ -242,7 +265,7 @@ impl Sim<'_> {
     }
 
     /// Tests a run's `cancel_if` and `WaitUntil`s, and plans what they call for.
-    pub fn review_run(&mut self, actor: ActorId, serial: Serial) {
+    pub fn review_run(&mut self, actor: ActorIx, serial: Serial) {
         if self.must_be_cancelled(actor, serial)
             && let Some(run) = self.w.actors.edit(actor).run_mut(serial)
             && !std::mem::replace(&mut run.doomed, true)
@@ -258,7 +281,7 @@ impl Sim<'_> {
         }
     }
 
-    fn is_satisfied(&mut self, actor: ActorId, serial: Serial, ticket: Ticket) -> bool {
+    fn is_satisfied(&mut self, actor: ActorIx, serial: Serial, ticket: Ticket) -> bool {
         let frame = self.w.actors[actor].run(serial).map(|run| run.frame(actor, Via::Itself));
         match (&self.lib.steps[ticket.pc as usize], frame) {
             (&Step::Wait(Wait::Condition(condition)), Some(frame)) => {
@@ -268,14 +291,14 @@ impl Sim<'_> {
         }
     }
 
-    fn set_state(&mut self, actor: ActorId, serial: Serial, ticket: Ticket, new: State) {
+    fn set_state(&mut self, actor: ActorIx, serial: Serial, ticket: Ticket, new: State) {
         if let Some(state) = self.w.actors.edit(actor).run_mut(serial).and_then(|run| run.state_mut(ticket)) {
             *state = new;
         }
     }
 
     /// Tests again, since the signals before it may have changed the answer.
-    pub fn wake_satisfied(&mut self, actor: ActorId, serial: Serial, ticket: Ticket) {
+    pub fn wake_satisfied(&mut self, actor: ActorIx, serial: Serial, ticket: Ticket) {
         if self.is_satisfied(actor, serial, ticket) {
             self.wake(actor, serial, ticket);
         } else {

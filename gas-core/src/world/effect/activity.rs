@@ -1,19 +1,20 @@
 //! What an instance holds, grants and suspends while it is active, kept in step with what its formulas read.
 
 use super::{Instance, time_left};
-use crate::id::{ActorId, EffectId};
+use crate::id::{ActorIx, EffectIx};
 use crate::library::{Interests, OnResume, Topic};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::{Presence, Serial};
-use crate::world::event::{Cause, CueMoment, EventKind, Via};
+use crate::world::event::{CueMoment, EventKind, Via};
+use crate::world::origin::Origin;
 use crate::world::settle::{Review, Task};
 use crate::world::timer::Phase;
 
 impl Sim<'_> {
     /// Suspends or resumes each of an actor's instances of `effect`, as things now stand.
-    pub fn review_activity(&mut self, actor: ActorId, effect: EffectId) {
+    pub fn review_activity(&mut self, actor: ActorIx, effect: EffectIx) {
         let (lib, definition) = (self.lib, &self.lib.effects[effect]);
         for index in 0..self.w.actors[actor].effects.len() {
             let holder = &self.w.actors[actor];
@@ -43,7 +44,7 @@ impl Sim<'_> {
     }
 
     /// The caller settles the change.
-    pub fn set_active(&mut self, actor: ActorId, index: usize, active: bool) {
+    pub fn set_active(&mut self, actor: ActorIx, index: usize, active: bool) {
         let (lib, holder) = (self.lib, self.w.actors.edit(actor));
         holder.effects[index].active = active;
         let Instance { effect, serial, .. } = holder.effects[index];
@@ -71,7 +72,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn mark_held(&mut self, actor: ActorId, effect: EffectId) {
+    fn mark_held(&mut self, actor: ActorIx, effect: EffectIx) {
         let definition = &self.lib.effects[effect];
         for modifier in &definition.modifiers {
             self.mark_attribute(actor, modifier.attribute);
@@ -82,7 +83,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn give_grants(&mut self, actor: ActorId, serial: Serial, effect: EffectId) {
+    fn give_grants(&mut self, actor: ActorIx, serial: Serial, effect: EffectIx) {
         for grant in &self.lib.effects[effect].grants_abilities {
             let Some(instance) = self.w.actors[actor].effect(serial) else { return };
             let (frame, level) = (instance.frame(actor, Via::Itself), instance.level);
@@ -92,7 +93,7 @@ impl Sim<'_> {
     }
 
     /// Marks all that follows an instance's stacks, source, level or variables. The caller settles the change.
-    pub fn reconsider(&mut self, actor: ActorId, serial: Serial) {
+    pub fn reconsider(&mut self, actor: ActorIx, serial: Serial) {
         let holder = &self.w.actors[actor];
         let Some(instance) = holder.effect(serial).filter(|_| holder.exists()) else { return };
         let (effect, active, frame) = (instance.effect, instance.active, instance.frame(actor, Via::Itself));
@@ -111,29 +112,31 @@ impl Sim<'_> {
     }
 
     /// Gives an instance other stacks or another end. The caller settles the change.
-    pub fn change_instance(&mut self, actor: ActorId, serial: Serial, stacks: u32, expires: Num, by: Cause) {
+    pub fn change_instance(&mut self, actor: ActorIx, serial: Serial, stacks: u32, expires: Num, by: Origin) {
         let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) else { return };
         let (effect, old_stacks) = (instance.effect, std::mem::replace(&mut instance.stacks, stacks));
         if std::mem::replace(&mut instance.expires, expires) != expires {
             self.arm(expires, Phase::Expiry, actor, serial);
         }
         let remaining = time_left(expires, self.w.time);
-        self.emit(actor, by, EventKind::EffectChanged { effect, old_stacks, stacks, remaining });
+        self.emit(actor, by, EventKind::EffectChanged { effect: self.lib.id(effect), old_stacks, stacks, remaining });
         self.touch(actor, Topic::EFFECTS);
         self.reconsider(actor, serial);
     }
 
     /// Brings an instance's cues up to date with its activity, and reports a suspension or its end.
     #[inline]
-    pub fn show_activity(&mut self, actor: ActorId, serial: Serial, by: Cause) {
+    pub fn show_activity(&mut self, actor: ActorIx, serial: Serial, by: Origin) {
         let holder = self.w.actors.edit(actor);
         let exists = holder.exists();
         let Some(instance) = holder.effect_mut(serial).filter(|_| exists) else { return };
         let (effect, active, cause) = (instance.effect, instance.active, instance.cause(Via::Itself));
         let shown = instance.shown.replace(active);
         match (shown, active) {
-            (None | Some(true), false) => self.emit(actor, by, EventKind::EffectSuspended { effect }),
-            (Some(false), true) => self.emit(actor, by, EventKind::EffectResumed { effect }),
+            (None | Some(true), false) => {
+                self.emit(actor, by, EventKind::EffectSuspended { effect: self.lib.id(effect) })
+            }
+            (Some(false), true) => self.emit(actor, by, EventKind::EffectResumed { effect: self.lib.id(effect) }),
             _ => {}
         }
         if shown.unwrap_or(false) != active {
@@ -143,7 +146,7 @@ impl Sim<'_> {
     }
 
     /// What a suspension or its end does to an instance's period and aura.
-    pub fn follow_activity(&mut self, actor: ActorId, serial: Serial) {
+    pub fn follow_activity(&mut self, actor: ActorIx, serial: Serial) {
         let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) else { return };
         let (definition, frame) = (&self.lib.effects[instance.effect], instance.frame(actor, Via::Tick));
         if std::mem::take(&mut instance.resumed) {
@@ -163,13 +166,13 @@ impl Sim<'_> {
         }
     }
 
-    fn must_be_removed(&mut self, actor: ActorId, serial: Serial) -> bool {
+    fn must_be_removed(&mut self, actor: ActorIx, serial: Serial) -> bool {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return false };
         let (condition, frame) = (self.lib.effects[instance.effect].remove_if, instance.frame(actor, Via::Itself));
         condition.is_some_and(|condition| self.live(actor, serial, &frame, condition).truth())
     }
 
-    pub fn review_removal(&mut self, actor: ActorId, serial: Serial) {
+    pub fn review_removal(&mut self, actor: ActorIx, serial: Serial) {
         if self.must_be_removed(actor, serial)
             && let Some(instance) = self.w.actors.edit(actor).effect_mut(serial)
             && !std::mem::replace(&mut instance.doomed, true)
@@ -179,7 +182,7 @@ impl Sim<'_> {
     }
 
     /// Tests again, since what acted before it may have changed the answer.
-    pub fn obey_remove_if(&mut self, actor: ActorId, serial: Serial) {
+    pub fn obey_remove_if(&mut self, actor: ActorIx, serial: Serial) {
         let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) else { return };
         instance.doomed = false;
         let cause = instance.cause(Via::Condition);

@@ -2,14 +2,15 @@
 
 use super::{Instance, time_left};
 use crate::formula::Value;
-use crate::id::{ActorId, EffectId};
+use crate::id::{ActorIx, EffectIx};
 use crate::library::{Duration, EffectDef, Folded, Interests, Overflow, Restack, SignalKind, Stacking, Topic, When};
 use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 use crate::world::Sim;
 use crate::world::actor::{Presence, Serial, push_tightly};
-use crate::world::event::{Cause, CueMoment, EventKind, Fault, Limit, Refusal, Via};
+use crate::world::event::{CueMoment, EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::{Blame, Frame};
+use crate::world::origin::Origin;
 use crate::world::settle::Review;
 use crate::world::signal::Signal;
 use crate::world::step::Tie;
@@ -17,9 +18,9 @@ use crate::world::timer::{NEVER, Phase};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Application<'t> {
-    pub effect: EffectId,
+    pub effect: EffectIx,
     /// Its source is the effect's.
-    pub cause: Cause,
+    pub cause: Origin,
     pub level: Num,
     pub stacks: u32,
     pub duration: Option<Num>,
@@ -43,7 +44,7 @@ pub(crate) enum Means {
 
 impl Application<'static> {
     #[inline]
-    pub fn new(effect: EffectId, cause: Cause, level: Num) -> Self {
+    pub fn new(effect: EffectIx, cause: Origin, level: Num) -> Self {
         Self {
             effect,
             cause,
@@ -67,14 +68,14 @@ pub(crate) struct Applied {
 
 impl Sim<'_> {
     #[inline(always)]
-    pub fn apply(&mut self, target: ActorId, application: &Application<'_>) -> Result<Applied, Refusal> {
+    pub fn apply(&mut self, target: ActorIx, application: &Application<'_>) -> Result<Applied, Refusal> {
         let &Application { effect, cause, stacks, .. } = application;
         if let Some(Folded { attribute, amount }) = self.lib.effects[effect].folded
             && stacks == 1
             && application.means == Means::Ordinary
             && !self.has_interest(target, Interests::APPLICATIONS)
             && !self.has_interest(cause.source, Interests::APPLICATIONS)
-            && self.add_unnoticed(target, attribute, amount, Cause { effect: Some(effect), via: Via::Itself, ..cause })
+            && self.add_unnoticed(target, attribute, amount, Origin { effect: Some(effect), ..cause.by(Via::Itself) })
         {
             return Ok(Applied::default());
         }
@@ -82,7 +83,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn apply_in_full(&mut self, target: ActorId, application: &Application<'_>) -> Result<Applied, Refusal> {
+    fn apply_in_full(&mut self, target: ActorIx, application: &Application<'_>) -> Result<Applied, Refusal> {
         let &Application { effect, cause, level, stacks, .. } = application;
         let definition = &self.lib.effects[effect];
         let mut new = Instance::new(effect, cause, level, stacks, self.w.time);
@@ -101,7 +102,7 @@ impl Sim<'_> {
             Ok(limit) => Ok(self.add_or_restack(target, definition, new, limit, application)),
             Err(refusal) => {
                 if application.means != Means::Aura {
-                    self.emit(target, cause, EventKind::EffectRefused { effect, refusal });
+                    self.emit(target, cause, EventKind::EffectRefused { effect: self.lib.id(effect), refusal });
                 }
                 self.w.scratch.discard(new);
                 Err(refusal)
@@ -111,24 +112,24 @@ impl Sim<'_> {
 
     /// Refuses something with these tags if an effect on `actor`, other than `exempt`, is immune to it.
     #[inline]
-    pub fn check_immunity(&self, actor: ActorId, tags: &TagSet, exempt: Option<EffectId>) -> Result<(), Refusal> {
+    pub fn check_immunity(&self, actor: ActorIx, tags: &TagSet, exempt: Option<EffectIx>) -> Result<(), Refusal> {
         let actor = &self.w.actors[actor];
         if !actor.interests.overlaps(Interests::IMMUNITY) {
             return Ok(());
         }
-        let refuses = |&effect: &EffectId| Some(effect) != exempt && self.lib.effects[effect].immunity.intersects(tags);
+        let refuses = |&effect: &EffectIx| Some(effect) != exempt && self.lib.effects[effect].immunity.intersects(tags);
         actor
             .active_effects()
             .map(|instance| instance.effect)
             .find(refuses)
-            .map_or(Ok(()), |by| Err(Refusal::Immune(by)))
+            .map_or(Ok(()), |by| Err(Refusal::Immune(self.lib.id(by))))
     }
 
     /// Everything that can refuse an application. Fills `new` in, and returns its stack limit.
     #[inline]
     fn admit(
         &mut self,
-        target: ActorId,
+        target: ActorIx,
         definition: &EffectDef,
         application: &Application<'_>,
         new: &mut Instance,
@@ -171,7 +172,7 @@ impl Sim<'_> {
     }
 
     /// Gives a new instance its parameters and `vars`.
-    fn set_variables(&mut self, target: ActorId, new: &mut Instance, with: &[(u32, Value)]) {
+    fn set_variables(&mut self, target: ActorIx, new: &mut Instance, with: &[(u32, Value)]) {
         for (slot, variable) in (0..).zip(&self.lib.effects[new.effect].variables) {
             let frame = new.loose_frame(target, Via::Itself);
             let value = match (with.iter().rfind(|given| given.0 == slot), variable.initial) {
@@ -187,7 +188,7 @@ impl Sim<'_> {
     #[inline(never)]
     fn intercept(
         &mut self,
-        target: ActorId,
+        target: ActorIx,
         new: &mut Instance,
         duration: Option<Num>,
         application: &Application<'_>,
@@ -227,14 +228,14 @@ impl Sim<'_> {
     }
 
     /// The instance that `new` would stack on.
-    fn pile(&self, target: ActorId, definition: &EffectDef, new: &Instance) -> Option<&Instance> {
+    fn pile(&self, target: ActorIx, definition: &EffectDef, new: &Instance) -> Option<&Instance> {
         let source = definition.stacking.as_ref()?.per_source.then_some(new.source);
         self.w.actors[target].instances(new.effect, source).next()
     }
 
     fn overflow(
         &mut self,
-        target: ActorId,
+        target: ActorIx,
         definition: &EffectDef,
         stacking: &Stacking,
         new: &Instance,
@@ -253,7 +254,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn clear_the_way(&mut self, target: ActorId, definition: &EffectDef, new: &Instance) {
+    fn clear_the_way(&mut self, target: ActorIx, definition: &EffectDef, new: &Instance) {
         if !definition.removes.is_empty() {
             let (lib, cause) = (self.lib, new.cause(Via::Itself));
             let removed = |other: &Instance| other.effect != new.effect && other.matches(lib, &definition.removes);
@@ -266,7 +267,7 @@ impl Sim<'_> {
 
     /// Last, since reactions and removals on the way can change the answer.
     #[inline]
-    fn check_room(&mut self, target: ActorId, definition: &EffectDef, new: &Instance) -> Result<(), Refusal> {
+    fn check_room(&mut self, target: ActorIx, definition: &EffectDef, new: &Instance) -> Result<(), Refusal> {
         let holder = &self.w.actors[target];
         if !holder.exists() {
             return Err(Refusal::BadTarget);
@@ -280,7 +281,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn execute_instant(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, means: Means) {
+    fn execute_instant(&mut self, target: ActorIx, definition: &EffectDef, mut new: Instance, means: Means) {
         let via = if means == Means::Cost { Via::Cost } else { Via::Itself };
         let (cause, tags) = (new.cause(via), new.tags(self.lib));
         if means != Means::Cost {
@@ -300,14 +301,14 @@ impl Sim<'_> {
 
     /// Raises `EffectApplied` or `EffectRemoved`.
     #[inline(always)]
-    pub fn signal_effect(&mut self, holder: ActorId, kind: SignalKind, cause: Cause, tags: &TagSet) {
+    pub fn signal_effect(&mut self, holder: ActorIx, kind: SignalKind, cause: Origin, tags: &TagSet) {
         if let Some(effect) = cause.effect.filter(|_| self.listens(holder, When::any(kind))) {
             self.raise_about_effect(holder, kind, effect, Blame { cause, tags });
         }
     }
 
     #[inline(never)]
-    fn raise_about_effect(&mut self, holder: ActorId, kind: SignalKind, effect: EffectId, blame: Blame<'_>) {
+    fn raise_about_effect(&mut self, holder: ActorIx, kind: SignalKind, effect: EffectIx, blame: Blame<'_>) {
         let mut signal = Signal::new(When::any(kind), holder, blame);
         signal.tags.add(&self.lib.effects[effect].matched_by);
         self.raise(holder, &mut signal);
@@ -315,7 +316,7 @@ impl Sim<'_> {
 
     fn add_or_restack(
         &mut self,
-        target: ActorId,
+        target: ActorIx,
         definition: &EffectDef,
         new: Instance,
         limit: u32,
@@ -359,13 +360,17 @@ impl Sim<'_> {
         applied
     }
 
-    fn add(&mut self, target: ActorId, definition: &EffectDef, mut new: Instance, limit: u32, by: Cause) -> Applied {
+    fn add(&mut self, target: ActorIx, definition: &EffectDef, mut new: Instance, limit: u32, by: Origin) -> Applied {
         let holder = self.w.actors.edit(target);
         (new.serial, new.stacks) = (holder.next_serial(), new.stacks.min(limit));
         let Instance { serial, effect, stacks, expires, .. } = new;
         let index = holder.effects.len();
         push_tightly(&mut holder.effects, new);
-        self.emit(target, by, EventKind::EffectAdded { effect, stacks, duration: time_left(expires, self.w.time) });
+        self.emit(
+            target,
+            by,
+            EventKind::EffectAdded { effect: self.lib.id(effect), stacks, duration: time_left(expires, self.w.time) },
+        );
         self.arm(expires, Phase::Expiry, target, serial);
         if definition.can_be_suspended() {
             self.mark(target, definition.rank);
@@ -380,12 +385,12 @@ impl Sim<'_> {
 
     fn restack(
         &mut self,
-        target: ActorId,
+        target: ActorIx,
         serial: Serial,
         stacking: &Stacking,
         mut new: Instance,
         limit: u32,
-        by: Cause,
+        by: Origin,
     ) -> Applied {
         let (now, frame) = (self.w.time, new.loose_frame(target, Via::Itself));
         let share = if let Restack::Carry(share) = stacking.duration { self.number(&frame, share) } else { Num::ZERO };

@@ -4,20 +4,21 @@ use smallvec::SmallVec;
 
 use super::{Application, Instance};
 
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{SignalKind, Topic};
 use crate::world::Sim;
 use crate::world::actor::Serial;
 use crate::world::chain::Postponed;
-use crate::world::event::{Cause, CueMoment, EventKind, Via};
+use crate::world::event::{CueMoment, EventKind, Via};
 use crate::world::frame::Blame;
+use crate::world::origin::Origin;
 
 impl Sim<'_> {
     /// Does `work` for up to `limit` of the instances that are `wanted` now and still there at their turn.
     #[inline]
     pub fn each_newest_first(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         limit: u32,
         wanted: impl Fn(&Instance) -> bool,
         mut work: impl FnMut(&mut Self, Serial),
@@ -33,7 +34,7 @@ impl Sim<'_> {
         }
     }
 
-    pub fn remove_stacks(&mut self, actor: ActorId, serial: Serial, stacks: u32, by: Cause) {
+    pub fn remove_stacks(&mut self, actor: ActorIx, serial: Serial, stacks: u32, by: Origin) {
         let holder = &self.w.actors[actor];
         match holder.effect(serial).filter(|_| stacks > 0 && holder.exists()) {
             Some(instance) if instance.stacks > stacks => {
@@ -45,7 +46,7 @@ impl Sim<'_> {
     }
 
     /// Removes an instance and applies it afresh to `to`, from the source of `by`.
-    pub fn transfer(&mut self, actor: ActorId, serial: Serial, to: ActorId, by: Cause) {
+    pub fn transfer(&mut self, actor: ActorIx, serial: Serial, to: ActorIx, by: Origin) {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return };
         let with = instance.variables_to_pass_on();
         let fresh = Application::new(instance.effect, by, instance.level);
@@ -56,16 +57,16 @@ impl Sim<'_> {
     }
 
     /// Ends an instance early.
-    pub fn remove_effect(&mut self, actor: ActorId, serial: Serial, by: Cause) {
+    pub fn remove_effect(&mut self, actor: ActorIx, serial: Serial, by: Origin) {
         self.ending(Postponed::Effect(actor, serial, by), |sim| sim.end_effect(actor, serial, false, by));
     }
 
-    pub fn end_effect(&mut self, actor: ActorId, serial: Serial, expired: bool, by: Cause) {
+    pub fn end_effect(&mut self, actor: ActorIx, serial: Serial, expired: bool, by: Origin) {
         let holder = &self.w.actors[actor];
         let Some(index) = holder.effect_index(serial).filter(|_| holder.exists()) else { return };
         let Instance { effect, active, .. } = holder.effects[index];
         let definition = &self.lib.effects[effect];
-        self.emit(actor, by, EventKind::EffectRemoved { effect, expired });
+        self.emit(actor, by, EventKind::EffectRemoved { effect: self.lib.id(effect), expired });
         if active {
             self.set_active(actor, index, false);
         }

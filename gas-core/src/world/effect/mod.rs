@@ -10,13 +10,14 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::actor::{Actor, Serial};
-use super::event::{Cause, Via};
+use super::event::Via;
 use super::frame::{Frame, Home, actors_in};
+use super::origin::Origin;
 use super::scratch::Pool;
 use super::step::Tie;
 use super::timer::NEVER;
 use crate::formula::Value;
-use crate::id::{AbilityId, ActorId, EffectId, TagId};
+use crate::id::{AbilityIx, ActorIx, EffectIx, TagIx};
 use crate::library::{Definitions, Expiry};
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -26,10 +27,10 @@ pub(crate) use apply::{Application, Means};
 #[derive(Debug)]
 pub(crate) struct Instance {
     pub serial: Serial,
-    pub effect: EffectId,
-    pub source: ActorId,
+    pub effect: EffectIx,
+    pub source: ActorIx,
     /// The ability that applied it, directly or by way of other effects.
-    pub ability: Option<AbilityId>,
+    pub ability: Option<AbilityIx>,
     pub stacks: u32,
     /// Not suspended.
     pub active: bool,
@@ -65,7 +66,7 @@ pub(crate) struct Extra {
     /// When each reaction that has fired may fire again.
     pub resting: Vec<(usize, Num)>,
     /// The instances that its aura keeps, by actor.
-    pub members: Vec<(ActorId, Serial)>,
+    pub members: Vec<(ActorIx, Serial)>,
     pub aura_due: Num,
     /// How long its aura's instances stay.
     pub linger: Num,
@@ -98,7 +99,7 @@ pub(crate) fn time_left(expires: Num, now: Num) -> Option<Num> {
 
 impl Instance {
     #[inline]
-    pub fn new(effect: EffectId, cause: Cause, level: Num, stacks: u32, now: Num) -> Self {
+    pub fn new(effect: EffectIx, cause: Origin, level: Num, stacks: u32, now: Num) -> Self {
         Self {
             serial: 0,
             effect,
@@ -142,24 +143,24 @@ impl Instance {
     }
 
     /// Each actor that it refers to.
-    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
+    pub fn actors(&self) -> impl Iterator<Item = ActorIx> {
         actors_in(self.variables()).chain([self.source])
     }
 
     #[inline]
-    pub fn cause(&self, via: Via) -> Cause {
-        Cause { source: self.source, ability: self.ability, effect: Some(self.effect), via }
+    pub fn cause(&self, via: Via) -> Origin {
+        Origin { source: self.source, ability: self.ability, effect: Some(self.effect), set: None, via }
     }
 
     /// For an instance that is on `holder`.
     #[inline]
-    pub fn frame(&self, holder: ActorId, via: Via) -> Frame<'static> {
+    pub fn frame(&self, holder: ActorIx, via: Via) -> Frame<'static> {
         Frame::new(holder, Home::Effect(self.serial), self.cause(via))
     }
 
     /// For an instance that is not on an actor.
     #[inline]
-    pub fn loose_frame(&self, holder: ActorId, via: Via) -> Frame<'_> {
+    pub fn loose_frame(&self, holder: ActorIx, via: Via) -> Frame<'_> {
         Frame::new(holder, Home::Instance(self), self.cause(via))
     }
 
@@ -184,7 +185,7 @@ impl Instance {
         self.with_added(&lib.effects[self.effect].matched_by)
     }
 
-    pub fn is(&self, lib: &Definitions, tag: TagId) -> bool {
+    pub fn is(&self, lib: &Definitions, tag: TagIx) -> bool {
         lib.effects[self.effect].matched_by.contains(tag) || self.added_tags().is_some_and(|tags| tags.contains(tag))
     }
 
@@ -205,16 +206,16 @@ impl Instance {
 }
 
 impl Actor {
-    pub fn instances(&self, effect: EffectId, source: Option<ActorId>) -> impl Iterator<Item = &Instance> {
+    pub fn instances(&self, effect: EffectIx, source: Option<ActorIx>) -> impl Iterator<Item = &Instance> {
         self.effects.iter().filter(move |it| it.effect == effect && source.is_none_or(|source| it.source == source))
     }
 
-    pub fn stacks(&self, effect: EffectId, source: Option<ActorId>) -> u64 {
+    pub fn stacks(&self, effect: EffectIx, source: Option<ActorIx>) -> u64 {
         self.instances(effect, source).map(|instance| u64::from(instance.stacks)).sum()
     }
 
     /// The longest; 0 if there is none or they are infinite.
-    pub fn remaining(&self, effect: EffectId, source: Option<ActorId>, now: Num) -> Num {
+    pub fn remaining(&self, effect: EffectIx, source: Option<ActorIx>, now: Num) -> Num {
         let now = self.clock(now);
         self.instances(effect, source).filter_map(|instance| time_left(instance.expires, now)).max().unwrap_or_default()
     }

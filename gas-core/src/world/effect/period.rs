@@ -1,20 +1,21 @@
 //! Ticks, and time running out.
 
 use super::Instance;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Expiry, Folded, SHORTEST_PERIOD};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
 
-use crate::world::event::{Cause, CueMoment, Fault, FormulaId, Via};
+use crate::world::event::{CueMoment, Fault, FormulaId, Via};
 use crate::world::frame::{Blame, Frame};
+use crate::world::origin::Origin;
 use crate::world::timer::{NEVER, Phase};
 
 impl Sim<'_> {
     /// Begins a fresh period now.
     #[inline]
-    pub fn start_period(&mut self, actor: ActorId, serial: Serial) {
+    pub fn start_period(&mut self, actor: ActorIx, serial: Serial) {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return };
         let Some(period) = &self.lib.effects[instance.effect].period else { return };
         let frame = instance.frame(actor, Via::Tick);
@@ -32,7 +33,7 @@ impl Sim<'_> {
     }
 
     /// A whole tick, and then the next period.
-    pub fn tick_on_the_beat(&mut self, actor: ActorId, serial: Serial) {
+    pub fn tick_on_the_beat(&mut self, actor: ActorIx, serial: Serial) {
         if !self.tick_unnoticed(actor, serial) {
             self.tick(actor, serial, Num::ONE);
             self.start_period(actor, serial);
@@ -42,7 +43,7 @@ impl Sim<'_> {
     /// A fixed amount on a fixed beat, as regeneration is, can cause nothing if nobody notices it. Returns whether this
     /// was such a tick.
     #[inline]
-    fn tick_unnoticed(&mut self, actor: ActorId, serial: Serial) -> bool {
+    fn tick_unnoticed(&mut self, actor: ActorIx, serial: Serial) -> bool {
         let holder = &self.w.actors[actor];
         let Some(index) = holder.effect_index(serial) else { return false };
         let instance = &holder.effects[index];
@@ -61,7 +62,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn tick(&mut self, actor: ActorId, serial: Serial, fraction: Num) {
+    fn tick(&mut self, actor: ActorIx, serial: Serial, fraction: Num) {
         let holder = self.w.actors.edit(actor);
         let exists = holder.exists();
         let Some(instance) = holder.effect_mut(serial) else { return };
@@ -80,11 +81,11 @@ impl Sim<'_> {
     }
 
     /// The instance, if its time is up.
-    fn out_of_time(&self, actor: ActorId, serial: Serial) -> Option<&Instance> {
+    fn out_of_time(&self, actor: ActorIx, serial: Serial) -> Option<&Instance> {
         self.w.actors[actor].effect(serial).filter(|instance| instance.expires <= self.w.time)
     }
 
-    pub fn run_out(&mut self, actor: ActorId, serial: Serial) {
+    pub fn run_out(&mut self, actor: ActorIx, serial: Serial) {
         let now = self.w.time;
         if self.out_of_time(actor, serial).is_some_and(|instance| instance.next_tick == now) {
             self.tick_on_the_beat(actor, serial);
@@ -112,14 +113,14 @@ impl Sim<'_> {
         self.end_effect(actor, serial, true, cause);
     }
 
-    pub fn extend(&mut self, actor: ActorId, serial: Serial, seconds: Num, by: Cause) {
+    pub fn extend(&mut self, actor: ActorIx, serial: Serial, seconds: Num, by: Origin) {
         let Some(instance) = self.w.actors[actor].effect(serial).filter(|it| it.expires != NEVER) else { return };
         self.resize(actor, serial, instance.stacks, (instance.expires + seconds).max(self.w.time), by);
         self.run_out(actor, serial);
     }
 
     /// Gives an instance other stacks or another end, and settles.
-    pub fn resize(&mut self, actor: ActorId, serial: Serial, stacks: u32, expires: Num, by: Cause) {
+    pub fn resize(&mut self, actor: ActorIx, serial: Serial, stacks: u32, expires: Num, by: Origin) {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return };
         let (cause, tags) = (instance.cause(Via::Itself), instance.tags(self.lib));
         self.change_instance(actor, serial, stacks, expires, by);

@@ -5,15 +5,16 @@
 
 use super::restore::Restored;
 use super::{Remedy, Repair};
-use crate::id::{AbilityId, ActorId, AttributeId, EffectId, TagId};
+use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx, TagIx};
 use crate::library::{AttributeKind, Stacking, WhenLost};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::{Serial, Slot};
 use crate::world::effect::{Application, Instance};
-use crate::world::event::{Cause, CueMoment, EventKind, Via};
+use crate::world::event::{CueMoment, EventKind, Via};
 use crate::world::frame::{Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::settle::Review;
 use crate::world::step::Tie;
 
@@ -22,36 +23,42 @@ use crate::world::step::Tie;
 pub(super) enum Chore {
     // These come before anything settles.
     Tell(EventKind),
-    Cue(TagId, CueMoment),
-    StartAttributes(Vec<AttributeId>),
+    Cue(TagIx, CueMoment),
+    StartAttributes(Vec<AttributeIx>),
     EffectVariables(Serial, Vec<u32>),
-    KeptVariables(AbilityId, Vec<u32>),
+    KeptVariables(AbilityIx, Vec<u32>),
     RunVariables(Serial, Vec<u32>),
     /// It joins the stuck presses after the settling, which is no reason to try them again.
     Stuck,
     // The rest come last, each as a chain of its own.
     Undo(Tie),
-    CancelRun(Serial, AbilityId),
+    CancelRun(Serial, AbilityIx),
     StartPeriod(Serial),
     SpreadAura(Serial),
-    AddTag(TagId),
-    RemoveTag(TagId),
-    Grant(AbilityId, Num),
-    Revoke(AbilityId),
-    Apply(EffectId),
-    Remove(EffectId),
+    AddTag(TagIx),
+    RemoveTag(TagIx),
+    Grant(AbilityIx, Num),
+    Revoke(AbilityIx),
+    Apply(EffectIx),
+    Remove(EffectIx),
 }
 
-fn cause(actor: ActorId) -> Cause {
-    Cause::new(actor, Via::Assets)
+fn cause(actor: ActorIx) -> Origin {
+    Origin::new(actor, Via::Assets)
 }
 
 impl Sim<'_> {
-    pub(super) fn adopt(&mut self, Restored { actors, mut chores, mut repairs }: Restored) -> Vec<Repair> {
-        let all: Vec<ActorId> = actors.iter().map(|actor| actor.id).collect();
+    /// `greet` has its turn once the actors are in, before anything changes.
+    pub(super) fn adopt(
+        &mut self,
+        Restored { actors, mut chores, mut repairs }: Restored,
+        greet: impl FnOnce(&mut Self),
+    ) -> Vec<Repair> {
+        let all: Vec<ActorIx> = actors.iter().map(|actor| actor.id).collect();
         actors.into_iter().for_each(|actor| self.w.take_in(actor));
         all.iter().for_each(|&id| self.w.file_projectiles(id));
-        let present: Vec<ActorId> = all.into_iter().filter(|&id| self.w.actors[id].exists()).collect();
+        greet(self);
+        let present: Vec<ActorIx> = all.into_iter().filter(|&id| self.w.actors[id].exists()).collect();
         self.chain(|sim| sim.resettle(&present, &mut chores, &mut repairs));
         self.w.stuck_presses.extend(chores.iter().filter(|it| matches!(it.1, Chore::Stuck)).map(|it| it.0));
         for (actor, chore) in chores {
@@ -63,7 +70,7 @@ impl Sim<'_> {
     }
 
     /// All of it is one change, so nothing sees a half-way state and each pool meets only its final bounds.
-    fn resettle(&mut self, present: &[ActorId], chores: &mut Vec<(ActorId, Chore)>, repairs: &mut Vec<Repair>) {
+    fn resettle(&mut self, present: &[ActorIx], chores: &mut Vec<(ActorIx, Chore)>, repairs: &mut Vec<Repair>) {
         present.iter().for_each(|&actor| self.recount_tags(actor));
         chores.iter().for_each(|(actor, chore)| self.begin_chore(*actor, chore));
         let starting = std::mem::take(&mut self.w.scratch.arrivals);
@@ -92,11 +99,11 @@ impl Sim<'_> {
         for (&actor, before) in present.iter().zip(&before) {
             repairs.extend(self.clamps(actor, before, &new));
         }
-        self.settle(cause(ActorId::NOBODY).into());
+        self.settle(cause(ActorIx::NOBODY).into());
     }
 
     /// The attributes that have been brought within their bounds, other than those that are `new`.
-    fn clamps(&self, actor: ActorId, before: &[Slot], new: &[(ActorId, AttributeId)]) -> impl Iterator<Item = Repair> {
+    fn clamps(&self, actor: ActorIx, before: &[Slot], new: &[(ActorIx, AttributeIx)]) -> impl Iterator<Item = Repair> {
         let holder = &self.w.actors[actor];
         let slots = self.lib.layouts[holder.layout].attributes.iter().zip(before).zip(&holder.values).enumerate();
         slots.filter_map(move |(slot, ((&attribute, before), now))| {
@@ -108,7 +115,7 @@ impl Sim<'_> {
                     || (from < min && to == min)
             };
             (from != to && new.binary_search(&(actor, attribute)).is_err() && at_a_bound()).then(|| Repair {
-                actor: Some(actor),
+                actor: self.w.somebody(actor),
                 kind: "attribute",
                 name: self.lib.name(attribute).into(),
                 remedy: Remedy::Clamped { from, to },
@@ -116,7 +123,7 @@ impl Sim<'_> {
         })
     }
 
-    fn withdraw_lapsed_grants(&mut self, actor: ActorId) {
+    fn withdraw_lapsed_grants(&mut self, actor: ActorIx) {
         let (lib, holder, mut lapsed) = (self.lib, &self.w.actors[actor], Vec::new());
         for known in &holder.more().known {
             let gives = |it: &Instance| {
@@ -131,9 +138,9 @@ impl Sim<'_> {
 
     fn adapt_instance(
         &mut self,
-        actor: ActorId,
+        actor: ActorIx,
         index: usize,
-        chores: &mut Vec<(ActorId, Chore)>,
+        chores: &mut Vec<(ActorIx, Chore)>,
         repairs: &mut Vec<Repair>,
     ) {
         let (lib, instance) = (self.lib, &self.w.actors[actor].effects[index]);
@@ -151,7 +158,12 @@ impl Sim<'_> {
             && stacks > limit
         {
             let remedy = Remedy::Clamped { from: Num::from_count(stacks), to: Num::from_count(limit) };
-            repairs.push(Repair { actor: Some(actor), kind: "stack count of", name: lib.name(effect).into(), remedy });
+            repairs.push(Repair {
+                actor: self.w.somebody(actor),
+                kind: "stack count of",
+                name: lib.name(effect).into(),
+                remedy,
+            });
             self.change_instance(actor, serial, limit, expires, cause(actor));
         }
         for (nth, grant) in definition.grants_abilities.iter().enumerate().filter(|_| active) {
@@ -167,7 +179,7 @@ impl Sim<'_> {
         self.review(Review::Effect(actor, serial));
     }
 
-    fn begin_chore(&mut self, actor: ActorId, chore: &Chore) {
+    fn begin_chore(&mut self, actor: ActorIx, chore: &Chore) {
         match *chore {
             Chore::Tell(ref kind) => self.emit(actor, cause(actor), kind.clone()),
             Chore::Cue(tag, moment) => self.cues(actor, &[tag], moment, cause(actor)),
@@ -185,7 +197,7 @@ impl Sim<'_> {
         }
     }
 
-    fn reset_of_effect(&mut self, actor: ActorId, serial: Serial, slot: u32) -> Option<()> {
+    fn reset_of_effect(&mut self, actor: ActorIx, serial: Serial, slot: u32) -> Option<()> {
         let instance = self.w.actors[actor].effect(serial)?;
         let (variable, frame) =
             (&self.lib.effects[instance.effect].variables[slot as usize], instance.frame(actor, Via::Assets));
@@ -194,7 +206,7 @@ impl Sim<'_> {
         Some(())
     }
 
-    fn reset_kept(&mut self, actor: ActorId, ability: AbilityId, slot: u32) -> Option<()> {
+    fn reset_kept(&mut self, actor: ActorIx, ability: AbilityIx, slot: u32) -> Option<()> {
         let context = self.w.actors[actor].known(ability)?.kept.as_ref()?.context();
         let frame = Frame::new(actor, Home::Context(&context), cause(actor));
         let value = self.fresh_value(&frame, &self.lib.abilities[ability].variables[slot as usize])?;
@@ -202,7 +214,7 @@ impl Sim<'_> {
         Some(())
     }
 
-    fn reset_of_run(&mut self, actor: ActorId, serial: Serial, slot: u32) -> Option<()> {
+    fn reset_of_run(&mut self, actor: ActorIx, serial: Serial, slot: u32) -> Option<()> {
         let run = self.w.actors[actor].run(serial)?;
         let (variable, frame) =
             (&self.lib.abilities[run.ability].variables[slot as usize], run.frame(actor, Via::Assets));
@@ -225,7 +237,7 @@ impl Sim<'_> {
         }))
     }
 
-    fn finish_chore(&mut self, actor: ActorId, chore: Chore) {
+    fn finish_chore(&mut self, actor: ActorIx, chore: Chore) {
         let by = cause(actor);
         match chore {
             Chore::Undo(tie) => self.chain(|sim| sim.undo(tie, by)),
@@ -251,7 +263,7 @@ impl Sim<'_> {
     }
 
     /// An ability that starts by being known, as a passive or a bot's brain does, would otherwise never run again.
-    fn cancel_and_greet_again(&mut self, actor: ActorId, serial: Serial, ability: AbilityId) {
+    fn cancel_and_greet_again(&mut self, actor: ActorIx, serial: Serial, ability: AbilityIx) {
         self.cancel_run(actor, serial, cause(actor));
         let user = self.w.actors.edit(actor);
         let idle =

@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use super::records::{self as saved, Image};
 use crate::formula::Value;
-use crate::id::{ActorId, ArchetypeId, AttributeId};
-use crate::library::{AttributeKind, Definition, Definitions, Kind, Name, Pc, Program, VariableDef};
+use crate::handle::Numbered;
+use crate::id::{ActorIx, ArchetypeIx, AttributeIx};
+use crate::library::{AttributeKind, Definitions, Kind, Name, Pc, Program, VariableDef};
 use crate::limits::Limits;
 use crate::num::Num;
 use crate::tag::TagSet;
 use crate::world::ability::{Grantor, Kept, Known, QueuedPress, Run};
 use crate::world::actor::{Actor, Faulty, More, Serial};
 use crate::world::effect::{Extra, Instance};
-use crate::world::event::{Cause, Via};
+use crate::world::event::Via;
 use crate::world::frame::{Context, Frame, Home, Locals};
+use crate::world::origin::Origin;
 use crate::world::signal::Signal;
 use crate::world::space::{Flight, Motion, Projectile};
 use crate::world::step::Tie;
@@ -56,8 +58,11 @@ fn faulting(actor: &Actor, serial: Serial, live: impl Iterator<Item = Option<Fau
 
 impl<'w> Camera<'w> {
     pub fn image(self, actors: impl Iterator<Item = &'w Actor>) -> Image {
-        let (mut kits, mut digests) = (BTreeMap::new(), BTreeMap::new());
+        let (mut kits, mut digests, mut avatars) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
         let actors = actors.inspect(|actor| {
+            avatars.extend(
+                self.w.avatars.by_actor.get(&self.w.id(actor.id)).filter(|_| actor.exists()).map(|&it| (actor.id, it)),
+            );
             let more = actor.more();
             let (moving, flying) = (more.motion.iter().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
             let running = more.runs.iter().filter_map(|run| self.lib.abilities[run.ability].steps);
@@ -67,14 +72,22 @@ impl<'w> Camera<'w> {
             actor.archetype.map(|id| kits.entry(self.lib.name(id)).or_insert_with(|| self.kit(id)));
         });
         let actors = actors.map(|actor| self.actor(actor)).collect();
-        Image { fingerprint: self.lib.fingerprint, world: self.globals(), traveller: None, actors, kits, digests }
+        Image {
+            fingerprint: self.lib.fingerprint,
+            world: self.globals(),
+            traveller: None,
+            actors,
+            kits,
+            digests,
+            avatars,
+        }
     }
 
-    fn names<I: Definition + 'w>(self, ids: impl IntoIterator<Item = &'w I>) -> Vec<Name> {
+    fn names<I: Numbered + 'w>(self, ids: impl IntoIterator<Item = &'w I>) -> Vec<Name> {
         ids.into_iter().map(|&id| self.lib.name(id)).collect()
     }
 
-    fn maybe(self, id: Option<impl Definition>) -> Option<Name> {
+    fn maybe(self, id: Option<impl Numbered>) -> Option<Name> {
         id.map(|id| self.lib.name(id))
     }
 
@@ -85,7 +98,7 @@ impl<'w> Camera<'w> {
         told.map(|tag| self.lib.name(tag)).collect()
     }
 
-    fn kit(self, archetype: ArchetypeId) -> saved::Kit {
+    fn kit(self, archetype: ArchetypeIx) -> saved::Kit {
         let (lib, definition) = (self.lib, &self.lib.archetypes[archetype]);
         saved::Kit {
             tags: self.names(&definition.tags),
@@ -118,7 +131,10 @@ impl<'w> Camera<'w> {
         saved::Globals { time, seed, births, faults, limits, script: self.w.script.as_ref().map(|it| self.script(it)) }
     }
 
-    fn script(self, Script { scenario, context, rolls, rolled, cue_counts, outcome: _ }: &Script) -> saved::Script {
+    fn script(
+        self,
+        Script { scenario, context, rolls, rolled, cue_counts, outcome: _, place: _ }: &Script,
+    ) -> saved::Script {
         saved::Script {
             scenario: scenario.clone(),
             locals: self.locals(self.lib.program(Kind::Scenario, scenario), &context.locals, 0),
@@ -131,6 +147,7 @@ impl<'w> Camera<'w> {
     pub fn actor(self, actor: &'w Actor) -> saved::Actor {
         let Actor {
             id,
+            check,
             layout,
             host_moved,
             ref tags,
@@ -160,6 +177,7 @@ impl<'w> Camera<'w> {
             trail,
             projectiles,
             leaves_at,
+            states,
             faulting: _,
             watchers: _,
             chasers: _,
@@ -169,6 +187,7 @@ impl<'w> Camera<'w> {
         let valued = layout.attributes.iter().filter(|&&it| lib.attributes[it].kind != AttributeKind::Meta);
         saved::Actor {
             id,
+            check,
             archetype: self.maybe(archetype),
             departed: !actor.exists(),
             sets: self.names(inherited),
@@ -196,6 +215,7 @@ impl<'w> Camera<'w> {
             motion: motion.as_ref().map(|motion| self.motion(actor, motion)),
             trail: trail.clone(),
             projectiles: projectiles.iter().map(|projectile| self.projectile(projectile)).collect(),
+            states: states.iter().cloned().collect(),
             team,
             owner,
             leaves_at: ever(*leaves_at),
@@ -204,7 +224,7 @@ impl<'w> Camera<'w> {
         }
     }
 
-    fn attribute(self, actor: &Actor, attribute: AttributeId) -> saved::Attribute {
+    fn attribute(self, actor: &Actor, attribute: AttributeIx) -> saved::Attribute {
         let (lib, slot) = (self.lib, actor.slot(self.lib, attribute));
         let is_stat = lib.attributes[attribute].kind == AttributeKind::Stat;
         saved::Attribute {
@@ -302,10 +322,10 @@ impl<'w> Camera<'w> {
         ties.iter().map(tie).collect()
     }
 
-    fn known(self, user: ActorId, Known { serial, ability, grants, kept, greeted: _ }: &Known) -> saved::Known {
+    fn known(self, user: ActorIx, Known { serial, ability, grants, kept, greeted: _ }: &Known) -> saved::Known {
         let kept = kept.as_ref().map(|kept @ Kept { variables, level }| {
             let (context, definitions) = (kept.context(), &self.lib.abilities[*ability].variables);
-            let frame = Frame::new(user, Home::Context(&context), Cause::default());
+            let frame = Frame::new(user, Home::Context(&context), Origin::default());
             saved::Kept { variables: self.variables(definitions, variables, &frame), level: *level }
         });
         let grants = grants.iter().map(|&(by, level)| (grantor(by), level)).collect();
@@ -330,7 +350,10 @@ impl<'w> Camera<'w> {
         let program = self.lib.program_at(definition.steps.expect("only a run with steps outlasts its start"));
         saved::Run {
             ability: self.lib.name(ability),
-            waits: run.parked().map(|(pc, until)| (program.stop_number(pc), ever(until))).collect(),
+            waits: run
+                .parked()
+                .map(|it| saved::Wait { step: program.stop_number(it.pc), since: it.since, until: ever(it.until) })
+                .collect(),
             context: saved::Context {
                 tags: self.tags(&context.tags, Some(&definition.tags)),
                 ..self.context(program, context)
@@ -419,7 +442,7 @@ impl<'w> Camera<'w> {
         saved::Signal { source, target, ability, effect, tags, amount, raw, applied, old, new, duration, aim }
     }
 
-    fn cause(self, Cause { source, ability, effect, via }: Cause) -> saved::Cause {
+    fn cause(self, Origin { source, ability, effect, set, via }: Origin) -> saved::Cause {
         let via = match via {
             Via::Command => saved::Via::Command,
             Via::Input => saved::Via::Input,
@@ -429,7 +452,7 @@ impl<'w> Camera<'w> {
             Via::Itself => saved::Via::Itself,
             Via::Tick => saved::Via::Tick,
             Via::Reaction => saved::Via::Reaction,
-            Via::Set(set) => saved::Via::Set(self.lib.name(set)),
+            Via::Set => saved::Via::Set(self.maybe(set).unwrap_or_default()),
             Via::Cost => saved::Via::Cost,
             Via::Aura => saved::Via::Aura,
             Via::Projectile => saved::Via::Projectile,

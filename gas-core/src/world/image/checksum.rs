@@ -5,12 +5,12 @@ use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::world::World;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Checksums {
-    by_actor: IndexMap<ActorId, u64, FxBuildHasher>,
+    by_actor: IndexMap<ActorIx, u64, FxBuildHasher>,
     sum: u64,
     /// Empty, but for its capacity.
     bytes: Vec<u8>,
@@ -34,7 +34,7 @@ impl World {
         for id in self.state.actors.take_unhashed() {
             let actor = &self.state.actors[id];
             // When the others that have left are forgotten is no part of the state.
-            let counts = actor.id == id && (actor.is_in_play() || id == ActorId::NOBODY);
+            let counts = actor.id == id && (actor.is_in_play() || id == ActorIx::NOBODY);
             let hash = counts.then(|| sums.hash(&self.camera().actor(actor)));
             let old = match hash {
                 Some(hash) => sums.by_actor.insert(id, hash),

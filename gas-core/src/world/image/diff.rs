@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use super::{Image, Save};
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::handle::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Kind, Name};
 use crate::num::Num;
 use crate::world::World;
@@ -72,8 +73,8 @@ macro_rules! compared_whole {
 }
 pub(super) use compared_whole;
 
-compared_whole!(bool, u32, u64, Num, Point, Name, ActorId, Kind, [(Num, Point); 2], (Name, u32, Num));
-compared_whole!((ActorId, Name, u64), BTreeMap<(Kind, Name), u64>);
+compared_whole!(bool, u8, u32, u64, Num, Point, Name, ActorIx, Kind, [(Num, Point); 2], (Name, u32, Num));
+compared_whole!((ActorIx, Name, u64), BTreeMap<(Kind, Name), u64>);
 
 impl<A: Compare, B: Compare> Compare for (A, B) {
     fn mismatch(&self, other: &Self) -> Option<Mismatch> {
@@ -111,7 +112,7 @@ impl<T: Compare> Compare for BTreeMap<Name, T> {
 
 impl Image {
     fn first_actor_that_differs(&self, other: &Self) -> Option<Difference> {
-        let ids: BTreeSet<ActorId> = self.actors.iter().chain(&other.actors).map(|actor| actor.id).collect();
+        let ids: BTreeSet<ActorIx> = self.actors.iter().chain(&other.actors).map(|actor| actor.id).collect();
         ids.into_iter().find_map(|id| {
             let sides = [self, other].map(|image| image.actor(id));
             let mismatch = match sides {
@@ -119,12 +120,17 @@ impl Image {
                 [Some(left), Some(right)] => left.mismatch(right)?,
                 _ => sides[0].is_some().mismatch(&sides[1].is_some())?.within("exists"),
             };
-            let archetype = sides[0].or(sides[1])?.archetype.clone();
-            Some(Difference { actor: id.somebody(), field: mismatch.path, values: mismatch.values, archetype })
+            let (check, archetype) = sides[0].or(sides[1]).map(|actor| (actor.check, actor.archetype.clone()))?;
+            Some(Difference {
+                actor: ActorId { birth: id, check }.somebody(),
+                field: mismatch.path,
+                values: mismatch.values,
+                archetype,
+            })
         })
     }
 
-    pub fn actor(&self, id: ActorId) -> Option<&super::records::Actor> {
+    pub fn actor(&self, id: ActorIx) -> Option<&super::records::Actor> {
         self.actors.binary_search_by_key(&id, |actor| actor.id).ok().map(|at| &self.actors[at])
     }
 }

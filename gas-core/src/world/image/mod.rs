@@ -13,7 +13,7 @@ mod traveller;
 use std::sync::Arc;
 
 use super::World;
-use crate::library::Library;
+use crate::world::Library;
 pub(crate) use checksum::Checksums;
 pub use diff::Difference;
 pub(crate) use records::Image;
@@ -27,7 +27,7 @@ pub use repair::{Remedy, Repair};
 pub struct Save(pub(crate) Arc<Image>);
 
 /// Why a [`Save`] cannot be loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Unloadable {
     /// [`World::load`] was given one actor.
@@ -39,6 +39,9 @@ pub enum Unloadable {
     /// No world could have been in this state. The text says what is wrong.
     #[error("the save is inconsistent: {0}")]
     Inconsistent(&'static str),
+    /// The library does not fit the game's code.
+    #[error(transparent)]
+    Mismatch(#[from] super::Mismatch),
     /// The world has as many actors as it may.
     #[error("the world has no room for another actor")]
     Full,
@@ -66,24 +69,25 @@ impl std::fmt::Debug for Save {
 }
 
 impl World {
-    /// Everything but its marks and its undrained events.
+    /// Everything but its marks, its subscriptions and its undrained events.
     pub fn save(&self) -> Save {
         let departed = self.state.remembered();
         let wanted = self.state.actors.with_nobody().filter(|actor| actor.exists() || departed.contains(&actor.id));
         Save(Arc::new(self.camera().image(wanted)))
     }
 
-    /// The world that was saved, with the same [`ActorId`](crate::ActorId)s. It goes on exactly as that one would.
+    /// The world that was saved, with the same [`ActorIx`](crate::ActorId)s. It goes on exactly as that one would.
     ///
     /// If the assets have been edited since, the repairs list what had to give way, and the world's first events tell
     /// of all that changed.
     ///
     /// # Errors
-    /// If the save is of one actor, or is inconsistent.
+    /// If the save is of one actor, or is inconsistent, or the library does not fit the game's code.
     pub fn load(library: &Library, save: &Save) -> Result<(Self, Vec<Repair>), Unloadable> {
         if save.0.traveller.is_some() {
             return Err(Unloadable::NotAWorld);
         }
+        library.check()?;
         restore::world(library, &save.0)
     }
 }

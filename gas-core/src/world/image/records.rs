@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::diff::{Compare, Mismatch, compared_whole};
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Kind, Name};
 use crate::num::Num;
 
@@ -42,6 +42,7 @@ records! {
         /// What the archetypes of those actors gave, and the digests of the steps that they are at.
         kits: BTreeMap<Name, Kit>,
         digests: BTreeMap<Program, u64>,
+        avatars: Vec<(ActorIx, u64)>,
     }
 
     Globals {
@@ -68,11 +69,11 @@ records! {
         locals: Locals,
         rolls: Vec<Num>,
         rolled: u32,
-        cue_counts: Vec<(ActorId, Name, u64)>,
+        cue_counts: Vec<(ActorIx, Name, u64)>,
     }
 
     Traveller {
-        id: ActorId,
+        id: ActorIx,
         /// What the runs, effects and auras of those left behind would have taken back from it.
         borrowed: Vec<Tie>,
     }
@@ -86,7 +87,9 @@ records! {
     }
 
     Actor {
-        id: ActorId,
+        id: ActorIx,
+        /// The rest of its `ActorId`.
+        check: u32,
         archetype: Option<Name>,
         departed: bool,
         /// Those of its archetype, and those that a scenario added.
@@ -108,8 +111,10 @@ records! {
         motion: Option<Motion>,
         trail: Vec<[(Num, Point); 2]>,
         projectiles: Vec<Projectile>,
+        /// The game's own.
+        states: BTreeMap<Name, Vec<u8>>,
         team: Num,
-        owner: ActorId,
+        owner: ActorIx,
         /// When its lifetime runs out, or when it left.
         leaves_at: Option<Num>,
         /// The state and stream of its PCG generator.
@@ -147,7 +152,7 @@ records! {
         duration: Option<Num>,
         began: Num,
         level: Num,
-        source: ActorId,
+        source: ActorIx,
         ability: Option<Name>,
         active: bool,
         period: Option<Period>,
@@ -169,7 +174,7 @@ records! {
     }
 
     Aura {
-        members: Vec<(ActorId, u64)>,
+        members: Vec<(ActorIx, u64)>,
         due: Option<Num>,
         linger: Num,
     }
@@ -188,8 +193,8 @@ records! {
 
     Run {
         ability: Name,
-        /// The step at which each branch waits, and until when.
-        waits: Vec<(u32, Option<Num>)>,
+        /// One for each branch.
+        waits: Vec<Wait>,
         /// Its tags leave out the ability's own.
         context: Context,
         ties: Vec<Tie>,
@@ -202,11 +207,17 @@ records! {
         serial: u64,
     }
 
+    Wait {
+        step: u32,
+        since: Num,
+        until: Option<Num>,
+    }
+
     Context {
         locals: Locals,
         level: Num,
         began: Num,
-        target: ActorId,
+        target: ActorIx,
         aim: Point,
         event: Option<Signal>,
         tags: Vec<Name>,
@@ -215,7 +226,7 @@ records! {
     }
 
     CopiedInstance {
-        source: ActorId,
+        source: ActorIx,
         stacks: u32,
         expires: Option<Num>,
         fraction: Num,
@@ -225,13 +236,13 @@ records! {
     Locals {
         values: BTreeMap<Name, Value>,
         /// The actors that loops have yet to visit, each with its loop's `index`.
-        pending: Vec<(Name, ActorId)>,
-        visited: Vec<ActorId>,
+        pending: Vec<(Name, ActorIx)>,
+        visited: Vec<ActorIx>,
     }
 
     Signal {
-        source: ActorId,
-        target: ActorId,
+        source: ActorIx,
+        target: ActorIx,
         ability: Option<Name>,
         effect: Option<Name>,
         tags: Vec<Name>,
@@ -246,7 +257,7 @@ records! {
 
     QueuedPress {
         ability: Name,
-        target: ActorId,
+        target: ActorIx,
         at: Option<Point>,
         stood: Option<Point>,
         until: Num,
@@ -263,7 +274,7 @@ records! {
         arrives: Option<Num>,
         program: Program,
         step: u32,
-        mover: ActorId,
+        mover: ActorIx,
         /// Set unless its speed is a constant.
         context: Option<Context>,
         cause: Cause,
@@ -274,7 +285,7 @@ records! {
     Projectile {
         flight: Flight,
         due: Num,
-        met: Vec<ActorId>,
+        met: Vec<ActorIx>,
         hits: u32,
         hits_left: u32,
         program: Program,
@@ -285,7 +296,7 @@ records! {
     }
 
     Flight {
-        quarry: Option<ActorId>,
+        quarry: Option<ActorIx>,
         origin: Point,
         goal: Point,
         length: Num,
@@ -298,7 +309,7 @@ records! {
     }
 
     Cause {
-        source: ActorId,
+        source: ActorIx,
         ability: Option<Name>,
         effect: Option<Name>,
         via: Via,
@@ -313,7 +324,7 @@ pub(crate) enum Value {
     Nothing,
     Number(Num),
     Boolean(bool),
-    Actor(ActorId),
+    Actor(ActorIx),
     Point(Point),
     Effect(Name),
     Ability(Name),
@@ -329,9 +340,9 @@ pub(crate) enum Grantor {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Tie {
-    Stacks { actor: ActorId, serial: u64, stacks: u32 },
-    Grant { actor: ActorId, ability: Name, grantor: Grantor },
-    Move { actor: ActorId, serial: u64, bound: bool },
+    Stacks { actor: ActorIx, serial: u64, stacks: u32 },
+    Grant { actor: ActorIx, ability: Name, grantor: Grantor },
+    Move { actor: ActorIx, serial: u64, bound: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

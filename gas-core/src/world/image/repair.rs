@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::id::ActorId;
+use crate::handle::ActorId;
 use crate::num::Num;
 
 /// One thing that could not be loaded as it was saved. It prints as a sentence for a log.

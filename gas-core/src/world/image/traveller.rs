@@ -8,10 +8,12 @@ use super::records::{self as saved, Image};
 use super::restore::{Journey, Restorer};
 use super::{Remedy, Repair, Save, Unloadable};
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::handle::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 use crate::world::actor::{Actor, Presence};
-use crate::world::event::{Cause, CueMoment, EventKind, Refusal, Via};
+use crate::world::event::{CueMoment, EventKind, Refusal, Via};
+use crate::world::origin::Origin;
 use crate::world::step::Tie;
 use crate::world::{Command, Sim, World, dice};
 
@@ -39,18 +41,18 @@ impl World {
     /// # Errors
     /// If there is no such actor.
     pub fn save_actor(&self, id: ActorId) -> Result<Save, Refusal> {
-        let (actors, camera) = (&self.state.actors, self.camera());
-        let mut party = BTreeMap::from([(id, self.actor(id)?.actor.clone())]);
-        let mut open: Vec<ActorId> = party[&id].references().collect();
+        let (id, actors, camera) = (self.state.present(id)?, &self.state.actors, self.camera());
+        let mut party = BTreeMap::from([(id, actors[id].clone())]);
+        let mut open: Vec<ActorIx> = party[&id].references().collect();
         while let Some(other) = open.pop() {
-            if actors[other].id != ActorId::NOBODY && !party.contains_key(&other) {
+            if actors[other].id != ActorIx::NOBODY && !party.contains_key(&other) {
                 open.extend(party.entry(other).or_insert(actors[other].as_departed(self.time())).references());
             }
         }
         let holds = actors.existing().filter(|other| other.id != id).flat_map(Actor::holds);
         let borrowed: Vec<Tie> = holds.filter(|tie| tie.actor() == id && tie.holds(actors)).collect();
         let traveller = Some(saved::Traveller { id, borrowed: camera.ties(&borrowed) });
-        let mut image = Image { traveller, ..camera.image(party.values()) };
+        let mut image = Image { traveller, avatars: Vec::new(), ..camera.image(party.values()) };
         image.world.script = None;
         Ok(Save(Arc::new(image)))
     }
@@ -71,7 +73,7 @@ impl World {
 impl Sim<'_> {
     pub fn load_actor(&mut self, Save(image): &Save, at: Point) -> Result<(ActorId, Vec<Repair>), Unloadable> {
         let traveller = image.traveller.as_ref().ok_or(Unloadable::NotAnActor)?;
-        let mut present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorId::NOBODY);
+        let mut present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorIx::NOBODY);
         if present.next().map(|actor| actor.id) != Some(traveller.id) || present.next().is_some() {
             return Err(Unloadable::Inconsistent("it does not hold exactly one actor"));
         } else if at.clamped() != at {
@@ -79,34 +81,39 @@ impl Sim<'_> {
         }
         let births = u32::try_from(image.actors.len()).ok().and_then(|count| self.w.births.checked_add(count));
         let births = births.filter(|_| self.w.has_room_for_an_actor()).ok_or(Unloadable::Full)?;
-        let (id, now) = (ActorId(self.w.births + 1), self.w.time);
+        let (id, now) = (ActorIx(self.w.births + 1), self.w.time);
         let others = image.actors.iter().map(|actor| actor.id).filter(|&other| other != traveller.id);
-        let ids = [traveller.id].into_iter().chain(others).zip((id.0..=births).map(ActorId)).collect();
-        let journey = Journey { now, ids };
+        let ids = [traveller.id].into_iter().chain(others).zip((id.0..=births).map(ActorIx)).collect();
+        let journey = Journey { now, seed: self.w.seed, ids };
         let mut restorer = Restorer::new(self.lib, image, Some(&journey));
         let borrowed = restorer.ties(&traveller.borrowed);
         let mut restored = restorer.finish()?;
         self.w.births = births;
+
         for actor in &mut restored.actors {
             // Two copies of one save must not roll alike.
             actor.dice = dice::stream(self.w.seed, actor.id);
             if actor.id == id {
                 (actor.position, actor.placed_at) = (at, now);
                 actor.more.iter_mut().for_each(|more| more.trail.clear());
-                self.announce_arrival(actor);
+
                 restored.repairs.extend(borrowed.iter().filter_map(|&tie| self.loss_of(actor, tie)));
             }
         }
         restored.chores.extend(borrowed.into_iter().map(|tie| (id, Chore::Undo(tie))));
-        let repairs = self.adopt(restored);
+        let repairs = self.adopt(restored, |sim| sim.announce_arrival(id));
         self.command(|sim| sim.placed(id));
-        Ok((id, repairs))
+        Ok((self.w.id(id), repairs))
     }
 
     /// Its lasting cues did not begin just now, so they are only `WhileActive`.
-    fn announce_arrival(&mut self, actor: &Actor) {
-        let (lib, cause) = (self.lib, Cause::new(actor.id, Via::Command));
-        self.emit(actor.id, cause, EventKind::Spawned { archetype: actor.archetype, at: actor.position });
+    fn announce_arrival(&mut self, id: ActorIx) {
+        let (lib, actor, cause) = (self.lib, self.w.actors[id].clone(), Origin::new(id, Via::Command));
+        self.emit(
+            actor.id,
+            cause,
+            EventKind::Spawned { archetype: actor.archetype.map(|it| lib.id(it)), at: actor.position },
+        );
         for instance in actor.active_effects() {
             self.cues(
                 actor.id,
@@ -127,6 +134,6 @@ impl Sim<'_> {
             Tie::Move { .. } => return None,
         };
         let remedy = Remedy::Dropped("an actor that stayed behind was keeping it up");
-        Some(Repair { actor: Some(actor.id), kind, name: name.into(), remedy })
+        Some(Repair { actor: Some(ActorId { birth: actor.id, check: actor.check }), kind, name: name.into(), remedy })
     }
 }

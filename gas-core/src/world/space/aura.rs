@@ -1,14 +1,15 @@
 //! Auras: an effect that keeps an instance of another on each actor in range.
 
 use crate::geometry::Shape;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Aura, Topic};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
 use crate::world::effect::{Application, Extra, Instance, Means};
-use crate::world::event::{Cause, Via};
+use crate::world::event::Via;
 use crate::world::frame::{Blame, Frame};
+use crate::world::origin::Origin;
 use crate::world::timer::{NEVER, Phase};
 
 /// Range is tested at each multiple of this.
@@ -16,16 +17,16 @@ const AURA_BEAT: Num = Num::from_millionths(100_000);
 
 impl Sim<'_> {
     /// The instance, if its aura is in force.
-    fn radiating(&self, holder: ActorId, serial: Serial) -> Option<&Instance> {
+    fn radiating(&self, holder: ActorIx, serial: Serial) -> Option<&Instance> {
         let holder = &self.w.actors[holder];
         holder.effect(serial).filter(|instance| instance.active && holder.exists())
     }
 
-    fn extra_of(&mut self, (holder, serial): (ActorId, Serial)) -> Option<&mut Extra> {
+    fn extra_of(&mut self, (holder, serial): (ActorIx, Serial)) -> Option<&mut Extra> {
         Some(self.w.actors.edit(holder).effect_mut(serial)?.extra_mut(&mut self.w.scratch.extras))
     }
 
-    fn members(&self, holder: ActorId, serial: Serial) -> &[(ActorId, Serial)] {
+    fn members(&self, holder: ActorIx, serial: Serial) -> &[(ActorIx, Serial)] {
         self.w.actors[holder]
             .effect(serial)
             .and_then(|instance| instance.extra.as_ref())
@@ -33,14 +34,14 @@ impl Sim<'_> {
     }
 
     /// The instance that the aura keeps on `actor`, if it is still there.
-    fn member(&self, holder: ActorId, serial: Serial, actor: ActorId) -> Option<&Instance> {
+    fn member(&self, holder: ActorIx, serial: Serial, actor: ActorIx) -> Option<&Instance> {
         let members = self.members(holder, serial);
         let at = members.binary_search_by_key(&actor, |member| member.0).ok()?;
         self.w.actors[actor].effect(members[at].1).filter(|_| self.w.actors[actor].exists())
     }
 
     /// Tests range. A suspended aura finds nobody.
-    pub fn spread_aura(&mut self, holder: ActorId, serial: Serial) {
+    pub fn spread_aura(&mut self, holder: ActorIx, serial: Serial) {
         let Some(instance) = self.w.actors[holder].effect(serial) else { return };
         let Some(aura) = &self.lib.effects[instance.effect].aura else { return };
         let (frame, in_force) = (instance.frame(holder, Via::Aura), self.radiating(holder, serial).is_some());
@@ -79,7 +80,7 @@ impl Sim<'_> {
         self.w.scratch.give_list(inside);
     }
 
-    fn take_in(&mut self, frame: &Frame<'_>, serial: Serial, aura: &Aura, actor: ActorId, linger: Num) {
+    fn take_in(&mut self, frame: &Frame<'_>, serial: Serial, aura: &Aura, actor: ActorIx, linger: Num) {
         let holder = frame.actor;
         let Some(instance) = self.radiating(holder, serial) else { return };
         let (level, cause) = (instance.level, instance.cause(Via::Aura));
@@ -115,7 +116,7 @@ impl Sim<'_> {
     }
 
     /// An aura's instance goes after `linger`, unless it is on its way out already.
-    pub fn let_go(&mut self, member @ (actor, serial): (ActorId, Serial), linger: Num, by: Cause) {
+    pub fn let_go(&mut self, member @ (actor, serial): (ActorIx, Serial), linger: Num, by: Origin) {
         if linger <= Num::ZERO {
             return self.remove_effect(actor, serial, by);
         }
@@ -127,7 +128,7 @@ impl Sim<'_> {
     }
 
     /// For an instance that has ended.
-    pub fn disband_aura(&mut self, extra: &mut Extra, by: Cause) {
+    pub fn disband_aura(&mut self, extra: &mut Extra, by: Origin) {
         for member in extra.members.drain(..) {
             self.let_go(member, extra.linger, by);
         }

@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 use super::index::LOOK_AHEAD;
 use super::{Found, Projectile, SWEEP, SpaceIndex};
 use crate::geometry::{Bounds, Direction, FARTHEST, Point, first_contact, passage};
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
-use crate::world::event::ProjectileId;
+use crate::world::space::Shot;
 use crate::world::timer::{LATEST, NEVER, Phase};
 
 /// How long one that homes flies, if it has no range.
@@ -21,7 +21,7 @@ const LONGEST_CHASE: Num = Num::from_millionths(60_000_000);
 /// A straight stretch. One that homes begins another whenever its quarry has moved.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flight {
-    pub quarry: Option<ActorId>,
+    pub quarry: Option<ActorIx>,
     pub origin: Point,
     /// What it flies toward.
     pub goal: Point,
@@ -40,7 +40,7 @@ impl Flight {
     pub fn new(
         from: Point,
         to: Point,
-        quarry: Option<ActorId>,
+        quarry: Option<ActorIx>,
         speed: Num,
         range: Option<Num>,
         radius: Num,
@@ -171,9 +171,9 @@ impl Flight {
 
 impl SpaceIndex {
     /// Files a projectile that flies straight, from its last look to its next.
-    pub fn cover_flight(&mut self, launcher: ActorId, Projectile { flight, serial, .. }: &Projectile) {
+    pub fn cover_flight(&mut self, launcher: ActorIx, Projectile { flight, serial, .. }: &Projectile) {
         if flight.quarry.is_none() {
-            let (id, next) = (ProjectileId { launcher, serial: *serial }, flight.looked_at.next_multiple(SWEEP));
+            let (id, next) = (Shot { launcher, serial: *serial }, flight.looked_at.next_multiple(SWEEP));
             self.projectiles.cover(id, &flight.bounds(flight.looked_at, next), || {
                 flight.bounds(flight.looked_at, next + LOOK_AHEAD)
             });
@@ -182,7 +182,7 @@ impl SpaceIndex {
 }
 
 impl Projectile {
-    fn may_meet(&self, launcher: ActorId, actor: &Actor) -> bool {
+    fn may_meet(&self, launcher: ActorIx, actor: &Actor) -> bool {
         actor.id != launcher && actor.exists() && self.met.binary_search(&actor.id).is_err()
     }
 }
@@ -190,12 +190,7 @@ impl Projectile {
 impl Sim<'_> {
     /// Lists whom a projectile has come to touch, each with how far along, nearest first. Returns when to look next,
     /// or `None` if its flight is over.
-    pub(super) fn find_contacts(
-        &mut self,
-        id: ProjectileId,
-        projectile: &mut Projectile,
-        contacts: &mut Found,
-    ) -> Option<Num> {
+    pub(super) fn find_contacts(&mut self, id: Shot, projectile: &mut Projectile, contacts: &mut Found) -> Option<Num> {
         let (now, flight) = (self.w.time, &mut projectile.flight);
         if let Some(quarry) = flight.quarry {
             let actor = &self.w.actors[quarry];
@@ -228,10 +223,10 @@ impl Sim<'_> {
     }
 
     /// Brings forward the next look of each projectile that an actor's new place or course concerns.
-    pub(super) fn replan_flights_for(&mut self, id: ActorId) {
+    pub(super) fn replan_flights_for(&mut self, id: ActorIx) {
         let (now, actor) = (self.w.time, &self.w.actors[id]);
-        let mut plans = SmallVec::<[(ProjectileId, Num); 4]>::new();
-        plans.extend(actor.more().chasers.iter().map(|&(launcher, serial)| (ProjectileId { launcher, serial }, now)));
+        let mut plans = SmallVec::<[(Shot, Num); 4]>::new();
+        plans.extend(actor.more().chasers.iter().map(|&(launcher, serial)| (Shot { launcher, serial }, now)));
         if actor.still_since().is_some() {
             self.w.space.projectiles.search(&Bounds::of(actor.position_at(now)).grown(actor.radius), |near| {
                 let projectile = self.w.actors[near.launcher].projectile(near.serial);
@@ -243,7 +238,7 @@ impl Sim<'_> {
                 }
             });
         }
-        for (ProjectileId { launcher, serial }, due) in plans {
+        for (Shot { launcher, serial }, due) in plans {
             let Some(projectile) = self.w.actors.edit(launcher).projectile_mut(serial) else { continue };
 
             if std::mem::replace(&mut projectile.due, due) != due {

@@ -9,11 +9,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Found, SWEEP};
 use crate::geometry::{Bounds, BoxTree, Leaf};
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
-use crate::world::event::ProjectileId;
+use crate::world::space::Shot;
 
 /// How far ahead a moving thing's box reaches, so that it need not be filed again at every step.
 pub(super) const LOOK_AHEAD: Num = Num::from_millionths(400_000);
@@ -60,31 +60,31 @@ impl<K: Copy + Eq + Hash> Boxes<K> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SpaceIndex {
     built: bool,
-    actors: Boxes<ActorId>,
+    actors: Boxes<ActorIx>,
     /// For each actor whose box will stop covering it, from when.
-    good_until: IndexMap<ActorId, Num, FxBuildHasher>,
+    good_until: IndexMap<ActorIx, Num, FxBuildHasher>,
     /// The same times, soonest first. One that `good_until` no longer has is passed over.
-    refits: BinaryHeap<Reverse<(Num, ActorId)>>,
+    refits: BinaryHeap<Reverse<(Num, ActorIx)>>,
     /// Those that fly straight.
-    pub projectiles: Boxes<ProjectileId>,
+    pub projectiles: Boxes<Shot>,
     /// Those refitted since the latest mark, whose boxes may not cover where they were then.
-    log: Option<Vec<ActorId>>,
+    log: Option<Vec<ActorIx>>,
 }
 
 impl SpaceIndex {
     /// Notes that an actor's place or course has changed.
-    pub fn unsettle(&mut self, actor: ActorId) {
+    pub fn unsettle(&mut self, actor: ActorIx) {
         if self.built {
             self.refit_at(actor, AT_ONCE);
         }
     }
 
     /// Returns the log so far. It goes on in `next`, if there is one.
-    pub fn restart_log(&mut self, next: Option<Vec<ActorId>>) -> Vec<ActorId> {
+    pub fn restart_log(&mut self, next: Option<Vec<ActorIx>>) -> Vec<ActorIx> {
         std::mem::replace(&mut self.log, next).unwrap_or_default()
     }
 
-    fn refit_at(&mut self, actor: ActorId, time: Num) {
+    fn refit_at(&mut self, actor: ActorIx, time: Num) {
         if self.good_until.insert(actor, time) != Some(time) {
             self.refits.push(Reverse((time, actor)));
         }
@@ -98,7 +98,7 @@ impl SpaceIndex {
         }
     }
 
-    fn refit(&mut self, id: ActorId, actor: &Actor, now: Num) {
+    fn refit(&mut self, id: ActorIx, actor: &Actor, now: Num) {
         self.log.iter_mut().for_each(|log| log.push(id));
         if !actor.exists() {
             return self.actors.remove(id);

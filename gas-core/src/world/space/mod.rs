@@ -9,19 +9,19 @@ mod projectile;
 use super::Sim;
 use super::frame::Frame;
 use crate::geometry::Shape;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Area, Selection};
 use crate::num::Num;
 pub(crate) use flight::Flight;
 pub(crate) use index::SpaceIndex;
 pub(crate) use motion::{Motion, Stretch};
-pub(crate) use projectile::Projectile;
+pub(crate) use projectile::{Projectile, Shot};
 
 /// Moving targets are swept at each multiple of this.
 pub(crate) const SWEEP: Num = Num::from_millionths(20_000);
 
 /// Actors, each with a number to sort by. Give it back to the scratch after use.
-type Found = Vec<(Num, ActorId)>;
+type Found = Vec<(Num, ActorIx)>;
 
 impl Sim<'_> {
     /// Those that touch `shape`, in spawn order.

@@ -3,14 +3,15 @@
 use super::SWEEP;
 use crate::formula::Formula;
 use crate::geometry::Point;
-use crate::id::{ActorId, GraphId, TagId};
+use crate::id::{ActorIx, GraphIx, TagIx};
 use crate::library::{Definitions, Pc, Topic, Verb};
 use crate::num::Num;
 use crate::tag::NO_TAGS;
 use crate::world::Sim;
 use crate::world::actor::{Actor, Serial};
-use crate::world::event::{Cause, EventKind};
+use crate::world::event::EventKind;
 use crate::world::frame::{Context, Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::reuse::clone_reusing_buffers;
 use crate::world::settle::Task;
 use crate::world::timer::{NEVER, Phase};
@@ -28,9 +29,9 @@ pub(crate) struct Motion {
     /// Its `Move` step.
     pub step: Pc,
     /// The `self` of its speed, and what else it knows.
-    pub mover: ActorId,
+    pub mover: ActorIx,
     pub context: Context,
-    pub cause: Cause,
+    pub cause: Origin,
 }
 
 clone_reusing_buffers! { Motion: serial, path, covered, since, speed, arrives, step, mover, context, cause }
@@ -48,9 +49,9 @@ impl Default for Motion {
             speed: Num::ZERO,
             arrives: NEVER,
             step: 0,
-            mover: ActorId::NOBODY,
+            mover: ActorIx::NOBODY,
             context: Context::default(),
-            cause: Cause::default(),
+            cause: Origin::default(),
         }
     }
 }
@@ -163,10 +164,10 @@ impl Sim<'_> {
     pub fn start_move(
         &mut self,
         frame: &Frame<'_>,
-        actor: ActorId,
+        actor: ActorIx,
         to: Point,
         step: Pc,
-        graph: Option<GraphId>,
+        graph: Option<GraphIx>,
     ) -> Option<Serial> {
         let (now, cause) = (self.w.time, frame.cause);
         let from = self.w.actors[actor].position_at(now);
@@ -193,12 +194,12 @@ impl Sim<'_> {
         Some(serial)
     }
 
-    fn motion_mut(&mut self, actor: ActorId) -> Option<&mut Motion> {
+    fn motion_mut(&mut self, actor: ActorIx) -> Option<&mut Motion> {
         self.w.actors.edit(actor).more.as_mut()?.motion.as_deref_mut()
     }
 
     /// Gives a move its copy of what `frame` knows, unless its speed is a constant.
-    pub fn capture_for_move(&mut self, frame: &Frame<'_>, actor: ActorId) {
+    pub fn capture_for_move(&mut self, frame: &Frame<'_>, actor: ActorIx) {
         let lib = self.lib;
         let Some(motion) = self.motion_mut(actor) else { return };
         if lib.constant(motion.formula(lib)).is_none() {
@@ -212,14 +213,14 @@ impl Sim<'_> {
         }
     }
 
-    pub fn review_speed(&mut self, actor: ActorId) {
+    pub fn review_speed(&mut self, actor: ActorIx) {
         if let Some((old, new)) = self.follow_speed(actor) {
             self.plan(Task::ReportSpeed(actor, old, new));
         }
     }
 
     /// Works a move's speed out afresh. Returns the old and the new, if they differ.
-    fn follow_speed(&mut self, actor: ActorId) -> Option<(Num, Num)> {
+    fn follow_speed(&mut self, actor: ActorIx) -> Option<(Num, Num)> {
         let motion = self.w.actors[actor].more().motion.as_deref()?;
         let (formula, &Motion { serial, mover, cause, speed: old, .. }) = (motion.formula(self.lib), motion);
         let new = match self.lib.constant(formula) {
@@ -249,7 +250,7 @@ impl Sim<'_> {
     }
 
     /// Ends any move where the actor is. The caller settles the change.
-    pub fn halt(&mut self, actor: ActorId, arrived: bool, by: Cause) {
+    pub fn halt(&mut self, actor: ActorIx, arrived: bool, by: Origin) {
         if self.w.actors[actor].more().motion.is_none() {
             return;
         }
@@ -262,12 +263,12 @@ impl Sim<'_> {
         self.touch(actor, Topic::BODY);
     }
 
-    pub fn end_move(&mut self, actor: ActorId, arrived: bool, by: Cause) {
+    pub fn end_move(&mut self, actor: ActorIx, arrived: bool, by: Origin) {
         self.halt(actor, arrived, by);
         self.settle(by.into());
     }
 
-    pub fn teleport(&mut self, actor: ActorId, to: Point, by: Cause) {
+    pub fn teleport(&mut self, actor: ActorIx, to: Point, by: Origin) {
         self.halt(actor, false, by);
         if !self.w.actors[actor].host_moved {
             self.put(actor, to);
@@ -277,7 +278,7 @@ impl Sim<'_> {
     }
 
     /// The host says where an actor is. That ends a move, unless it is the host that carries moves out.
-    pub fn report_position(&mut self, actor: ActorId, at: Point, by: Cause) {
+    pub fn report_position(&mut self, actor: ActorIx, at: Point, by: Origin) {
         if !self.w.actors[actor].host_moved {
             self.halt(actor, false, by);
         }
@@ -285,12 +286,12 @@ impl Sim<'_> {
         self.settle(by.into());
     }
 
-    pub fn report_radius(&mut self, actor: ActorId, radius: Num) {
+    pub fn report_radius(&mut self, actor: ActorIx, radius: Num) {
         self.w.actors.edit(actor).radius = radius;
         self.placed(actor);
     }
 
-    fn put(&mut self, actor: ActorId, at: Point) {
+    fn put(&mut self, actor: ActorIx, at: Point) {
         let body = self.w.actors.edit(actor);
         (body.position, body.placed_at) = (at, self.w.time);
 
@@ -298,7 +299,7 @@ impl Sim<'_> {
     }
 
     /// An actor has come, gone, jumped or changed its course.
-    pub fn placed(&mut self, actor: ActorId) {
+    pub fn placed(&mut self, actor: ActorIx) {
         self.w.space.unsettle(actor);
         self.w.space.drop_if_neglected(self.w.actors.len());
         if self.w.projectiles > 0 {
@@ -306,9 +307,13 @@ impl Sim<'_> {
         }
     }
 
-    pub fn guide(&mut self, actor: ActorId, graph: GraphId, to: Point, tag: TagId, by: Cause) {
+    pub fn guide(&mut self, actor: ActorIx, graph: GraphIx, to: Point, tag: TagIx, by: Origin) {
         let path = self.lib.graphs[graph].path(self.w.actors[actor].position_at(self.w.time), to);
         self.count_cue(actor, tag);
-        self.emit(actor, by, EventKind::Guide { tag, path: path.map(|path| path.points.into()).unwrap_or_default() });
+        self.emit(
+            actor,
+            by,
+            EventKind::Guide { tag: self.lib.id(tag), path: path.map(|path| path.points.into()).unwrap_or_default() },
+        );
     }
 }

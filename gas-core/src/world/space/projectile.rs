@@ -3,15 +3,29 @@
 use super::flight::Flight;
 use crate::formula::Value;
 use crate::geometry::Point;
-use crate::id::ActorId;
+use crate::id::ActorIx;
 use crate::library::{Launch, Pc, Verb};
 use crate::num::Num;
 use crate::world::actor::{Actor, Serial};
-use crate::world::event::{Cause, EventKind, Fault, FormulaId, Limit, ProjectileId, Via};
+use crate::world::event::{EventKind, Fault, FormulaId, Limit, ProjectileId, Via};
 use crate::world::frame::{Context, Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::reuse::clone_reusing_buffers;
 use crate::world::timer::{NEVER, Phase};
 use crate::world::{Sim, State};
+
+/// A [`ProjectileId`], by number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shot {
+    pub launcher: ActorIx,
+    pub serial: Serial,
+}
+
+impl Shot {
+    fn id(self, w: &State) -> ProjectileId {
+        ProjectileId { launcher: w.id(self.launcher), serial: self.serial }
+    }
+}
 
 /// It is kept by its launcher, who is remembered for as long as it flies.
 #[derive(Debug, Default)]
@@ -19,11 +33,11 @@ pub(crate) struct Projectile {
     pub serial: Serial,
     /// Its `Launch` step.
     pub step: Pc,
-    pub cause: Cause,
+    pub cause: Origin,
     pub context: Context,
     pub flight: Flight,
     /// Those that it has met, whether or not it hit them, in order.
-    pub met: Vec<ActorId>,
+    pub met: Vec<ActorIx>,
     pub hits: u32,
     pub hits_left: u32,
     pub due: Num,
@@ -33,8 +47,8 @@ clone_reusing_buffers! { Projectile: serial, step, cause, context, flight, met, 
 
 impl Projectile {
     /// Each actor that it refers to.
-    pub fn actors(&self) -> impl Iterator<Item = ActorId> {
-        self.context.actors().chain(self.flight.quarry)
+    pub fn actors(&self) -> impl Iterator<Item = ActorIx> {
+        self.context.actors().chain(self.flight.quarry).chain([self.cause.source])
     }
 
     pub fn position_at(&self, time: Num) -> Point {
@@ -58,7 +72,7 @@ impl Actor {
 
 impl State {
     /// Mends the caches for the projectiles of an actor that has been taken in, once their quarries have too.
-    pub fn file_projectiles(&mut self, launcher: ActorId) {
+    pub fn file_projectiles(&mut self, launcher: ActorIx) {
         for at in 0..self.actors[launcher].more().projectiles.len() {
             let projectile = &self.actors[launcher].more().projectiles[at];
             self.projectiles += 1;
@@ -94,14 +108,20 @@ impl<'a> Sim<'a> {
         self.w.capture(frame, &self.tags_of(frame), &mut projectile.context);
         projectile.flight = Flight::new(from, to, quarry, speed, range, radius.unwrap_or_default(), now);
         projectile.met.clear();
-        let id = ProjectileId { launcher, serial: self.w.actors.edit(launcher).next_serial() };
+        let id = Shot { launcher, serial: self.w.actors.edit(launcher).next_serial() };
         (projectile.serial, projectile.step, projectile.cause) = (id.serial, step, frame.cause.by(Via::Projectile));
         (projectile.hits, projectile.hits_left) = (0, pierce.saturating_add(1));
         self.w.projectiles += 1;
         self.emit(
             launcher,
             frame.cause,
-            EventKind::Launched { projectile: id, cue: launch.cue, from, toward: to, target: quarry },
+            EventKind::Launched {
+                projectile: id.id(self.w),
+                cue: launch.cue.map(|it| self.lib.id(it)),
+                from,
+                toward: to,
+                target: quarry.map(|it| self.w.id(it)),
+            },
         );
         let due = match quarry {
             Some(quarry) => {
@@ -114,7 +134,7 @@ impl<'a> Sim<'a> {
         self.send_on(launcher, projectile, due);
     }
 
-    fn send_on(&mut self, launcher: ActorId, mut projectile: Box<Projectile>, due: Num) {
+    fn send_on(&mut self, launcher: ActorIx, mut projectile: Box<Projectile>, due: Num) {
         let (serial, owner) = (projectile.serial, self.w.actors.edit(launcher));
         projectile.due = due;
         let at = owner.projectile_place(serial).unwrap_or_else(|at| at);
@@ -130,11 +150,11 @@ impl<'a> Sim<'a> {
     }
 
     /// Brings a projectile up to now, with its hits.
-    pub fn fly(&mut self, launcher: ActorId, serial: Serial) {
+    pub fn fly(&mut self, launcher: ActorIx, serial: Serial) {
         let owner = self.w.actors.edit(launcher);
         let taken = owner.projectile_place(serial).ok().and_then(|at| owner.more_mut().projectiles.remove(at));
         let Some(mut projectile) = taken else { return };
-        let (id, now) = (ProjectileId { launcher, serial }, self.w.time);
+        let (id, now) = (Shot { launcher, serial }, self.w.time);
         let (mut at, mut due) = (None, NEVER);
         while due == NEVER && projectile.hits_left > 0 && !self.w.scratch.chain.cut {
             let mut contacts = self.w.scratch.take_list();
@@ -166,7 +186,7 @@ impl<'a> Sim<'a> {
     /// Does `work` in a frame of the projectile's own variables, with `it` and `impact` set.
     fn landing(
         &mut self,
-        launcher: ActorId,
+        launcher: ActorIx,
         mut projectile: Box<Projectile>,
         (it, impact): (Value, Point),
         work: impl FnOnce(&mut Self, &Frame<'_>, usize),
@@ -181,26 +201,24 @@ impl<'a> Sim<'a> {
         self.w.scratch.landing.pop().expect("it was pushed above")
     }
 
-    fn meet(
-        &mut self,
-        id: ProjectileId,
-        mut projectile: Box<Projectile>,
-        target: ActorId,
-        at: Point,
-    ) -> Box<Projectile> {
+    fn meet(&mut self, id: Shot, mut projectile: Box<Projectile>, target: ActorIx, at: Point) -> Box<Projectile> {
         let launch = self.launch_of(&projectile);
         projectile.met.insert(projectile.met.partition_point(|&other| other < target), target);
         self.landing(id.launcher, projectile, (target.into(), at), |sim, frame, depth| {
             if sim.w.actors[target].exists() && sim.holds(frame, launch.filter) {
                 let projectile = &mut sim.w.scratch.landing[depth];
                 (projectile.hits, projectile.hits_left) = (projectile.hits + 1, projectile.hits_left - 1);
-                sim.emit(id.launcher, frame.cause, EventKind::ProjectileHit { projectile: id, target, at });
+                sim.emit(
+                    id.launcher,
+                    frame.cause,
+                    EventKind::ProjectileHit { projectile: id.id(sim.w), target: sim.w.id(target), at },
+                );
                 sim.execute_steps(frame, launch.on_hit);
             }
         })
     }
 
-    fn end_projectile(&mut self, id: ProjectileId, mut projectile: Box<Projectile>, at: Point) {
+    fn end_projectile(&mut self, id: Shot, mut projectile: Box<Projectile>, at: Point) {
         self.w.projectiles -= 1;
         self.w.space.projectiles.remove(id);
         if let Some(quarry) = projectile.flight.quarry {
@@ -208,7 +226,7 @@ impl<'a> Sim<'a> {
             chasers.iter().position(|&chaser| chaser == (id.launcher, id.serial)).map(|at| chasers.remove(at));
         }
         let missed = projectile.hits == 0;
-        self.emit(id.launcher, projectile.cause, EventKind::ProjectileEnded { projectile: id, at, missed });
+        self.emit(id.launcher, projectile.cause, EventKind::ProjectileEnded { projectile: id.id(self.w), at, missed });
         let launch = self.launch_of(&projectile);
         projectile = self.landing(id.launcher, projectile, (Value::Nothing, at), |sim, frame, _| {
             sim.execute_steps(frame, launch.on_miss.filter(|_| missed));

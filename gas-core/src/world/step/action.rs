@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::Tie;
 use crate::formula::{Value, Variable};
-use crate::id::{ActorId, EffectId};
+use crate::id::{ActorIx, EffectIx};
 use crate::library::{Action, AimStep, ApplyStep, Matching, Pc, SpawnStep, Verb, Which};
 use crate::num::Num;
 use crate::world::Sim;
@@ -13,8 +13,9 @@ use crate::world::actor::Serial;
 use crate::world::arrival::Birth;
 use crate::world::attribute::Write;
 use crate::world::effect::{Application, Instance};
-use crate::world::event::{Cause, CueMoment, Fault, Refusal};
+use crate::world::event::{CueMoment, Fault, Refusal};
 use crate::world::frame::{Blame, Frame, Home};
+use crate::world::origin::Origin;
 
 impl Sim<'_> {
     pub fn act(&mut self, frame: &Frame<'_>, pc: Pc, action: &Action) {
@@ -37,7 +38,7 @@ impl Sim<'_> {
         }
     }
 
-    fn act_on(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorId, cause: Cause, verb: &Verb) -> Result<(), Refusal> {
+    fn act_on(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorIx, cause: Origin, verb: &Verb) -> Result<(), Refusal> {
         match *verb {
             Verb::Apply(ref step) => self.apply_step(frame, on, cause, step),
             Verb::Modify { attribute, op, value, ref tags, forward_tags } => {
@@ -65,7 +66,7 @@ impl Sim<'_> {
     }
 
     #[inline(never)]
-    fn act_without_refusal(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorId, cause: Cause, verb: &Verb) {
+    fn act_without_refusal(&mut self, frame: &Frame<'_>, pc: Pc, on: ActorIx, cause: Origin, verb: &Verb) {
         match *verb {
             Verb::Remove { ref matching, stacks } => {
                 let stacks = self.maybe_number(frame, stacks).map_or(u32::MAX, Num::count);
@@ -133,16 +134,16 @@ impl Sim<'_> {
     }
 
     pub fn aim_step(&mut self, frame: &Frame<'_>, aim: &AimStep) -> Aimed {
-        let target = aim.target.map_or(ActorId::NOBODY, |target| self.scalar(frame, target).actor());
+        let target = aim.target.map_or(ActorIx::NOBODY, |target| self.scalar(frame, target).actor());
         let at = aim.at.map(|at| self.point(frame, at));
         self.w.aimed(target, at)
     }
 
     #[inline(never)]
-    fn apply_step(&mut self, frame: &Frame<'_>, on: ActorId, cause: Cause, step: &ApplyStep) -> Result<(), Refusal> {
-        let effect: EffectId = self.scalar(frame, step.effect).id().ok_or(Refusal::Condition)?;
+    fn apply_step(&mut self, frame: &Frame<'_>, on: ActorIx, cause: Origin, step: &ApplyStep) -> Result<(), Refusal> {
+        let effect: EffectIx = self.scalar(frame, step.effect).id().ok_or(Refusal::Condition)?;
         if self.lib.effects[effect].needs_parameters() && step.with.is_empty() {
-            self.fault(on, cause, Fault::Parameters(effect));
+            self.fault(on, cause, Fault::Parameters(self.lib.id(effect)));
             return Err(Refusal::Condition);
         }
         let level = self.number(frame, step.level);
@@ -154,7 +155,7 @@ impl Sim<'_> {
         self.apply(on, &Application { stacks, duration, tags: &step.tags, with: &with, ..plain }).map(drop)
     }
 
-    fn each_match(&mut self, frame: &Frame<'_>, on: ActorId, matching: &Matching, work: impl FnMut(&mut Self, Serial)) {
+    fn each_match(&mut self, frame: &Frame<'_>, on: ActorIx, matching: &Matching, work: impl FnMut(&mut Self, Serial)) {
         let lib = self.lib;
         let effect = if let Which::Effect(effect) = matching.which { self.scalar(frame, effect).id() } else { None };
         let source = matching.source.map(|source| self.scalar(frame, source).actor());

@@ -4,8 +4,9 @@ mod action;
 mod tie;
 
 use super::Sim;
-use super::event::{Cause, EventKind, Via};
+use super::event::EventKind;
 use super::frame::{Blame, Frame, Home, Locals};
+use super::origin::Origin;
 use crate::formula::{Formula, Value, Variable};
 use crate::library::{Pc, Selection, Step, Topic};
 use crate::num::Num;
@@ -80,6 +81,7 @@ impl Sim<'_> {
             Step::SetAmount(_) | Step::SetDuration(_) | Step::TagEvent(_) | Step::Refuse => {
                 self.alter_signal(frame, step)
             }
+            Step::Extension(step) => return self.take_extension_step(frame, pc, step),
             Step::Redirect { to, source } => self.redirect(frame, to, source),
             Step::JumpUnless { condition, to } => {
                 return Flow::Go(if self.holds(frame, Some(condition)) { pc + 1 } else { to });
@@ -168,21 +170,23 @@ impl Sim<'_> {
         };
         let Some(signal) = frame.signal.map(|index| &mut self.w.scratch.signals[index as usize]) else { return };
         // A set otherwise takes the cause of what it heard, but this change is its own.
-        let cause =
-            if let Via::Set(_) = frame.cause.via { Cause::new(frame.actor, frame.cause.via) } else { frame.cause };
+        let cause = frame.cause.set.map_or(frame.cause, |set| Origin::default().from(frame.actor).by_set(set));
         let (target, mut adjusted) = (signal.target, None);
         match *step {
             Step::SetAmount(_) => {
                 let crossed = value.millionths().signum() * signal.raw.millionths().signum() < 0;
                 let new = if crossed { Num::ZERO } else { value };
                 let old = std::mem::replace(&mut signal.amount, new);
-                adjusted =
-                    (old != new).then(|| EventKind::AmountAdjusted { attribute: signal.when.attribute(), old, new });
+                adjusted = (old != new).then(|| EventKind::AmountAdjusted {
+                    attribute: self.lib.id(signal.when.attribute()),
+                    old,
+                    new,
+                });
             }
             Step::SetDuration(_) => {
                 if let (Some(old), Some(effect)) = (signal.duration.filter(|&old| old != value), signal.cause.effect) {
                     signal.duration = Some(value);
-                    adjusted = Some(EventKind::DurationAdjusted { effect, old, new: value });
+                    adjusted = Some(EventKind::DurationAdjusted { effect: self.lib.id(effect), old, new: value });
                 }
             }
             Step::TagEvent(tag) => signal.tags.add(&self.lib.tags[tag].lineage),

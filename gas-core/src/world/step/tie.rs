@@ -1,12 +1,13 @@
 //! What a run or an effect has started and stays responsible for.
 
-use crate::id::{AbilityId, ActorId};
+use crate::id::{AbilityIx, ActorIx};
 use crate::library::WhenLost;
 use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::Serial;
 use crate::world::actors::Actors;
-use crate::world::event::Cause;
+use crate::world::origin::Origin;
+
 use crate::world::frame::{Frame, Home};
 use crate::world::settle::Review;
 
@@ -14,18 +15,18 @@ use crate::world::settle::Review;
 pub(crate) enum Tie {
     /// Stacks to take back.
     Stacks {
-        actor: ActorId,
+        actor: ActorIx,
         serial: Serial,
         stacks: u32,
     },
     Grant {
-        actor: ActorId,
-        ability: AbilityId,
+        actor: ActorIx,
+        ability: AbilityIx,
         grantor: Grantor,
     },
     /// A move whose speed may read the owner's variables. If `bound`, it stops with the owner.
     Move {
-        actor: ActorId,
+        actor: ActorIx,
         serial: Serial,
         bound: bool,
     },
@@ -33,11 +34,11 @@ pub(crate) enum Tie {
 
 impl Tie {
     /// An instance with all its stacks.
-    pub fn whole(actor: ActorId, serial: Serial) -> Self {
+    pub fn whole(actor: ActorIx, serial: Serial) -> Self {
         Self::Stacks { actor, serial, stacks: u32::MAX }
     }
 
-    pub fn actor(self) -> ActorId {
+    pub fn actor(self) -> ActorIx {
         let (Self::Stacks { actor, .. } | Self::Grant { actor, .. } | Self::Move { actor, .. }) = self;
         actor
     }
@@ -65,7 +66,7 @@ impl Sim<'_> {
     }
 
     /// If the owner has ended already, what was bound goes at once.
-    pub fn tie_and_settle(&mut self, frame: &Frame<'_>, tie: Tie, by: Cause) {
+    pub fn tie_and_settle(&mut self, frame: &Frame<'_>, tie: Tie, by: Origin) {
         let tied = self.tie(frame, tie);
         self.settle(by.into());
         if !tied {
@@ -96,13 +97,13 @@ impl Sim<'_> {
         true
     }
 
-    pub fn untie(&mut self, ties: &mut Vec<Tie>, by: Cause) {
+    pub fn untie(&mut self, ties: &mut Vec<Tie>, by: Origin) {
         for tie in ties.drain(..) {
             self.undo(tie, by);
         }
     }
 
-    pub fn undo(&mut self, tie: Tie, by: Cause) {
+    pub fn undo(&mut self, tie: Tie, by: Origin) {
         match tie {
             Tie::Stacks { actor, serial, stacks } => self.remove_stacks(actor, serial, stacks, by),
             Tie::Move { actor, bound, .. } if bound && tie.holds(&self.w.actors) => self.end_move(actor, false, by),

@@ -2,10 +2,10 @@
 
 use super::effect::grantor;
 use super::{Restorer, saved};
-use crate::id::AbilityId;
-use crate::library::{Kind, Pc, Program, Step};
-use crate::num::Num;
-use crate::world::ability::{Aimed, Kept, Known, QueuedPress, Run};
+use crate::id::AbilityIx;
+use crate::library::{Kind, Program, Step};
+
+use crate::world::ability::{Aimed, Kept, Known, Parked, QueuedPress, Run};
 use crate::world::actor::{Actor, Faulty};
 use crate::world::image::Remedy;
 use crate::world::image::adapt::Chore;
@@ -38,7 +38,7 @@ impl Restorer<'_> {
 
     fn known(&mut self, saved: &saved::Known, actor: &mut Actor) {
         self.require(!saved.grants.is_empty(), "an ability is known without a grant");
-        let Some(ability): Option<AbilityId> = self.wanted(&saved.ability) else { return };
+        let Some(ability): Option<AbilityIx> = self.wanted(&saved.ability) else { return };
         let grants = saved.grants.iter().map(|&(by, level)| (grantor(by), level));
         // Two abilities may have been renamed to one.
         if let Some(known) = actor.known_mut(ability) {
@@ -64,19 +64,21 @@ impl Restorer<'_> {
     }
 
     /// Where its branches wait, if its steps are as they were.
-    fn waits(&mut self, saved: &saved::Run) -> Option<Vec<(Pc, Num)>> {
-        let ordered = !saved.waits.is_empty() && saved.waits.is_sorted_by(|a, b| a.0 < b.0);
+    fn waits(&mut self, saved: &saved::Run) -> Option<Vec<Parked>> {
+        let ordered = !saved.waits.is_empty() && saved.waits.is_sorted_by(|a, b| a.step < b.step);
         self.require(ordered, "a run's waits are missing or out of order");
         let program = self.unchanged(&(Kind::Ability, saved.ability.clone()))?;
-        let wait =
-            |&(step, until): &_| Some((self.stop(program, step, |it| matches!(it, Step::Wait(_)))?, self.due(until)));
+        let wait = |&saved::Wait { step, since, until }: &_| {
+            let pc = self.stop(program, step, |it| matches!(it, Step::Wait(_)))?;
+            Some(Parked { pc, since: self.time(since), until: self.due(until) })
+        };
         saved.waits.iter().map(wait).collect()
     }
 
     /// One whose steps have changed is restored with no branches, so that it can be cancelled as any other is.
     fn run(&mut self, saved: &saved::Run, actor: &mut Actor) {
         let (lib, serial, ties) = (self.lib, saved.serial, self.ties(&saved.ties));
-        let Some((ability, program)): Option<(AbilityId, &Program)> =
+        let Some((ability, program)): Option<(AbilityIx, &Program)> =
             lib.find(&saved.ability).zip(lib.program(Kind::Ability, &saved.ability))
         else {
             self.report("run of", &saved.ability, UNDEFINED);
@@ -105,7 +107,7 @@ impl Restorer<'_> {
             self.plan(Chore::RunVariables(serial, afresh));
         }
         if let Some(waits) = waits {
-            waits.into_iter().for_each(|(pc, until)| run.park(pc, until));
+            waits.into_iter().for_each(|wait| run.park(wait));
             Self::faults(actor, serial, &saved.faulting, Faulty::of_run(lib, definition, program));
         } else {
             // What its old steps held is no further loss.

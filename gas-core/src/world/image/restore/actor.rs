@@ -4,12 +4,14 @@ use rand_pcg::Pcg32;
 
 use super::{Restorer, saved};
 use crate::geometry::FARTHEST;
-use crate::id::{ActorId, ArchetypeId, AttributeId, AttributeSetId, Id, LayoutId};
+use crate::handle::ActorId;
+use crate::id::{ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
 use crate::library::{AttributeKind, Layout};
 use crate::num::Num;
 use crate::world::actor::{Actor, Faulty, Presence, Serial, Slot};
 use crate::world::image::Remedy;
 use crate::world::image::adapt::Chore;
+use crate::world::origin::birth_check;
 use crate::world::tags::Tags;
 
 fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool {
@@ -18,7 +20,9 @@ fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool
 
 impl Restorer<'_> {
     pub(super) fn actor(&mut self, image: &saved::Actor) -> Actor {
-        (self.holder, self.departed) = (self.id(image.id), image.departed);
+        let (birth, kind) = (self.id(image.id), image.archetype.as_deref().unwrap_or_default());
+        let check = self.journey.map_or(image.check, |journey| birth_check(journey.seed, birth, kind));
+        (self.holder, self.departed) = (ActorId { birth, check }, image.departed);
         self.check_shape(image);
         let archetype = image.archetype.as_ref().and_then(|name| self.wanted(name));
         let mut actor = Actor {
@@ -34,7 +38,8 @@ impl Restorer<'_> {
             dice: Pcg32::from_state(image.dice.0, image.dice.1),
             archetype,
             owner: self.id(image.owner),
-            ..Actor::blank(self.holder)
+            check,
+            ..Actor::blank(birth)
         };
         self.attributes(image, &mut actor);
         image.effects.iter().for_each(|instance| self.instance(instance, &mut actor));
@@ -42,10 +47,13 @@ impl Restorer<'_> {
         self.abilities(image, &mut actor);
         for (set, nth, until) in &image.resting {
             if let Some(set) =
-                self.lib.find(set).filter(|&set: &AttributeSetId| self.lib.sets[set].reactions.len() > *nth as usize)
+                self.lib.find(set).filter(|&set: &SetIx| self.lib.sets[set].reactions.len() > *nth as usize)
             {
                 actor.more_mut().resting.push(((set, *nth as usize), self.time(*until)));
             }
+        }
+        if !image.states.is_empty() {
+            actor.more_mut().states = image.states.clone().into_iter().collect();
         }
         if image.leaves_at.is_some() {
             actor.more_mut().leaves_at = self.due(image.leaves_at);
@@ -68,32 +76,31 @@ impl Restorer<'_> {
         self.require(ordered, "an actor's serial numbers are out of order");
         let idle = image.runs.is_empty() && image.motion.is_none() && image.queued.is_none();
         self.require(idle || !image.departed, "an actor that has left is still acting");
-        let bare = image.departed && image.archetype.is_none() && image.effects.is_empty();
-        self.require(bare || image.id != ActorId::NOBODY, "actor 0 is somebody");
+        let bare = image.departed && image.check == 0 && image.archetype.is_none() && image.effects.is_empty();
+        self.require(bare || image.id != ActorIx::NOBODY, "actor 0 is somebody");
         self.require((Num::ZERO..=FARTHEST).contains(&image.radius), "a radius is out of range");
     }
 
     /// A library has only the combinations of sets that its archetypes and scenarios use, so this takes the nearest.
-    fn layout(&mut self, image: &saved::Actor, archetype: Option<ArchetypeId>) -> LayoutId {
+    fn layout(&mut self, image: &saved::Actor, archetype: Option<ArchetypeIx>) -> LayoutIx {
         let (lib, own) = (self.lib, archetype.map(|archetype| self.lib.archetypes[archetype].layout));
         if let Some(layout) = own.filter(|_| image.own_sets.is_empty()) {
             return layout;
         }
         let inherited = own.map_or(&[][..], |layout| &lib.layouts[layout].sets);
         let named = image.sets.iter().filter(|_| own.is_none()).chain(&image.own_sets);
-        let wanted: Vec<AttributeSetId> =
-            inherited.iter().copied().chain(named.filter_map(|set| self.wanted(set))).collect();
+        let wanted: Vec<SetIx> = inherited.iter().copied().chain(named.filter_map(|set| self.wanted(set))).collect();
         let fits =
             |layout: &Layout| layout.sets.starts_with(inherited) && layout.sets.iter().all(|it| wanted.contains(it));
         let candidates = lib.layouts.iter().filter(|(_, layout)| fits(layout));
         candidates
             .max_by_key(|(_, layout)| (layout.sets == wanted, layout.sets.len()))
-            .map_or(LayoutId::at(0), |it| it.0)
+            .map_or(LayoutIx::at(0), |it| it.0)
     }
 
     fn attributes(&mut self, image: &saved::Actor, actor: &mut Actor) {
         let (lib, layout) = (self.lib, &self.lib.layouts[actor.layout]);
-        let has_value = |attribute: AttributeId| lib.attributes[attribute].kind != AttributeKind::Meta;
+        let has_value = |attribute: AttributeIx| lib.attributes[attribute].kind != AttributeKind::Meta;
         let mut lacking: Vec<bool> = layout.attributes.iter().map(|&attribute| has_value(attribute)).collect();
         actor.values = smallvec::smallvec![Slot::default(); lacking.len()];
         for (name, saved) in &image.attributes {
@@ -111,7 +118,7 @@ impl Restorer<'_> {
             };
             Self::faults(actor, 0, &saved.faulting, Faulty::of_attribute(lib, attribute));
         }
-        let new: Vec<AttributeId> = layout.attributes.iter().zip(lacking).filter(|it| it.1).map(|it| *it.0).collect();
+        let new: Vec<AttributeIx> = layout.attributes.iter().zip(lacking).filter(|it| it.1).map(|it| *it.0).collect();
         if !new.is_empty() {
             self.plan(Chore::StartAttributes(new));
         }

@@ -2,7 +2,7 @@
 
 use super::actor::differences;
 use super::{Restorer, saved};
-use crate::id::{ActorId, EffectId, TagId};
+use crate::id::{ActorIx, EffectIx, TagIx};
 use crate::library::Name;
 use crate::num::Num;
 use crate::world::ability::Grantor;
@@ -25,7 +25,7 @@ pub(super) fn grantor(grantor: saved::Grantor) -> Grantor {
 
 impl Restorer<'_> {
     /// A traveller has no hold on those that it has left behind.
-    fn held(&mut self, actor: ActorId) -> Option<ActorId> {
+    fn held(&mut self, actor: ActorIx) -> Option<ActorIx> {
         let stays = self.image.traveller.as_ref().is_some_and(|traveller| traveller.id != actor);
         self.id(actor).somebody().filter(|_| !stays)
     }
@@ -45,14 +45,14 @@ impl Restorer<'_> {
         ties.iter().filter_map(tie).collect()
     }
 
-    fn members(&mut self, saved: &saved::Instance) -> Vec<(ActorId, Serial)> {
+    fn members(&mut self, saved: &saved::Instance) -> Vec<(ActorIx, Serial)> {
         let members = saved.aura.as_ref().map_or(&[][..], |aura| &aura.members);
         self.require(members.is_sorted_by(|a, b| a.0 < b.0), "an aura's members are out of order");
         members.iter().filter_map(|&(actor, serial)| Some((self.held(actor)?, serial))).collect()
     }
 
     /// Turns off the lasting cues that were `shown` and are not `wanted`, and turns on the reverse.
-    pub(super) fn change_cues<'n>(&mut self, shown: impl IntoIterator<Item = &'n Name>, wanted: &[TagId]) {
+    pub(super) fn change_cues<'n>(&mut self, shown: impl IntoIterator<Item = &'n Name>, wanted: &[TagIx]) {
         let lib = self.lib;
         for (cue, on) in differences(shown.into_iter().filter_map(|cue| lib.find(cue)), wanted.iter().copied()) {
             self.plan(Chore::Cue(cue, if on { CueMoment::OnActive } else { CueMoment::Removed }));
@@ -64,7 +64,7 @@ impl Restorer<'_> {
         let sound = saved.stacks > 0 && saved.duration.is_none_or(|duration| duration > Num::ZERO);
         self.require(sound, "an effect has no stacks or no duration");
         let (lib, mut members, ties) = (self.lib, self.members(saved), self.ties(&saved.ties));
-        let named: Option<EffectId> = self.wanted(&saved.effect);
+        let named: Option<EffectIx> = self.wanted(&saved.effect);
         let lasting = named.filter(|&effect| !lib.effects[effect].is_instant());
         if lasting.is_none_or(|effect| lib.effects[effect].aura.is_none()) {
             members.drain(..).for_each(|(actor, serial)| self.plan(Chore::Undo(Tie::whole(actor, serial))));
@@ -72,7 +72,7 @@ impl Restorer<'_> {
         let Some(effect) = lasting else {
             if let Some(effect) = named {
                 self.report("effect", &saved.effect, Remedy::Dropped("it is instant now"));
-                self.plan(Chore::Tell(EventKind::EffectRemoved { effect, expired: false }));
+                self.plan(Chore::Tell(EventKind::EffectRemoved { effect: self.lib.id(effect), expired: false }));
             }
             self.change_cues(&saved.cues, &[]);
             return ties.into_iter().for_each(|tie| self.plan(Chore::Undo(tie)));

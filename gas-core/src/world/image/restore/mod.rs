@@ -14,10 +14,12 @@ use super::records::{self as saved, Image};
 use super::repair::UNDEFINED;
 use super::{Remedy, Repair, Unloadable};
 use crate::geometry::Point;
-use crate::id::ActorId;
-use crate::library::{Definition, Definitions, Kind, Library, Pc, Program};
+use crate::handle::{ActorId, Numbered};
+use crate::id::ActorIx;
+use crate::library::{Definitions, Kind, Pc, Program};
 use crate::limits::Limits;
 use crate::num::Num;
+use crate::world::Library;
 use crate::world::actor::Actor;
 use crate::world::frame::Context;
 use crate::world::timer::{LATEST, NEVER};
@@ -27,15 +29,16 @@ use crate::world::{Script, World};
 #[derive(Default)]
 pub(super) struct Restored {
     pub actors: Vec<Actor>,
-    pub chores: Vec<(ActorId, Chore)>,
+    pub chores: Vec<(ActorIx, Chore)>,
     pub repairs: Vec<Repair>,
 }
 
 /// Where a traveller is going.
 pub(super) struct Journey {
     pub now: Num,
+    pub seed: u64,
     /// The new id of each actor of the image.
-    pub ids: BTreeMap<ActorId, ActorId>,
+    pub ids: BTreeMap<ActorIx, ActorIx>,
 }
 
 pub(super) struct Restorer<'r> {
@@ -67,10 +70,13 @@ pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repa
     let script = script.as_ref().map(|script| Box::new(restorer.script(script)));
     restorer.require(faults < u64::MAX / 2, "the count of faults is out of range");
     let restored = restorer.finish()?;
-    let mut world = World::with_limits(library, seed, limits);
+    let mut world = World::unchecked(library, seed, limits);
     let state = &mut world.state;
     (state.time, state.births, state.faults, state.script) = (time, births, faults, script);
-    let repairs = world.sim().adopt(restored);
+    let repairs = world.sim().adopt(restored, |_| {});
+    for &(actor, avatar) in &image.avatars {
+        world.state.avatars.tie(world.state.id(actor), Some(avatar));
+    }
     Ok((world, repairs))
 }
 
@@ -99,7 +105,7 @@ impl<'r> Restorer<'r> {
 
     fn plan(&mut self, chore: Chore) {
         if !self.departed {
-            self.out.chores.push((self.holder, chore));
+            self.out.chores.push((self.holder.birth, chore));
         }
     }
 
@@ -108,7 +114,7 @@ impl<'r> Restorer<'r> {
     }
 
     /// A definition whose loss is reported.
-    fn wanted<I: Definition>(&mut self, name: &str) -> Option<I> {
+    fn wanted<I: Numbered>(&mut self, name: &str) -> Option<I> {
         let id = self.lib.find(name);
         if id.is_none() {
             self.report(I::KIND.noun(), name, UNDEFINED);
@@ -117,17 +123,17 @@ impl<'r> Restorer<'r> {
     }
 
     /// A definition that only tells where something came from.
-    fn mentioned<I: Definition>(&self, name: Option<&impl AsRef<str>>) -> Option<I> {
+    fn mentioned<I: Numbered>(&self, name: Option<&impl AsRef<str>>) -> Option<I> {
         self.lib.find(name?.as_ref())
     }
 
-    fn id(&mut self, id: ActorId) -> ActorId {
+    fn id(&mut self, id: ActorIx) -> ActorIx {
         self.require(id.0 <= self.image.world.births, "an actor has not been born");
-        self.journey.map_or(id, |journey| journey.ids.get(&id).copied().unwrap_or(ActorId::NOBODY))
+        self.journey.map_or(id, |journey| journey.ids.get(&id).copied().unwrap_or(ActorIx::NOBODY))
     }
 
-    fn sorted_ids(&mut self, ids: &[ActorId]) -> Vec<ActorId> {
-        let mut ids: Vec<ActorId> = ids.iter().map(|&id| self.id(id)).collect();
+    fn sorted_ids(&mut self, ids: &[ActorIx]) -> Vec<ActorIx> {
+        let mut ids: Vec<ActorIx> = ids.iter().map(|&id| self.id(id)).collect();
         ids.sort_unstable();
         ids
     }
@@ -168,6 +174,7 @@ impl<'r> Restorer<'r> {
         let counts = cue_counts.iter().filter_map(|(actor, cue, count)| Some(((*actor, self.lib.find(cue)?), *count)));
         Script {
             scenario: scenario.clone(),
+            place: self.lib.scenario_place(scenario),
             context: Context { locals: locals.unwrap_or_default(), ..Context::default() },
             rolls: rolls.clone(),
             rolled: *rolled as usize,

@@ -101,7 +101,7 @@ impl<'r> Restorer<'r> {
             }
             None if self.journey.is_none() => {
                 let (projectile, at) =
-                    (ProjectileId { launcher: launcher.id, serial }, flight.position_at(self.image.world.time));
+                    (ProjectileId { launcher: self.holder, serial }, flight.position_at(self.image.world.time));
                 self.plan(Chore::Tell(EventKind::ProjectileEnded { projectile, at, missed: hits == 0 }));
             }
             None => {}

@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 
 use super::{Restorer, saved};
 use crate::formula::{Type, Value};
-use crate::id::TagId;
+use crate::id::TagIx;
 use crate::library::{Name, Program, VariableDef, When};
 use crate::tag::TagSet;
-use crate::world::event::{Cause, Via};
+use crate::world::event::Via;
 use crate::world::frame::{Context, Locals};
 use crate::world::image::Remedy;
 use crate::world::image::repair::UNDEFINED;
+use crate::world::origin::Origin;
 use crate::world::signal::Signal;
 
 impl Restorer<'_> {
     /// With ancestors.
     pub(super) fn tags(&mut self, names: &[Name]) -> TagSet {
         let lib = self.lib;
-        names.iter().filter_map(|name| self.wanted(name)).flat_map(|tag: TagId| lib.tags[tag].lineage.iter()).collect()
+        names.iter().filter_map(|name| self.wanted(name)).flat_map(|tag: TagIx| lib.tags[tag].lineage.iter()).collect()
     }
 
     /// `None`, after a report, if the variable `owner.name` has no place or holds another type now.
@@ -106,7 +107,7 @@ impl Restorer<'_> {
         self.require(saved.instance.is_some() == of_effect, "an effect's steps lack its instance, or others have one");
         if let Some(instance) = &saved.instance {
             let variables = instance.variables.iter().map(|(name, value)| (name, value, false));
-            context.own = self.variables(&program.name, self.lib.variables_of(program), variables).0;
+            context.own = self.variables(&program.name, self.lib.variables_of(program), variables).0.into();
             (context.source, context.stacks) = (self.id(instance.source), instance.stacks);
             (context.expires, context.fraction) = (self.time(instance.expires), instance.fraction);
         }
@@ -138,7 +139,8 @@ impl Restorer<'_> {
         Signal { tags: self.tags(tags), amount, raw, applied, old, new, duration, aim: self.point(aim), ..plain }
     }
 
-    pub(super) fn cause(&mut self, saved: &saved::Cause) -> Cause {
+    pub(super) fn cause(&mut self, saved: &saved::Cause) -> Origin {
+        let mut set = None;
         let via = match saved.via {
             saved::Via::Command => Via::Command,
             saved::Via::Input => Via::Input,
@@ -148,7 +150,10 @@ impl Restorer<'_> {
             saved::Via::Itself => Via::Itself,
             saved::Via::Tick => Via::Tick,
             saved::Via::Reaction => Via::Reaction,
-            saved::Via::Set(ref set) => self.lib.find(set).map_or(Via::Reaction, Via::Set),
+            saved::Via::Set(ref name) => {
+                set = self.lib.find(name);
+                set.map_or(Via::Reaction, |_| Via::Set)
+            }
             saved::Via::Cost => Via::Cost,
             saved::Via::Aura => Via::Aura,
             saved::Via::Projectile => Via::Projectile,
@@ -158,6 +163,6 @@ impl Restorer<'_> {
             saved::Via::Assets => Via::Assets,
         };
         let (ability, effect) = (self.mentioned(saved.ability.as_ref()), self.mentioned(saved.effect.as_ref()));
-        Cause { source: self.id(saved.source), ability, effect, via }
+        Origin { source: self.id(saved.source), ability, effect, set, via }
     }
 }

@@ -1,0 +1,239 @@
+//! Descriptions, the values that they quote, and `data`.
+
+use super::Compiler;
+use super::catalog::Entry;
+use super::formula::{Progress, Text};
+use super::scope::{Place, Scope, Typed};
+use super::tree::{Item, Shape};
+use crate::diagnostic::Span;
+use crate::formula::syntax::{self, Reference};
+use crate::formula::{Node, Scalar, Type, Variable};
+use crate::id::{AbilityIx, AttributeIx, EffectIx, Id};
+use crate::library::{Duration, Figure, Kind, Modifier, Notes, Part, Pc, Quoted, Verb};
+
+const OF_ABILITIES: [&str; 4] = ["cost", "cooldown", "charges", "range"];
+const OF_EFFECTS: [&str; 5] = ["duration", "every", "limit", "chance", "tick"];
+
+/// The ability or effect whose description is being compiled.
+#[derive(Clone, Debug)]
+pub(super) struct Described {
+    itself: Quoted,
+    steps: std::ops::Range<Pc>,
+    /// What a template lacks, those that extend it may have.
+    is_template: bool,
+}
+
+impl Compiler<'_> {
+    /// Last, since a description may quote any ability or effect.
+    pub(super) fn compile_notes(&mut self) {
+        let catalog = self.catalog;
+        for (kind, section) in catalog.sections().into_iter().filter(|section| (section.0 as usize) < Kind::WITH_IDS) {
+            for (place, entry) in section
+                .values()
+                .enumerate()
+                .filter(|(_, it)| it.fields.get("description").or(it.fields.get("data")).is_some())
+            {
+                let mut notes = Notes { data: entry.fields.get("data").map(|data| data.span), ..Notes::default() };
+                if let Some(item @ Item { shape: Shape::Text(text), .. }) = entry.fields.get("description") {
+                    notes.description = Some(text.to_string());
+                    self.scope = self.description_scope(kind, entry);
+                    self.split_quotes(item, text, &mut notes);
+                }
+                // Cooldowns stand between the entries of the effects.
+                let place = catalog
+                    .names
+                    .effects
+                    .id(&entry.name.text)
+                    .filter(|_| kind == Kind::Effect)
+                    .map_or(place, Id::index);
+                self.out.notes.insert((kind, place), notes);
+            }
+        }
+    }
+
+    fn description_scope(&mut self, kind: Kind, entry: &Entry) -> Scope {
+        let (names, name) = (&self.catalog.names, &*entry.name.text);
+        let (place, itself, variables) = match (kind, names.abilities.id(name), names.effects.id(name)) {
+            (Kind::Ability, Some(ability), _) => {
+                let definition = &self.out.abilities[ability];
+                let place = Place::Ability { ability, instancing: definition.instancing, local_only: false };
+                (place, Quoted::Ability { ability, other: false }, definition.variables.clone())
+            }
+            (Kind::Effect, _, Some(effect)) => {
+                let itself = Quoted::Effect { effect, other: false, step: None };
+                (Place::Effect { effect, instant: false }, itself, self.out.effects[effect].variables.clone())
+            }
+            _ => return Scope::default(),
+        };
+        let steps = self.out.program(kind, name).map_or(0..0, |program| program.steps.clone());
+        let mut scope = Scope::new(place);
+        scope.described = Some(Described { itself, steps, is_template: entry.is_parent || entry.fields.damaged });
+        for (slot, variable) in (0..).zip(variables) {
+            let place = if kind == Kind::Ability { Variable::Local(slot) } else { Variable::Own(slot) };
+            let name = super::tree::Word { text: variable.name.into(), span: entry.name.span };
+            scope.variables.push(self.binding(&name, place, variable.kind, false));
+        }
+        scope
+    }
+
+    /// A quote is `{=formula}`. Any other brace is text.
+    fn split_quotes(&mut self, item: &Item, description: &str, notes: &mut Notes) {
+        let (whole, mut done) = (self.text_of(item), 0);
+        let plain = |text: &str| text.replace('{', "{{").replace('}', "}}");
+        while let Some(open) = description[done..].find("{=").map(|at| done + at) {
+            let Some(close) = description[open..].find('}').map(|at| open + at) else {
+                self.report.error(whole.span(&(open..open + 2)), "this `{=` has no closing `}`");
+                return;
+            };
+            let (text, span) = (whole.from(open + 2), whole.span(&(open..close + 1)));
+            notes.template += &format!("{}{{{}}}", plain(&description[done..open]), notes.quotes.len());
+            done = close + 1;
+            match syntax::parse(&description[open + 2..close]) {
+                _ if self.scope.described.is_none() => {
+                    self.report.error(span, "only the `description` of an ability or an effect can quote a value");
+                }
+                Ok(expression) => {
+                    self.progress = Progress::default();
+                    let typed = self.expression(&expression, text);
+                    let typed = Typed { node: self.expect(typed, Type::Number), ..typed };
+                    notes.quotes.push(self.finish(typed));
+                }
+                Err(error) => _ = self.report.error(text.span(&error.range), error.message),
+            }
+        }
+        notes.template += &plain(&description[done..]);
+        self.check_event_uses();
+    }
+
+    /// Whose figure a name is, if it is one.
+    fn quoted_by(&self, reference: &Reference, described: &Described) -> Option<Quoted> {
+        let (catalog, name) = (self.catalog, reference.name.as_str());
+        let Some(of) = &reference.of else {
+            let own: &[&str] = if let Quoted::Ability { .. } = described.itself { &OF_ABILITIES } else { &OF_EFFECTS };
+            let takes_attribute = matches!(name, "cost" | "tick" | "amount");
+            let taken = self.scope.find(name).is_some()
+                || catalog.functions.contains_key(name)
+                || catalog.attributes.contains_key(name);
+            let is_figure =
+                (own.contains(&name) || name == "amount") && reference.arguments.is_some() == takes_attribute;
+            return (is_figure && !taken).then_some(described.itself);
+        };
+        let of = of.dotted_name().filter(|of| !self.starts_with_a_value(of))?;
+        let ability = catalog.names.abilities.id(&of).map(|ability| Quoted::Ability { ability, other: true });
+        let effect = catalog.names.effects.id(&of).map(|effect| {
+            let applies = |verb: &Verb| matches!(verb, Verb::Apply(step) if self.constant_of(step.effect.root).and_then(Scalar::id) == Some(effect));
+            let step = described.steps.clone().find(|&pc| self.out.steps[pc as usize].verb().is_some_and(applies));
+            Quoted::Effect { effect, other: true, step }
+        });
+        if OF_ABILITIES.contains(&name) { ability.or(effect) } else { effect.or(ability) }
+    }
+
+    /// `cooldown`, `cost(Mana)`, `Burn.tick(Health)` and the like. `None` for any other name.
+    pub(super) fn figure(&mut self, reference: &Reference, text: Text, span: Span) -> Option<Typed> {
+        let described = self.scope.described.clone()?;
+        let (of, name) = (self.quoted_by(reference, &described)?, reference.name.as_str());
+        let attribute = match reference.arguments.as_deref() {
+            None => None,
+            Some([argument]) => {
+                match self.name_argument(argument, "an attribute", text).and_then(|it| self.attribute_named(&it)) {
+                    None => return Some(self.broken(span)),
+                    attribute => attribute,
+                }
+            }
+            Some(_) => return Some(self.mistake(span, format!("`{name}` takes one attribute"))),
+        };
+        let (part, owner, all) = match of {
+            Quoted::Ability { ability, .. } => (
+                self.part_of_ability(ability, name, attribute),
+                self.catalog.names.abilities.name(ability),
+                "`cost(Pool)`, `cooldown`, `charges`, `range`",
+            ),
+            Quoted::Effect { effect, other: true, step: None } if self.out.effects[effect].needs_parameters() => {
+                let name = self.catalog.names.effects.name(effect);
+                return Some(
+                    self.mistake(span, format!("`{name}` has `params`, and no `Apply` here says what they are")),
+                );
+            }
+            Quoted::Effect { effect, step, .. } => (
+                self.part_of_effect(effect, step, name, attribute),
+                self.catalog.names.effects.name(effect),
+                "`duration`, `every`, `limit`, `chance`, `tick(Attribute)`",
+            ),
+        };
+        let Some(part) = part else {
+            let figure =
+                attribute.map_or(name.to_owned(), |it| format!("{name}({})", self.catalog.names.attributes.name(it)));
+            if !described.is_template {
+                let problem = self.report.error(span, format!("`{owner}` has no `{figure}` to quote"));
+                problem.help(format!(
+                    "where it has them, quote {all}, `amount(Attribute)` or a variable that is a number"
+                ));
+            }
+            return Some(self.broken(span));
+        };
+        self.out.figures.push(Figure { of, part });
+        Some(self.typed(Node::Figure(self.out.figures.len() as u32 - 1), Type::Number, span))
+    }
+
+    /// The value of the first `Modify` of an attribute in a definition's steps.
+    fn first_modify(&self, kind: Kind, name: &str, wanted: AttributeIx) -> Option<Part> {
+        self.out.program(kind, name)?.steps.clone().find_map(|pc| match self.out.steps[pc as usize].verb()? {
+            &Verb::Modify { attribute, value, .. } if attribute == wanted => Some(Part::Formula(value)),
+            _ => None,
+        })
+    }
+
+    fn part_of_ability(&self, id: AbilityIx, name: &str, attribute: Option<AttributeIx>) -> Option<Part> {
+        let ability = &self.out.abilities[id];
+        let by_effect = ability.cost_effect.iter().flat_map(|&effect| &self.out.effects[effect].modifiers);
+        let mut pools = ability.cost.iter().map(|cost| cost.pool).chain(by_effect.map(|modifier| modifier.attribute));
+        match (name, attribute) {
+            ("cost", Some(pool)) => pools.any(|paid| paid == pool).then_some(Part::Cost(pool)),
+            ("amount", Some(attribute)) => {
+                self.first_modify(Kind::Ability, self.catalog.names.abilities.name(id), attribute)
+            }
+            ("cooldown", None) => ability.cooldown.as_ref().map(|_| Part::Cooldown),
+            ("charges", None) => ability.cooldown.as_ref().map(|_| Part::Charges),
+            ("range", None) => ability.target.as_ref()?.range.map(|_| Part::Range),
+            (_, None) => numeric_variable(&ability.variables, name),
+            _ => None,
+        }
+    }
+
+    fn part_of_effect(
+        &self,
+        id: EffectIx,
+        step: Option<Pc>,
+        name: &str,
+        attribute: Option<AttributeIx>,
+    ) -> Option<Part> {
+        let effect = &self.out.effects[id];
+        let modifies = |modifiers: &[Modifier], attribute| modifiers.iter().any(|it| it.attribute == attribute);
+        let timed = step.is_some_and(
+            |pc| matches!(self.out.steps[pc as usize].verb(), Some(Verb::Apply(it)) if it.duration.is_some()),
+        );
+        match (name, attribute) {
+            ("amount", Some(attribute)) if modifies(&effect.modifiers, attribute) => Some(Part::Amount(attribute)),
+            ("amount", Some(attribute)) => {
+                self.first_modify(Kind::Effect, self.catalog.names.effects.name(id), attribute)
+            }
+            ("tick", Some(attribute)) => {
+                modifies(&effect.period.as_ref()?.modifiers, attribute).then_some(Part::Tick(attribute))
+            }
+            ("duration", None) => match effect.duration {
+                Duration::Timed(seconds) => Some(Part::Duration(Some(seconds))),
+                _ => timed.then_some(Part::Duration(None)),
+            },
+            ("every", None) => Some(Part::Formula(effect.period.as_ref()?.every)),
+            ("limit", None) => effect.stacking.as_ref()?.limit.map(Part::Formula),
+            ("chance", None) => effect.chance.map(Part::Formula),
+            (_, None) => numeric_variable(&effect.variables, name),
+            _ => None,
+        }
+    }
+}
+
+fn numeric_variable(variables: &[crate::library::VariableDef], name: &str) -> Option<Part> {
+    let slot = variables.iter().position(|variable| variable.name == name && variable.kind.fits(Type::Number))?;
+    Some(Part::Variable(slot as u32))
+}

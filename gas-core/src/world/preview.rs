@@ -1,0 +1,81 @@
+//! What a press would do. It is done for real, in a copy in which nothing else is due.
+
+use super::event::{Event, EventKind, Refusal};
+use super::{Aim, Command, State, World};
+use crate::handle::{AbilityId, ActorId, AttributeId};
+use crate::num::Num;
+
+/// How to [preview](World::preview) a press.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PreviewOptions {
+    /// How many seconds to look ahead: 30.
+    pub horizon: Num,
+    /// What every random draw gives, from 0 up to 1: a half. With 0 every chance passes, and just under 1 none does.
+    pub roll: Num,
+    /// How many seconds the key is held for: 0.
+    pub held_for: Num,
+}
+
+impl Default for PreviewOptions {
+    fn default() -> Self {
+        Self { horizon: 30.into(), roll: super::dice::EVEN_ROLL, held_for: Num::ZERO }
+    }
+}
+
+/// What a press would cause.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Preview {
+    /// All of it, in order, whatever the world's subscriptions.
+    pub events: Vec<Event>,
+}
+
+impl Preview {
+    /// By how much an actor's attribute would have moved in the end.
+    pub fn change(&self, actor: ActorId, attribute: AttributeId) -> Num {
+        self.events.iter().filter(|event| event.actor == actor).fold(Num::ZERO, |sum, event| match event.kind {
+            EventKind::AttributeChanged { attribute: changed, old, new } if changed == attribute => sum + (new - old),
+            _ => sum,
+        })
+    }
+}
+
+impl World {
+    /// What a press would do, with its waits, projectiles, ticks and the reactions to them, while all that is already
+    /// under way stands still. The aim also answers a `WaitTarget`. This world is left as it is.
+    ///
+    /// It copies the world's actors, so it costs more than the other queries.
+    ///
+    /// # Errors
+    /// The first reason that the ability cannot start.
+    pub fn preview(
+        &self,
+        by: ActorId,
+        ability: AbilityId,
+        aim: impl Into<Aim>,
+        options: PreviewOptions,
+    ) -> Result<Preview, Refusal> {
+        let (now, aim, state) = (self.time(), aim.into(), &self.state);
+        let copy = State {
+            time: now,
+            actors: state.actors.without_journal(),
+            births: state.births,
+            script: state.script.clone(),
+            projectiles: state.projectiles,
+            departed: state.departed,
+            fixed_roll: Some(options.roll.clamp(Num::ZERO, Num::ONE - Num::from_millionths(1))),
+            ..State::new(&self.library, state.seed, state.limits)
+        };
+        let mut copy = Self { library: self.library.clone(), state: copy };
+        copy.press(by, ability, aim)?;
+        // These two are refused only if the press has despawned its user or its target.
+        if self.library.0.abilities[self.library.0.known(ability)?].waits_for_target {
+            _ = copy.execute(&Command::Aim { by, aim });
+        }
+        copy.advance(options.held_for.min(options.horizon));
+        _ = copy.release(by, ability);
+        copy.advance_to(now + options.horizon);
+        Ok(Preview { events: copy.state.events })
+    }
+}
