@@ -360,7 +360,7 @@ fn the_samples_pass_the_sync_test() {
 #[test]
 fn show_prints_a_save_as_ron() {
     let library = gas_core::Library::from_sources([("game.ron", GAME)]).unwrap();
-    let mut world = gas_core::World::new(&library, 1);
+    let mut world = gas_core::World::new(&library, 1).unwrap();
     world.spawn(library.archetype("Mage").unwrap()).unwrap();
     let shown = Folder::with("slot.save", world.save().to_bytes().unwrap()).gas(&["show", "slot.save"]).out;
     assert!(shown.contains(r#""生命值": (value: "100""#), "{shown}");

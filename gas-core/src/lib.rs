@@ -13,13 +13,13 @@
 //! )"#)])?;
 //! let (boxer, jab) = (library.archetype("Boxer")?, library.ability("Jab")?);
 //!
-//! let mut world = World::new(&library, 7);
+//! let mut world = World::new(&library, 7)?;
 //! let (ana, bo) = (world.spawn(boxer)?, world.spawn(boxer)?);
 //! world.press(ana, jab, bo)?;
 //! world.advance(Num::ONE);
 //!
 //! assert_eq!(world.press(ana, jab, bo), Err(Refusal::Cooldown { remaining: Num::ONE }));
-//! assert_eq!(world.actor(bo)?.attribute(library.attribute("Health")?), Num::from(80));
+//! assert_eq!(world.actor(bo)?.attribute(library.attribute("Health")?)?, Num::from(80));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

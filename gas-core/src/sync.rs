@@ -18,7 +18,7 @@ const DEEPEST_REWIND: usize = 4;
 /// ```
 /// # use gas_core::{Library, Num, SyncTest, World};
 /// # let library = Library::from_sources([("game.ron", "()")])?;
-/// let mut test = SyncTest::new(World::new(&library, 7));
+/// let mut test = SyncTest::new(World::new(&library, 7)?);
 /// for tick in 1..=60 {
 ///     test.step(Num::tick_end(tick, 60.try_into()?), |world, &time| world.advance_to(time))?;
 /// }

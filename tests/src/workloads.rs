@@ -38,7 +38,7 @@ impl Crowd {
     fn new(more: &str) -> Self {
         let library =
             Library::from_sources([("workloads.ron", include_str!("workloads.ron")), ("more.ron", more)]).unwrap();
-        let mut world = World::new(&library, 7);
+        let mut world = World::new(&library, 7).unwrap();
         let mut order = Vec::new();
         for _ in 0..ACTORS {
             order.push(world.spawn(library.archetype("Unit").unwrap()).unwrap());
@@ -64,7 +64,10 @@ impl Crowd {
 
     fn health_lost(&self) -> u64 {
         let (health, full) = (self.attribute("Health"), self.attribute("MaxHealth"));
-        self.world.actors().map(|actor| (actor.attribute(full) - actor.attribute(health)).floor_to_int() as u64).sum()
+        self.world
+            .actors()
+            .map(|actor| (actor.attribute(full).unwrap() - actor.attribute(health).unwrap()).floor_to_int() as u64)
+            .sum()
     }
 }
 
@@ -113,7 +116,7 @@ impl Buff {
     #[inline]
     pub fn once(&mut self) {
         let (actor, world) = (self.crowd.next(), &mut self.crowd.world);
-        let read = |world: &World| self.read.map(|attribute| world.actor(actor).unwrap().attribute(attribute));
+        let read = |world: &World| self.read.map(|attribute| world.actor(actor).unwrap().attribute(attribute).unwrap());
         world.apply(actor, self.effect, actor).unwrap();
         assert_eq!(read(world), [120.into(), 240.into()]);
         world.remove(actor, self.effect).unwrap();
@@ -199,7 +202,7 @@ impl Tag {
     #[inline]
     pub fn once(&mut self) {
         let actor = self.crowd.next();
-        assert!(self.crowd.world.actor(actor).unwrap().has(black_box(self.family)));
+        assert!(self.crowd.world.actor(actor).unwrap().has(black_box(self.family)).unwrap());
     }
 }
 
@@ -217,7 +220,7 @@ impl Brawl {
         let library = Library::load_all(["assets/arena", "tests/src/bystander.ron"].map(crate::in_repository)).unwrap();
         let bots: Vec<ArchetypeId> =
             library.all().filter(|&archetype| library.name(archetype).ends_with("Bot")).collect();
-        let (mut world, side) = (World::new(&library, 7), actors.isqrt());
+        let (mut world, side) = (World::new(&library, 7).unwrap(), actors.isqrt());
         for nth in 0..idle as i32 {
             let bystander = Spawn::new(library.archetype("Bystander").unwrap());
             world.spawn(bystander.at(Point::new(-1000 - nth % 100 * 6, nth / 100 * 6))).unwrap();

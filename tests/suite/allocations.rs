@@ -61,7 +61,7 @@ fn a_cast_with_a_projectile_and_reactions_allocates_nothing() {
         archetypes: {"Mage": (attribute_sets: ["Vitals"], abilities: ["Bolt"])},
     )"#,
     );
-    let (mut world, mage) = (World::new(&library, 1), library.archetype("Mage").unwrap());
+    let (mut world, mage) = (World::new(&library, 1).unwrap(), library.archetype("Mage").unwrap());
     let ana = world.spawn(mage).unwrap();
     let bo = world.spawn(gas_core::Spawn::new(mage).at(gas_core::Point::new(5, 0))).unwrap();
     let bolt = library.ability("Bolt").unwrap();
@@ -71,7 +71,10 @@ fn a_cast_with_a_projectile_and_reactions_allocates_nothing() {
         world.drain_events().for_each(drop);
     };
     assert_eq!(steady_allocations(50, cast), 0);
-    assert_eq!(world.actor(bo).unwrap().attribute(library.attribute("Health").unwrap()), Num::from(100_000 - 400));
+    assert_eq!(
+        world.actor(bo).unwrap().attribute(library.attribute("Health").unwrap()).unwrap(),
+        Num::from(100_000 - 400)
+    );
 }
 
 #[test]

@@ -40,14 +40,14 @@ const GAME: &str = r#"(
 
 fn duel(seed: u64) -> (Library, World, ActorId, ActorId) {
     let library = gas_tests::library(GAME);
-    let (mut world, mage) = (World::new(&library, seed), library.archetype("Mage").unwrap());
+    let (mut world, mage) = (World::new(&library, seed).unwrap(), library.archetype("Mage").unwrap());
     let (ana, bo) = (world.spawn(mage).unwrap(), world.spawn(Spawn::new(mage).at(Point::new(5, 0))).unwrap());
     world.drain_events().for_each(drop);
     (library, world, ana, bo)
 }
 
 fn health(world: &World, actor: ActorId) -> Num {
-    world.actor(actor).unwrap().attribute(world.library().attribute("Health").unwrap())
+    world.actor(actor).unwrap().attribute(world.library().attribute("Health").unwrap()).unwrap()
 }
 
 #[test]
@@ -142,9 +142,9 @@ fn a_stale_actor_or_a_foreign_id_is_refused() {
         world.despawn(other).unwrap();
     }
     assert_eq!(world.press(ana, library.ability("Ignite").unwrap(), bo), Err(Refusal::NoSuchActor));
-    let mut small = World::new(&gas_tests::library(r#"(archetypes: {"Rock": ()})"#), 1);
+    let mut small = World::new(&gas_tests::library(r#"(archetypes: {"Rock": ()})"#), 1).unwrap();
     let rock = small.spawn(small.library().archetype("Rock").unwrap()).unwrap();
-    assert!(matches!(small.apply(rock, library.effect("Burn").unwrap(), rock), Err(Refusal::Invalid(_))));
+    assert_eq!(small.apply(rock, library.effect("Burn").unwrap(), rock), Err(Refusal::NoSuchDefinition("effect")));
     let write = Command::Modify {
         source: ana,
         attribute: library.attribute("Twice").unwrap(),
@@ -239,7 +239,8 @@ fn a_reactions_chance_draws_from_its_holders_stream() {
 #[test]
 fn streams_are_the_same_on_every_machine() {
     let (library, world, ana, bo) = duel(7);
-    let luck = [ana, bo].map(|actor| world.actor(actor).unwrap().attribute(library.attribute("Luck").unwrap()));
+    let luck =
+        [ana, bo].map(|actor| world.actor(actor).unwrap().attribute(library.attribute("Luck").unwrap()).unwrap());
     assert_eq!(luck, ["0.521061", "0.965943"].map(num));
 }
 
@@ -255,11 +256,14 @@ fn a_host_that_owns_positions_is_asked_to_move_and_reports_back() {
     assert_eq!((world.actor(actor).unwrap().position(), world.actor(actor).unwrap().moving()), (Point::ORIGIN, true));
     world.execute(&Command::ReportPosition { actor, at: Point::new(9, 0) }).unwrap();
     world.execute(&Command::ReportRadius { actor, radius: 2.into() }).unwrap();
-    assert_eq!((world.actor(actor).unwrap().running(dash), world.actor(actor).unwrap().radius()), (1, 2.into()));
+    assert_eq!(
+        (world.actor(actor).unwrap().running(dash).unwrap(), world.actor(actor).unwrap().radius()),
+        (1, 2.into())
+    );
     world.execute(&Command::ReportMoveEnded { actor, arrived: true }).unwrap();
     assert!(world.drain_events().any(|event| event.kind == EventKind::Teleported { to: Point::new(0, 9) }));
     assert_eq!(
-        (world.actor(actor).unwrap().position(), world.actor(actor).unwrap().running(dash)),
+        (world.actor(actor).unwrap().position(), world.actor(actor).unwrap().running(dash).unwrap()),
         (Point::new(9, 0), 0)
     );
 }

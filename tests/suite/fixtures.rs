@@ -18,7 +18,7 @@ pub fn library(version: &str) -> Library {
 
 /// Gives every kind of command, and leaves every kind of state. Returns the world, its first actor and its replay.
 pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
-    let (mut world, mut replay) = (World::new(library, 11), Vec::new());
+    let (mut world, mut replay) = (World::new(library, 11).unwrap(), Vec::new());
     let mut recorder = Recorder::new(&mut replay, &mut world).unwrap();
     let (tag, speed) = (|name| library.tag(name).unwrap(), library.attribute("Speed").unwrap());
     let [channel, listen] = ["Channel", "Listen"].map(|name| library.ability(name).unwrap());

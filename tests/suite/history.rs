@@ -58,7 +58,7 @@ fn bots_of(library: &Library) -> Vec<ArchetypeId> {
 
 /// Each bot once, on two teams.
 fn skirmish(library: &Library, seed: u64) -> World {
-    let mut world = World::new(library, seed);
+    let mut world = World::new(library, seed).unwrap();
     for (nth, bot) in (0..).zip(bots_of(library)) {
         world.spawn(Spawn::new(bot).team(nth % 2).at(Point::new(nth * 2, nth % 2 * 9))).unwrap();
     }
@@ -80,7 +80,7 @@ fn play(world: &mut World, step: &Move) -> Vec<Event> {
         Move::Despawn(actor) => world.despawn(*actor.get(&actors)).unwrap(),
         Move::Press(by, ability, target) => {
             let user = world.actor(*by.get(&actors)).unwrap();
-            let known: Vec<AbilityId> = world.library().all().filter(|&ability| user.knows(ability)).collect();
+            let known: Vec<AbilityId> = world.library().all().filter(|&ability| user.knows(ability).unwrap()).collect();
             if !known.is_empty() {
                 _ = world.press(user.id(), *ability.get(&known), *target.get(&actors));
             }
@@ -129,7 +129,7 @@ proptest! {
                     marks.clear();
                 }
                 Move::Reload { shifted } => {
-                    prop_assert_eq!(world.reload(if shifted { &other_ids } else { &library }).repairs, []);
+                    prop_assert_eq!(world.reload(if shifted { &other_ids } else { &library }).unwrap().repairs, []);
                     marks.clear();
                 }
                 _ => {}
@@ -151,13 +151,13 @@ proptest! {
     #[test]
     fn rebuilding_every_cache_changes_no_result(rebuilds in prop::collection::btree_set(1..1200_u64, 60), seed in any::<u64>()) {
         let library = arena().0;
-        let (mut rebuilt, mut straight, mut events) = (skirmish(&library, seed), skirmish(&library, seed), Vec::new());
+        let (mut rebuilt, mut straight) = (skirmish(&library, seed), skirmish(&library, seed));
         for tick in rebuilds {
             rebuilt.advance_to(Num::tick_end(tick, 60.try_into()?));
-            events.extend(rebuilt.reload(&library).undrained);
+            rebuilt.reload(&library).unwrap();
         }
         [&mut rebuilt, &mut straight].into_iter().for_each(|world| world.advance_to(25.into()));
-        events.extend(rebuilt.drain_events());
+        let events: Vec<Event> = rebuilt.drain_events().collect();
         prop_assert!(events.len() > 500 && straight.drain_events().eq(events));
         prop_assert_eq!((straight.diff(&rebuilt), straight.checksum()), (None, rebuilt.checksum()));
     }
@@ -166,7 +166,7 @@ proptest! {
 #[test]
 fn a_rewind_says_which_actors_it_voided_and_brings_the_despawned_back() {
     let (library, bots) = arena();
-    let mut world = World::new(&library, 1);
+    let mut world = World::new(&library, 1).unwrap();
     let ana = world.spawn(bots[0]).unwrap();
     let mark = world.mark();
     let bo = world.spawn(bots[1]).unwrap();
@@ -178,7 +178,7 @@ fn a_rewind_says_which_actors_it_voided_and_brings_the_despawned_back() {
 #[test]
 fn a_rewind_drops_only_the_undrained_events_that_came_after_the_mark() {
     let (library, bots) = arena();
-    let mut world = World::new(&library, 1);
+    let mut world = World::new(&library, 1).unwrap();
     let ana = world.spawn(bots[0]).unwrap();
     let (before, mark) = (world.clone().drain_events().collect::<Vec<_>>(), world.mark());
     _ = world.press(ana, library.ability("Attack").unwrap(), Aim::NONE);
@@ -191,7 +191,7 @@ fn a_rewind_drops_only_the_undrained_events_that_came_after_the_mark() {
 
 #[test]
 fn a_mark_that_is_released_or_rewound_past_is_stale() {
-    let mut world = World::new(&arena().0, 1);
+    let mut world = World::new(&arena().0, 1).unwrap();
     let [first, second, third] = [(); 3].map(|()| world.mark());
     world.rewind(second).unwrap();
     let fourth = world.mark();

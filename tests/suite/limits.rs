@@ -126,7 +126,7 @@ fn limited(change: impl FnOnce(&mut Limits), work: impl FnOnce(&Library, &mut Wo
     );
     let mut limits = Limits::default();
     change(&mut limits);
-    let mut world = World::with_limits(&library, 1, limits);
+    let mut world = World::with_limits(&library, 1, limits).unwrap();
     world.spawn(library.archetype("Unit").unwrap()).unwrap();
     work(&library, &mut world);
     world

@@ -65,14 +65,14 @@ proptest! {
         ));
         let effect = |nth: usize| library.effect(&format!("E{nth}")).unwrap();
         let holding = |held: &[usize]| {
-            let mut world = World::new(&library, 1);
+            let mut world = World::new(&library, 1).unwrap();
             let actor = world.spawn(library.archetype("Unit").unwrap()).unwrap();
             held.iter().for_each(|&nth| world.apply(actor, Apply::new(effect(nth)).stacks(modifiers[nth].3), actor).unwrap());
             (world, actor)
         };
         let values = |(world, actor): &(World, _)| -> Vec<_> {
             let actor = world.actor(*actor).unwrap();
-            library.all::<AttributeId>().map(|attribute| (actor.attribute(attribute), actor.base(attribute))).collect()
+            library.all::<AttributeId>().map(|attribute| (actor.attribute(attribute).unwrap(), actor.base(attribute).unwrap())).collect()
         };
         let mut held: Vec<usize> = (0..modifiers.len()).collect();
         let mut stripped = holding(&held);
@@ -96,7 +96,7 @@ proptest! {
     #[test]
     fn uneven_steps_change_no_event(steps in prop::collection::vec(0..300_000_i64, 100), seed in any::<u64>()) {
         let library = Library::from_sources(arena()).unwrap();
-        let mut whole = World::new(&library, seed);
+        let mut whole = World::new(&library, seed).unwrap();
         for (nth, bot) in (0..).zip(library.all().filter(|&it: &gas_core::ArchetypeId| library.name(it).ends_with("Bot"))) {
             whole.spawn(gas_core::Spawn::new(bot).team(nth % 2).at(gas_core::Point::new(nth * 2, nth % 2 * 7))).unwrap();
         }

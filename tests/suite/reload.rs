@@ -63,7 +63,7 @@ struct Edited {
 impl Game {
     fn new() -> Self {
         let library = gas_tests::library(GAME);
-        let mut world = World::new(&library, 1);
+        let mut world = World::new(&library, 1).unwrap();
         let ana = world.spawn(library.archetype("Bearer").unwrap()).unwrap();
         let bo = world.spawn(Spawn::new(library.archetype("Mage").unwrap()).at(Point::new(3, 0))).unwrap();
         let attribute = library.attribute("Health").unwrap();
@@ -92,18 +92,22 @@ impl Game {
         });
         let library = gas_tests::library(&edited);
         let (mut loaded, repairs) = World::load(&library, &self.world.save()).unwrap();
-        let reloaded = self.world.reload(&library);
+        let reloaded = self.world.reload(&library).unwrap();
         let events: Vec<_> = self.world.drain_events().collect();
         assert_eq!((&repairs, loaded.diff(&self.world)), (&reloaded.repairs, None));
         assert!(loaded.drain_events().eq(events.clone()));
         // What has been mended once is sound.
-        assert_eq!((loaded.reload(&library).repairs, loaded.drain_events().len()), (Vec::new(), 0));
+        assert_eq!((loaded.reload(&library).unwrap().repairs, loaded.drain_events().len()), (Vec::new(), 0));
         Edited { game: self, reloaded, events: events.into_iter().map(|event| event.kind).collect() }
     }
 }
 
 fn edit(edits: &[(&str, &str)]) -> Edited {
     Game::new().edit(edits)
+}
+
+fn cooling(actor: ActorView, ability: AbilityId) -> Num {
+    actor.ability(ability).unwrap().cooling().unwrap().remaining
 }
 
 impl Edited {
@@ -120,7 +124,7 @@ impl Edited {
     }
 
     fn of_bo(&self, attribute: &str) -> Num {
-        self.bo().attribute(self.library().attribute(attribute).unwrap())
+        self.bo().attribute(self.library().attribute(attribute).unwrap()).unwrap()
     }
 
     fn effect(&self, name: &str) -> EffectId {
@@ -132,7 +136,7 @@ impl Edited {
     }
 
     fn bo_has(&self, tag: &str) -> bool {
-        self.bo().has(self.library().tag(tag).unwrap())
+        self.bo().has(self.library().tag(tag).unwrap()).unwrap()
     }
 
     fn repairs(&self) -> Vec<String> {
@@ -177,7 +181,10 @@ fn layout_comments_descriptions_and_scenarios_are_no_change() {
 fn held_modifiers_take_their_new_numbers_and_effects_keep_their_time_and_stacks() {
     let edited = edit(&[("(value: 5)", "(value: 8)"), ("\"heat\": 2", "\"heat\": 4"), ("Timed(10)", "Timed(1)")]);
     let (burn, attribute) = (edited.effect("Burn"), edited.library().attribute("Power").unwrap());
-    assert_eq!((edited.bo().stacks(burn), edited.bo().remaining(burn), edited.repairs().len()), (3, 9.into(), 0));
+    assert_eq!(
+        (edited.bo().stacks(burn).unwrap(), edited.bo().remaining(burn).unwrap(), edited.repairs().len()),
+        (3, 9.into(), 0)
+    );
     assert_eq!(edited.events, [EventKind::AttributeChanged { attribute, old: 41.into(), new: 56.into() }]);
     let changes: Vec<String> = edited.reloaded.changes.iter().map(ToString::to_string).collect();
     assert_eq!(changes, ["the effect `Burn` was edited", "the function `bonus` was edited"]);
@@ -204,7 +211,7 @@ fn only_a_stat_that_play_has_not_written_follows_its_new_base() {
     game.world.drain_events().for_each(drop);
     let edited = game.edit(&[("\"Luck\": (base: 1)", "\"Luck\": (base: 50)")]);
     assert_eq!(
-        (edited.ana().attribute(edited.library().attribute("Luck").unwrap()), edited.of_bo("Luck")),
+        (edited.ana().attribute(edited.library().attribute("Luck").unwrap()).unwrap(), edited.of_bo("Luck")),
         (50.into(), 2.into())
     );
 }
@@ -231,13 +238,13 @@ fn a_run_whose_steps_changed_is_cancelled_cleanly() {
         assert_eq!((edited.repairs(), edited.cues()), (stopped.into(), vec!["Cue.Cast Removed 0".into()]));
         assert!(edited.events.contains(&EventKind::AbilityEnded { ability: edited.ability("Cast"), cancelled: true }));
         assert!(edited.events.iter().any(|kind| matches!(kind, EventKind::ProjectileEnded { .. })));
-        assert!(!edited.ana().has(edited.library().tag("State.Casting").unwrap()) && !edited.ana().moving());
+        assert!(!edited.ana().has(edited.library().tag("State.Casting").unwrap()).unwrap() && !edited.ana().moving());
         assert_eq!(
-            (edited.ana().position(), edited.ana().cooldown(edited.ability("Cast"))),
+            (edited.ana().position(), cooling(edited.ana(), edited.ability("Cast"))),
             (Point::new(0, 2), 7.into())
         );
         // Its hook still knew the pet.
-        assert_eq!((edited.bo().stacks(edited.effect("Rooted")), edited.game.world.actors().count()), (0, 2));
+        assert_eq!((edited.bo().stacks(edited.effect("Rooted")).unwrap(), edited.game.world.actors().count()), (0, 2));
         assert_eq!(edited.at("9").of_bo("Health"), 60.into());
     }
 }
@@ -248,7 +255,7 @@ fn a_run_whose_steps_are_the_same_goes_on_under_the_other_edits() {
         ("cooldown: 8, grants_tags: [\"State.Casting\"], vars: {", "cooldown: 1, vars: {\"new\": 1, "),
         ("\"Scream\": (),", "\"Scream\": (), \"Aah\": (steps: [Wait(1)]),"),
     ]);
-    assert!(edited.repairs().is_empty() && !edited.ana().has(edited.library().tag("State.Casting").unwrap()));
+    assert!(edited.repairs().is_empty() && !edited.ana().has(edited.library().tag("State.Casting").unwrap()).unwrap());
     let edited = edited.at("4");
     assert_eq!(
         (edited.of_bo("Health"), edited.game.world.actors().count(), edited.ana().position()),
@@ -259,7 +266,7 @@ fn a_run_whose_steps_are_the_same_goes_on_under_the_other_edits() {
 #[test]
 fn a_passive_that_was_cancelled_starts_again_with_its_new_variables() {
     let edited = edit(&[("\"rest\": 1", "\"rest\": 0.25"), ("Wait(\"rest\")", "Wait(\"rest * 2\")")]);
-    assert_eq!(edited.ana().running(edited.ability("Think")), 1);
+    assert_eq!(edited.ana().running(edited.ability("Think")).unwrap(), 1);
     assert_eq!(edited.at("1.5").cues(), ["Cue.Smoke Executed 0.25"]);
 }
 
@@ -279,10 +286,17 @@ fn an_effect_follows_its_new_tags_cues_grants_period_and_conditions() {
     ]);
     assert_eq!(edited.cues(), ["Cue.Fire Removed 0", "Cue.Smoke OnActive 0", "Cue.Smoke WhileActive 0"]);
     assert_eq!(
-        [edited.bo_has("State.Burning"), edited.bo_has("State.Casting"), edited.bo().knows(edited.ability("Scream"))],
+        [
+            edited.bo_has("State.Burning"),
+            edited.bo_has("State.Casting"),
+            edited.bo().knows(edited.ability("Scream")).unwrap()
+        ],
         [false, true, false]
     );
-    assert_eq!((edited.bo().running(edited.ability("Think")), edited.bo().stacks(edited.effect("Brave"))), (1, 0));
+    assert_eq!(
+        (edited.bo().running(edited.ability("Think")).unwrap(), edited.bo().stacks(edited.effect("Brave")).unwrap()),
+        (1, 0)
+    );
     assert_eq!(edited.at("2").of_bo("Health"), 58.into());
 
     let suspended = edit(&[("Timed(10),", "Timed(10), active_if: \"Health > 90\",")]);
@@ -293,7 +307,7 @@ fn an_effect_follows_its_new_tags_cues_grants_period_and_conditions() {
 fn an_aura_lets_go_of_what_it_no_longer_gives() {
     for change in [", aura: (radius: 9, effect: \"Rooted\")", ""] {
         let edited = edit(&[(", aura: (radius: 9, effect: \"Brave\")", change)]).at("1.1");
-        let counts = ["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect)));
+        let counts = ["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect)).unwrap());
         assert_eq!(counts, [0, if change.is_empty() { 1 } else { 2 }]);
     }
 }
@@ -314,10 +328,10 @@ fn what_is_no_longer_defined_is_dropped_with_all_that_it_kept_up() {
     insta::assert_snapshot!(edited.repairs().join("\n"));
     assert_eq!(edited.cues(), ["Cue.Cast Removed 0", "Cue.Fire Removed 0"]);
     assert_eq!(
-        (edited.of_bo("Power"), edited.bo_has("State"), edited.bo().knows(edited.ability("Scream"))),
+        (edited.of_bo("Power"), edited.bo_has("State"), edited.bo().knows(edited.ability("Scream")).unwrap()),
         (20.into(), false, false)
     );
-    assert_eq!(["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect))), [0, 0]);
+    assert_eq!(["Brave", "Rooted"].map(|effect| edited.bo().stacks(edited.effect(effect)).unwrap()), [0, 0]);
 }
 
 #[test]
@@ -350,8 +364,11 @@ fn an_archetype_gives_what_it_has_gained_and_takes_back_what_it_has_lost() {
         (edited.bo_has("State.Calm"), edited.bo_has("State.Casting"), edited.bo().radius()),
         (false, true, 2.into())
     );
-    assert_eq!([edited.ana(), edited.bo()].map(|actor| actor.running(edited.ability("Think"))), [1, 1]);
-    assert_eq!(["Banner", "Brave", "Rooted"].map(|effect| edited.ana().stacks(edited.effect(effect))), [0, 0, 1]);
+    assert_eq!([edited.ana(), edited.bo()].map(|actor| actor.running(edited.ability("Think")).unwrap()), [1, 1]);
+    assert_eq!(
+        ["Banner", "Brave", "Rooted"].map(|effect| edited.ana().stacks(edited.effect(effect)).unwrap()),
+        [0, 0, 1]
+    );
 }
 
 #[test]
@@ -381,7 +398,7 @@ fn declared_renames_lose_nothing() {
     assert_eq!((edited.repairs(), edited.events.len()), (Vec::new(), 0));
     assert!(edited.bo_has("Status.Burning") && edited.bo_has("Status.Calm"));
     assert_eq!(
-        (edited.ana().cooldown(edited.ability("Spell")), edited.bo().stacks(edited.effect("Fire.Scorch"))),
+        (cooling(edited.ana(), edited.ability("Spell")), edited.bo().stacks(edited.effect("Fire.Scorch")).unwrap()),
         (7.into(), 3)
     );
     assert!(
@@ -392,7 +409,7 @@ fn declared_renames_lose_nothing() {
 }
 
 #[test]
-fn the_host_is_told_which_ids_have_moved_and_its_marks_go_stale() {
+fn the_host_is_told_which_ids_are_gone_and_its_marks_go_stale() {
     let (mut game, old) = (Game::new(), gas_tests::library(GAME));
     let mark = game.world.mark();
     let mut edited = game.edit(&[
@@ -400,28 +417,29 @@ fn the_host_is_told_which_ids_have_moved_and_its_marks_go_stale() {
         ("\"heat\": 2, \"taken\": \"source.Power\"", "\"taken\": \"source.Power\", \"heat\": 2"),
     ]);
     let stale: Vec<&str> = edited.reloaded.stale::<AbilityId>().map(|(_, name)| name).collect();
-    assert_eq!((stale, edited.reloaded.stale::<EffectId>().count()), (vec!["Scream", "Think"], 0));
+    assert_eq!((stale, edited.reloaded.stale::<EffectId>().count()), (vec!["Scream"], 0));
     let moved = ["Think", "Scream"].map(|name| edited.reloaded.translate(old.ability(name).unwrap()));
     assert_eq!(moved, [Some(edited.ability("Think")), None]);
     let heat = |library: &Library| library.parameter(library.effect("Burn").unwrap(), "heat").unwrap();
-    assert_eq!(edited.reloaded.translate_parameter(heat(&old)), Some(heat(edited.library())));
+    assert_eq!(heat(&old), heat(edited.library()));
     edited.game.world.mark();
     assert!(edited.game.world.rewind(mark).is_err());
 }
 
 #[test]
-fn events_that_were_not_drained_come_back_in_the_report() {
+fn events_that_were_not_drained_outlast_a_reload() {
     let Game { mut world, ana, .. } = Game::new();
     let library = world.library().clone();
     _ = world.press(ana, library.ability("Cast").unwrap(), Aim::NONE);
-    assert_eq!((world.reload(&library).undrained.len(), world.drain_events().len()), (1, 0));
+    world.reload(&library).unwrap();
+    assert_eq!(world.drain_events().len(), 1);
 }
 
 #[test]
 fn an_actor_moves_to_another_world_with_its_timers_and_without_what_others_kept_up() {
     let Game { world: old, ana, bo } = Game::new();
     let library = old.library().clone();
-    let mut world = World::new(&library, 2);
+    let mut world = World::new(&library, 2).unwrap();
     let native = world.spawn(Spawn::new(library.archetype("Mage").unwrap()).at(Point::new(50, 0))).unwrap();
     world.advance(100.into());
     world.drain_events().for_each(drop);
@@ -434,10 +452,10 @@ fn an_actor_moves_to_another_world_with_its_timers_and_without_what_others_kept_
         (vec!["Rooted", "Brave"], 2, Point::new(-50, 0))
     );
     let (burn, luck) = (library.effect("Burn").unwrap(), library.attribute("Luck").unwrap());
-    assert_eq!(library.all().map(|effect| world.actor(bo).unwrap().stacks(effect)).sum::<u64>(), 3);
+    assert_eq!(library.all().map(|effect| world.actor(bo).unwrap().stacks(effect).unwrap()).sum::<u64>(), 3);
     world.advance(Num::ONE);
     assert_eq!(
-        (world.actor(bo).unwrap().remaining(burn), world.actor(bo).unwrap().attribute(luck)),
+        (world.actor(bo).unwrap().remaining(burn).unwrap(), world.actor(bo).unwrap().attribute(luck).unwrap()),
         (8.into(), 2.into())
     );
     let source = world.drain_events().last().unwrap().cause.source().unwrap();
@@ -446,13 +464,19 @@ fn an_actor_moves_to_another_world_with_its_timers_and_without_what_others_kept_
     let (ana, lost) = world.load_actor(&old.save_actor(ana).unwrap(), Point::new(45, 0)).unwrap();
     assert_eq!(lost.iter().map(|repair| repair.kind).collect::<Vec<_>>(), ["move of", "projectile of"]);
     let (cast, brave) = (library.ability("Cast").unwrap(), library.effect("Brave").unwrap());
-    assert_eq!([ana, native].map(|actor| world.actor(actor).unwrap().stacks(brave)), [1, 1]);
-    assert_eq!((world.actor(ana).unwrap().running(cast), world.actor(ana).unwrap().cooldown(cast)), (1, 7.into()));
+    assert_eq!([ana, native].map(|actor| world.actor(actor).unwrap().stacks(brave).unwrap()), [1, 1]);
+    assert_eq!(
+        (world.actor(ana).unwrap().running(cast).unwrap(), cooling(world.actor(ana).unwrap(), cast)),
+        (1, 7.into())
+    );
     world.advance(2.into());
     // Its target and its pet are not taken for those who have their numbers here.
     let health = library.attribute("Health").unwrap();
-    assert_eq!(world.actors().map(|actor| actor.attribute(health)).collect::<Vec<_>>(), [100, 60, 100].map(Num::from));
-    assert_eq!(world.actor(ana).unwrap().running(cast), 0);
+    assert_eq!(
+        world.actors().map(|actor| actor.attribute(health).unwrap()).collect::<Vec<_>>(),
+        [100, 60, 100].map(Num::from)
+    );
+    assert_eq!(world.actor(ana).unwrap().running(cast).unwrap(), 0);
 
     world.rewind(before).unwrap();
     assert_eq!(world.actors().count(), 1);

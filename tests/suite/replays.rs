@@ -23,7 +23,7 @@ fn play<W: Write>(world: &mut World, recorder: &mut Recorder<W>, ticks: u32) {
 }
 
 fn record(game: impl FnOnce(&mut World, &mut Recorder<&mut Vec<u8>>)) -> (World, Replay) {
-    let (mut world, mut bytes) = (World::new(&gas_tests::library(GAME), 1), Vec::new());
+    let (mut world, mut bytes) = (World::new(&gas_tests::library(GAME), 1).unwrap(), Vec::new());
     let mut recorder = Recorder::new(&mut bytes, &mut world).unwrap();
     game(&mut world, &mut recorder);
     recorder.finish(&mut world).unwrap();
@@ -100,12 +100,12 @@ fn a_dropped_recorder_ends_its_file_and_a_panic_leaves_it_cut_short() {
     let (folder, library) = (tempfile::tempdir().unwrap(), gas_tests::library(GAME));
     for crashes in [false, true] {
         let path = folder.path().join("game.replay");
-        let game = std::panic::catch_unwind(|| {
-            let mut world = World::new(&library, 1);
+        let game = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            let mut world = World::new(&library, 1).unwrap();
             let mut recorder = Recorder::create(&path, &mut world).unwrap();
             play(&mut world, &mut recorder, 5);
             assert!(!crashes, "the game crashes");
-        });
+        }));
         let replay = Replay::read(&path).unwrap();
         assert_eq!(
             (game.is_err(), replay.is_cut_short(), replayed(&replay, &library).1.time()),
@@ -137,7 +137,7 @@ fn a_recording_goes_on_through_a_load_and_a_reload() {
         play(world, recorder, 2);
         *world = World::load(world.library(), &save).unwrap().0;
         play(world, recorder, 6);
-        world.reload(&harder);
+        world.reload(&harder).unwrap();
         play(world, recorder, 6);
     });
     assert_eq!(replayed(&replay, &harder).1.diff(&world), None);
@@ -163,7 +163,7 @@ fn a_write_that_fails_is_made_up_for_by_the_next() {
             Ok(())
         }
     }
-    let (mut world, mut bytes) = (World::new(&gas_tests::library(GAME), 1), Vec::new());
+    let (mut world, mut bytes) = (World::new(&gas_tests::library(GAME), 1).unwrap(), Vec::new());
     let mut recorder = Recorder::new(Flaky(&mut bytes, 0), &mut world).unwrap();
     let mut tick = |seconds: i32| (world.advance(seconds.into()), recorder.update(&mut world)).1;
     assert!((0..50).filter(|_| tick(1).is_err()).count() > 10);
@@ -175,7 +175,7 @@ fn a_write_that_fails_is_made_up_for_by_the_next() {
 #[test]
 fn the_sync_test_passes_an_honest_game_and_catches_one_that_keeps_state_outside_the_world() {
     let library = gas_tests::library(GAME);
-    let (mut world, attribute) = (World::new(&library, 1), library.attribute("Health").unwrap());
+    let (mut world, attribute) = (World::new(&library, 1).unwrap(), library.attribute("Health").unwrap());
     let on = world.spawn(library.archetype("Mage").unwrap()).unwrap();
     let hit = |world: &mut World, value: i32| {
         world.advance(Num::ONE);
@@ -199,7 +199,7 @@ fn the_sync_test_passes_an_honest_game_and_catches_one_that_keeps_state_outside_
 #[test]
 fn each_of_the_sync_tests_comparisons_catches_a_fault_that_shows_only_in_an_event() {
     let library = gas_tests::library(r#"(tags: ["Ping"], archetypes: {"Mage": ()})"#);
-    let mut world = World::new(&library, 1);
+    let mut world = World::new(&library, 1).unwrap();
     let (on, event) = (world.spawn(library.archetype("Mage").unwrap()).unwrap(), library.tag("Ping").unwrap());
     let caught = [2, 3, 4].map(|faulty_call| {
         let mut calls = 0;

@@ -57,7 +57,7 @@ fn a_diff_names_the_first_actor_and_field() {
     );
     assert_eq!(differing(&|world| _ = world.spawn(mage)), "actor 5 (Mage), exists: false against true");
     assert_eq!(differing(&|world| world.advance(Num::ONE)), "time: 2.5 against 3.5");
-    assert_eq!(World::new(&library, 1).diff(&World::new(&library, 2)).unwrap().actor, None);
+    assert_eq!(World::new(&library, 1).unwrap().diff(&World::new(&library, 2).unwrap()).unwrap().actor, None);
 }
 
 #[test]
@@ -123,13 +123,13 @@ fn a_value_edited_in_the_ron_is_settled_on_load() {
     let text = world.save().to_ron().replace(r#""MaxHealth": (value: "100""#, r#""MaxHealth": (value: "10""#);
     let (world, repairs) = World::load(&library, &Save::from_ron(&text).unwrap()).unwrap();
     assert_eq!(repairs.len(), 3);
-    assert!(world.actors().all(|actor| actor.attribute(library.attribute("Health").unwrap()) == 10.into()));
+    assert!(world.actors().all(|actor| actor.attribute(library.attribute("Health").unwrap()).unwrap() == 10.into()));
 }
 
 #[test]
 fn a_failed_write_leaves_the_old_file_and_no_draft() {
     let (folder, (library, world)) = (tempfile::tempdir().unwrap(), busy());
-    let (path, first) = (folder.path().join("slot.save"), World::new(&library, 1).save());
+    let (path, first) = (folder.path().join("slot.save"), World::new(&library, 1).unwrap().save());
     first.write(&path).unwrap();
     // A handle on the old file shows that it is replaced, and never written into.
     let old = std::fs::File::open(&path).unwrap();
@@ -191,7 +191,7 @@ proptest! {
         for _ in 0..3 {
             world.advance(4.into());
             let checksum = world.checksum();
-            world.reload(&library);
+            world.reload(&library).unwrap();
             prop_assert_eq!(world.checksum(), checksum);
         }
     }

@@ -55,7 +55,7 @@ fn stage(steps: &str) -> (Library, World, ActorId) {
             archetypes: {{"Caster": (abilities: ["Cast"]), {bodies}}},
         )"#
     ));
-    let mut world = World::new(&library, 1);
+    let mut world = World::new(&library, 1).unwrap();
     let caster = world.spawn(library.archetype("Caster").unwrap()).unwrap();
     (library, world, caster)
 }

@@ -17,6 +17,8 @@ use crate::limits;
 
 pub(super) const FIELDS: &[&str] = &["kind", "params", "returns", "stand_in"];
 
+type Params = Vec<(Word, Type)>;
+
 const TYPES: [(&str, Type); 6] = [
     ("Number", Type::Number),
     ("Boolean", Type::Boolean),
@@ -51,11 +53,7 @@ impl<'c> Compiler<'c> {
     }
 
     /// With its entry, and the name and type of each parameter. `None`, after a report, if it is of another kind.
-    fn extension_of(
-        &mut self,
-        name: &Word,
-        kinds: &[ExtensionKind],
-    ) -> Option<(ExtensionIx, &'c Fields, Vec<(Word, Type)>)> {
+    fn extension_of(&mut self, name: &Word, kinds: &[ExtensionKind]) -> Option<(ExtensionIx, &'c Fields, Params)> {
         let extension = self.extension_named(name)?;
         let (fields, definition) = (&self.catalog.extensions[&name.text].fields, &self.out.extensions[extension]);
         self.used_extensions.insert(extension);

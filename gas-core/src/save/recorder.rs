@@ -15,7 +15,7 @@ use crate::world::World;
 ///
 /// ```no_run
 /// # use gas_core::{Library, Num, Recorder, World};
-/// # let mut world = World::new(&Library::load("assets")?, 7);
+/// # let mut world = World::new(&Library::load("assets")?, 7)?;
 /// let mut recorder = Recorder::create("last.replay", &mut world)?;
 /// for tick in 1..=600 {
 ///     world.advance_to(Num::tick_end(tick, 60.try_into()?));

@@ -25,7 +25,7 @@ fn sample(name: &str) -> Library {
 fn brawl(mut line: impl FnMut(&str, Num, u64)) {
     let library = sample("arena");
     let bots: Vec<ArchetypeId> = library.all().filter(|&archetype| library.name(archetype).ends_with("Bot")).collect();
-    let mut world = World::new(&library, 7);
+    let mut world = World::new(&library, 7).unwrap();
     for (nth, &bot) in (0..24).zip(bots.iter().cycle()) {
         world.spawn(Spawn::new(bot).at(Point::new(nth % 5 * 6, nth / 5 * 6)).team(nth % 7 % 2)).expect("there is room");
     }

@@ -76,7 +76,7 @@ impl World {
         Save(Arc::new(self.camera().image(wanted)))
     }
 
-    /// The world that was saved, with the same [`ActorIx`](crate::ActorId)s. It goes on exactly as that one would.
+    /// The world that was saved, with the same [`ActorId`](crate::ActorId)s. It goes on exactly as that one would.
     ///
     /// If the assets have been edited since, the repairs list what had to give way, and the world's first events tell
     /// of all that changed.
