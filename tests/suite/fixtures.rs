@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use gas_core::{Aim, Apply, Command, Library, Num, Op, PlayOptions, Point, Recorder, Replay, Save, Spawn, World};
+use gas_core::{
+    ActorId, Aim, Apply, Command, Extensions, Library, Num, Op, PlayOptions, Point, Recorder, Replay, Save, Spawn,
+    World,
+};
 
 use crate::{num, replayed};
 
@@ -12,8 +15,12 @@ fn fixture(version: &str, name: &str) -> PathBuf {
     gas_tests::in_repository(&format!("tests/fixtures/{version}/{name}"))
 }
 
+pub fn extensions() -> Extensions {
+    Extensions::new().task_returning::<(Option<ActorId>,), Num>("pick")
+}
+
 pub fn library(version: &str) -> Library {
-    Library::load(fixture(version, "game.ron")).unwrap()
+    Library::load(fixture(version, "game.ron")).unwrap().with_extensions(extensions())
 }
 
 /// Gives every kind of command, and leaves every kind of state. Returns the world, its first actor and its replay.
@@ -28,7 +35,13 @@ pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
         world.spawn(Spawn::new(mage).at(Point::new(5, 0)).team(2).owner(ana).attribute(speed, 3).host_moved()).unwrap();
     let cy = world.spawn(Spawn::new(mage).at(Point::new(0, 3))).unwrap();
     let heat = library.parameter(burn, "heat").unwrap();
+    world.set_avatar(ana, 77).unwrap();
+    world.press(ana, library.ability("Choose").unwrap(), bo).unwrap();
+    let task = world.actor(ana).unwrap().tasks().next().unwrap().id();
     let commands = [
+        Command::FinishTask { task, result: 4.into() },
+        Command::SetState { on: Some(ana), name: "notes".into(), bytes: Some(vec![1, 2]) },
+        Command::SetState { on: None, name: "weather".into(), bytes: Some(vec![3]) },
         Command::Apply {
             source: cy,
             effect: Apply::new(burn).with(heat, 2).level(2).stacks(2).duration(12).tag(tag("Spell")),

@@ -1,8 +1,8 @@
 //! Edited assets, under a running world and under a save. Both take one path, so each edit here is tried on both.
 
 use gas_core::{
-    AbilityId, ActorId, ActorView, Aim, Apply, Command, EffectId, EventKind, Library, Num, Op, Point, Reloaded, Spawn,
-    World,
+    AbilityId, ActorId, ActorView, Aim, Apply, AttributeId, Command, EffectId, EventKind, Library, Limits, Num, Op,
+    Point, Reloaded, Spawn, TagId, World,
 };
 
 use crate::num;
@@ -226,6 +226,10 @@ fn new_attributes_start_as_on_arrival_and_no_pool_meets_a_half_made_bound() {
         ("max: \"MaxHealth\"", "max: \"Wit\""),
     ]);
     assert_eq!([edited.of_bo("Mana"), edited.of_bo("Health")], [111.into(), 60.into()]);
+    for (name, new) in [("Mana", 111), ("Wit", 111), ("Zeal", 70)] {
+        let attribute = edited.library().attribute(name).unwrap();
+        assert!(edited.events.contains(&EventKind::AttributeChanged { attribute, old: Num::ZERO, new: new.into() }));
+    }
     assert_eq!(edited.repairs(), ["actor 1: the attribute `Health` was clamped from 100 to 90"]);
 }
 
@@ -406,6 +410,89 @@ fn declared_renames_lose_nothing() {
     );
     let edited = edited.at("4");
     assert_eq!((edited.of_bo("Life"), edited.game.world.actors().count()), (53.into(), 2));
+}
+
+#[test]
+fn a_stat_that_an_edit_has_moved_to_its_new_bound_was_not_clamped() {
+    let edited = edit(&[("(base: 2, max: 50)", "(base: 1, max: 1)")]);
+    assert_eq!((edited.of_bo("Speed"), edited.repairs()), (Num::ONE, Vec::new()));
+}
+
+/// A world with one Mage, who has been in it for a second.
+fn lone_mage(assets: &str) -> (World, ActorId) {
+    let mut world = World::new(&gas_tests::library(assets), 1).unwrap();
+    let mage = world.spawn(world.library().archetype("Mage").unwrap()).unwrap();
+    world.advance(Num::ONE);
+    world.drain_events().for_each(drop);
+    (world, mage)
+}
+
+#[test]
+fn the_host_hears_of_parent_tags_that_an_edit_takes_away_or_gives() {
+    let before = r#"(tags: ["Mood.Calm", "Mood.Wild", "Look.Pale"], archetypes: {"Mage": (tags: ["Mood.Calm"])})"#;
+    let deleted = r#"(tags: ["Mood.Wild", "Look.Pale"], archetypes: {"Mage": ()})"#;
+    let moved =
+        before.replace("Mood.Calm", "Look.Calm").replacen('(', r#"(renames: (tags: {"Mood.Calm": "Look.Calm"}),"#, 1);
+    let lost = EventKind::TagRemoved { tag: TagId::named("Mood"), implied: true };
+    let gained = EventKind::TagAdded { tag: TagId::named("Look"), implied: true };
+    for (after, expected) in [(deleted, vec![lost.clone()]), (&moved, vec![lost, gained])] {
+        let mut world = lone_mage(before).0;
+        world.reload(&gas_tests::library(after)).unwrap();
+        assert_eq!(world.drain_events().map(|event| event.kind).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_run_outlasts_the_rename_of_a_routines_parameter_and_the_removal_of_that_rename() {
+    let before = r#"(
+        attribute_sets: {"Vitals": (attributes: {"Score": (kind: Pool)})},
+        routines: {"Earn": (params: ["wage"], steps: [Wait(2), Modify(attribute: "Score", value: "wage")])},
+        abilities: {"Work": (triggers: [(when: Granted)], steps: [
+            Call(routine: "Earn", with: {"wage": "time + 1"}), Call(routine: "Earn", with: {"wage": "time + 10"}),
+        ])},
+        archetypes: {"Mage": (attribute_sets: ["Vitals"], abilities: ["Work"])},
+    )"#;
+    let plain = before.replace("wage", "pay");
+    let declared = plain.replacen('(', r#"(renames: (variables: {"wage": "pay"}),"#, 1);
+    for time in [1, 3] {
+        let (mut world, mage) = lone_mage(before);
+        world.advance_to(time.into());
+        for assets in [&declared, &plain] {
+            assert_eq!(world.reload(&gas_tests::library(assets)).unwrap().repairs, []);
+        }
+        world.advance_to(5.into());
+        assert_eq!(world.actor(mage).unwrap().attribute(AttributeId::named("Score")), Ok(13.into()));
+    }
+}
+
+#[test]
+fn a_definition_that_was_renamed_and_edited_is_reported_as_both() {
+    let mut world = lone_mage(r#"(archetypes: {"Mage": (radius: 1)})"#).0;
+    let edited =
+        gas_tests::library(r#"(archetypes: {"Wizard": (radius: 2)}, renames: (archetypes: {"Mage": "Wizard"}))"#);
+    let changes: Vec<String> = world.reload(&edited).unwrap().changes.iter().map(ToString::to_string).collect();
+    assert_eq!(changes, ["the archetype `Mage` was renamed `Wizard`", "the archetype `Mage` was edited"]);
+}
+
+#[test]
+fn an_edit_that_sets_off_a_reaction_on_every_actor_is_no_runaway_chain() {
+    let assets = r#"(
+        attribute_sets: {"Vitals": (
+            attributes: {"Power": (base: 7), "Heard": (kind: Pool)},
+            reactions: [(when: Changed("Power"), steps: [Modify(attribute: "Heard", value: 1)])],
+        )},
+        archetypes: {"Mage": (attribute_sets: ["Vitals"])},
+    )"#;
+    let (library, mut limits) = (gas_tests::library(assets), Limits::default());
+    limits.chain_steps = 20;
+    let mut world = World::with_limits(&library, 1, limits).unwrap();
+    (0..50).for_each(|_| _ = world.spawn(library.archetype("Mage").unwrap()).unwrap());
+    let heard = |world: &World| -> Vec<Num> {
+        world.actors().map(|it| it.attribute(AttributeId::named("Heard")).unwrap()).collect()
+    };
+    let expected: Vec<Num> = heard(&world).into_iter().map(|count| count + Num::ONE).collect();
+    world.reload(&gas_tests::library(&assets.replace('7', "8"))).unwrap();
+    assert_eq!(heard(&world), expected);
 }
 
 #[test]

@@ -67,8 +67,9 @@ fn every_kind_of_command_follows_its_names_to_other_ids() {
     let first = r#"(
         tags: ["A"], attribute_sets: {"A": (attributes: {"A": ()})}, effects: {"A": ()}, abilities: {"A": ()}, archetypes: {"A": ()},
     )"#;
-    let shifted =
-        Library::from_sources([("game.ron", include_str!("../fixtures/v1/game.ron")), ("first.ron", first)]).unwrap();
+    let shifted = Library::from_sources([("game.ron", include_str!("../fixtures/v1/game.ron")), ("first.ron", first)])
+        .unwrap()
+        .with_extensions(fixtures::extensions());
     let replay = Replay::from_bytes(&bytes).unwrap();
     let (timeline, end) = replayed(&replay, &shifted);
     assert_eq!((timeline, end.diff(&world)), (replayed(&replay, &library).0, None));
@@ -219,4 +220,45 @@ fn each_of_the_sync_tests_comparisons_catches_a_fault_that_shows_only_in_an_even
             "when a step was played again after a rewind"
         ]
     );
+}
+
+#[test]
+fn no_command_is_lost_around_a_reload() {
+    let (library, harder) = (gas_tests::library(GAME), gas_tests::library(&GAME.replace("-1", "-2")));
+    let mage = library.archetype("Mage").unwrap();
+    let (_, replay) = record(|world, _| {
+        world.spawn(mage).unwrap();
+        world.reload(&harder).unwrap();
+        world.advance(Num::ONE);
+        world.spawn(mage).unwrap();
+    });
+    let spawns = [&library, &harder].map(|library| replayed(&replay, library).0.matches("arrives").count());
+    assert_eq!(spawns, [1, 1]);
+}
+
+#[test]
+fn rewinds_to_a_mark_from_before_the_recording_begin_one_new_part() {
+    let (mut world, mut bytes) = (World::new(&gas_tests::library(GAME), 1).unwrap(), Vec::new());
+    let mark = world.mark();
+    let mut recorder = Recorder::new(&mut bytes, &mut world).unwrap();
+    for _ in 0..3 {
+        world.rewind(mark).unwrap();
+        play(&mut world, &mut recorder, 2);
+    }
+    recorder.finish(&mut world).unwrap();
+    let replay = Replay::from_bytes(&bytes).unwrap();
+    assert_eq!(replay.checksums().map(|(time, _)| time).collect::<Vec<_>>(), [0, 0, 1, 1].map(Num::from));
+    assert_eq!(replayed(&replay, world.library()).0.matches("arrives").count(), 1);
+}
+
+#[test]
+fn a_recorder_that_fails_to_begin_leaves_the_earlier_one_running() {
+    let game = |interrupted: bool| {
+        record(|world, recorder| {
+            play(world, recorder, 2);
+            assert!(!interrupted || Recorder::new(&mut [][..], world).is_err());
+            play(world, recorder, 2);
+        })
+    };
+    assert_eq!(game(true).1, game(false).1);
 }

@@ -124,20 +124,21 @@ impl Manifest {
 impl Compiler<'_> {
     /// Counts a list of steps toward the digest of the definition at hand.
     pub(super) fn note_steps(&mut self, list: &Item) {
-        let before = self.scope.digest.to_le_bytes();
-        self.scope.digest = Digest::of(&self.out.renames, |digest| {
-            digest.hasher.update(&before);
-            digest.item(list);
-        });
+        for (so_far, renames) in self.scope.digests.iter_mut().zip([&Renames::default(), &self.out.renames]) {
+            *so_far = Digest::of(renames, |digest| {
+                digest.hasher.update(&so_far.to_le_bytes());
+                digest.item(list);
+            });
+        }
     }
 
     /// The steps from `first` on, and the locals of the scope, are those of this definition.
     pub(super) fn close_program(&mut self, kind: Kind, name: &str, first: Pc) {
-        let Scope { digest, locals, .. } = std::mem::take(&mut self.scope);
+        let Scope { digests, locals, .. } = std::mem::take(&mut self.scope);
         let stops = (first..self.pc()).filter(|&pc| self.out.steps[pc as usize].is_stop()).collect();
         self.out.program_places.insert((kind, name.into()), self.out.programs.len());
         let slots = locals.iter().map(|local| local.name.clone()).zip(0..).collect();
         let steps = first..self.pc();
-        self.out.programs.push(Program { kind, name: name.into(), steps, digest, locals, slots, stops });
+        self.out.programs.push(Program { kind, name: name.into(), steps, digests, locals, slots, stops });
     }
 }

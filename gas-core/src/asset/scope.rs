@@ -99,7 +99,7 @@ pub(super) struct Scope {
     /// How many locals have each name.
     namesakes: BTreeMap<Name, u32>,
     /// Of the steps so far.
-    pub digest: u64,
+    pub digests: [u64; 2],
     /// How many of the first locals an ability keeps between runs.
     pub kept: u32,
     /// The heads of the loops around the step at hand.

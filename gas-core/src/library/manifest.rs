@@ -76,7 +76,8 @@ impl Manifest {
                 is_new[at] = false;
                 if now[at].0 != *name {
                     note(name, Edit::Renamed(now[at].0.to_string()));
-                } else if now[at].1 != *digest {
+                }
+                if now[at].1 != *digest {
                     note(name, Edit::Edited);
                 }
             }

@@ -12,8 +12,9 @@ pub(crate) struct Program {
     pub kind: Kind,
     pub name: Name,
     pub steps: std::ops::Range<Pc>,
-    /// Of its steps as written, with the routines that they call. A declared rename leaves it as it was.
-    pub digest: u64,
+    /// Of its steps, with the routines that they call: once as written, and once with names as they first were. Steps
+    /// that share either have not changed, so a rename may be declared, and later taken out.
+    pub digests: [u64; 2],
     pub locals: Vec<Local>,
     pub slots: BTreeMap<Name, u32>,
     /// The steps that a world can be left at, in order: waits, montages, moves and launches.
@@ -22,7 +23,7 @@ pub(crate) struct Program {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Local {
-    /// As written, with `#2` and so on added where it repeats.
+    /// As written, with `Call.` before it if it is an argument, and `#2` and so on after it where it repeats.
     pub name: Name,
     pub kind: Type,
 }
@@ -41,7 +42,12 @@ impl Step {
 impl Program {
     /// That of the local that has this name, or used to have it.
     pub fn slot(&self, name: &str, renames: &Renames) -> Option<u32> {
-        self.slots.get(name).or_else(|| self.slots.get(&renames.current(Kind::Variable, name)?)).copied()
+        let renamed = || {
+            let word = name.rfind('.').map_or(0, |dot| dot + 1)..name.find('#').unwrap_or(name.len());
+            let current = renames.current(Kind::Variable, name.get(word.clone())?)?;
+            self.slots.get(&(Name::from(&name[..word.start]) + &current + &name[word.end..]))
+        };
+        self.slots.get(name).or_else(renamed).copied()
     }
 
     pub fn stop_number(&self, pc: Pc) -> u32 {

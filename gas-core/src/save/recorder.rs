@@ -9,7 +9,7 @@ use super::container::{self, Writer};
 use super::replay::Frame;
 use super::{FileError, disk};
 use crate::num::Num;
-use crate::world::World;
+use crate::world::{Cut, Take, World};
 
 /// Writes a [`Replay`](crate::Replay) of every command that a world is given.
 ///
@@ -38,11 +38,28 @@ pub struct Recorder<W: Write = File> {
 /// World time between checksums.
 const INTERVAL: Num = Num::ONE;
 
-fn begin_part(writer: &mut Writer, token: &Arc<()>, world: &mut World) -> Result<(), FileError> {
-    writer.begin_part(&world.save(), Some(&world.library().0.manifest))?;
-    world.start_tape(token, INTERVAL);
+impl Writer {
+    fn begin_part_at(&mut self, world: &World) -> Result<(), FileError> {
+        self.begin_part(&world.save(), Some(&world.library().0.manifest))
+    }
+
+    fn put_takes(&mut self, takes: &[Take]) -> Result<(), FileError> {
+        if takes.is_empty() { Ok(()) } else { self.put(&Frame::Takes(takes.into())) }
+    }
+
+    fn put_cut(&mut self, Cut { before, start, library }: &Cut) -> Result<(), FileError> {
+        self.put_takes(before)?;
+        self.begin_part(start, Some(&library.0.manifest))
+    }
+}
+
+/// Returns the token that keeps the tape running. It is a new one, so that a world that a recorder followed earlier is
+/// not taken up again where it left off.
+fn start_tape(world: &mut World) -> Arc<()> {
+    let token = Arc::new(());
+    world.start_tape(&token, INTERVAL);
     world.note_checksum();
-    Ok(())
+    token
 }
 
 impl Recorder {
@@ -65,10 +82,10 @@ impl<W: Write> Recorder<W> {
     }
 
     fn begin(world: &mut World, open: impl FnOnce(&[u8]) -> io::Result<W>) -> Result<Self, FileError> {
-        let (mut writer, token) = (Writer::new(container::REPLAY), Arc::new(()));
-        begin_part(&mut writer, &token, world)?;
+        let mut writer = Writer::new(container::REPLAY);
+        writer.begin_part_at(world)?;
         let output = open(&std::mem::take(&mut writer.bytes))?;
-        Ok(Self { output, writer, token, closed: false })
+        Ok(Self { output, writer, token: start_tape(world), closed: false })
     }
 
     /// Writes what the world has been given since the last call. Call it each tick: a crash loses only what is later.
@@ -81,13 +98,10 @@ impl<W: Write> Recorder<W> {
     pub fn update(&mut self, world: &mut World) -> Result<(), FileError> {
         let noted = match world.take_tape(&self.token) {
             _ if self.closed => Err(FileError::TooLarge),
-            Some(takes) if takes.is_empty() => Ok(()),
-            Some(takes) => self.writer.put(&Frame::Takes(takes.into())),
-            None => {
-                // A world that it followed earlier must not be taken up again where it left off.
-                self.token = Arc::new(());
-                begin_part(&mut self.writer, &self.token, world)
+            Some((cuts, takes)) => {
+                cuts.iter().try_for_each(|cut| self.writer.put_cut(cut)).and_then(|()| self.writer.put_takes(&takes))
             }
+            None => self.writer.begin_part_at(world).map(|()| self.token = start_tape(world)),
         };
         self.closed = noted.is_err();
         noted.and(self.flush())

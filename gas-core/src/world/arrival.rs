@@ -192,6 +192,9 @@ impl Sim<'_> {
             .map(|attribute| StartingValue { attribute, formula: lib.starting_formula(*archetype, attribute) })
             .collect();
         self.set_first_values(id, &values, &[], cause);
+        for &attribute in new {
+            self.note_attribute(id, attribute, Num::ZERO, self.w.actors[id].slot(lib, attribute).current);
+        }
     }
 
     /// Keeps its draws. A fault on the way to the final value is not one.
@@ -276,6 +279,7 @@ impl Sim<'_> {
         for index in 0..self.w.actors[actor].effects.len() {
             self.reconsider(actor, self.w.actors[actor].effects[index].serial);
         }
+        self.review_runs_and_speed(actor);
         self.settle(cause.into());
     }
 

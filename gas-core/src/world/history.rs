@@ -175,12 +175,16 @@ impl World {
         (state.projectiles, state.departed) = (stage.projectiles, stage.departed);
         state.stuck_presses.clone_from(&stage.stuck_presses);
         state.script.clone_from(&stage.script);
-        state.deck.rewind(stage.tape);
+        let tape = stage.tape.inspect(|&position| state.deck.rewind(position));
         let drained = state.history.events_drained.min(stage.events);
         state.events.truncate((stage.events - drained) as usize);
         state.history.events_drained = drained;
         state.close_stage(true);
         state.history.stages = stages;
+        if tape.is_none() {
+            self.cut_tape();
+            self.state.history.stages[index].tape = self.state.deck.position();
+        }
         Ok(Rewound { voided })
     }
 

@@ -58,7 +58,7 @@ pub use rulebook::{Library, UnknownName};
 pub(crate) use script::Script;
 pub(crate) use step::Flow;
 pub use subscription::Subject;
-pub(crate) use tape::Take;
+pub(crate) use tape::{Cut, Take};
 pub(crate) use timer::LATEST;
 pub use view::{
     AbilityView, ActorView, Attributes, Charges, Contribution, EffectView, Explanation, FromNum, Obstacle, Piece,

@@ -144,6 +144,11 @@ impl Sim<'_> {
         self.w.scratch.unsettled.reviews.push(review);
     }
 
+    pub fn review_runs_and_speed(&mut self, actor: ActorIx) {
+        let runs = self.w.actors[actor].more().runs.iter().map(|run| Review::Run(actor, run.serial));
+        self.w.scratch.unsettled.reviews.extend(runs.chain([Review::Speed(actor)]));
+    }
+
     pub fn plan(&mut self, task: Task) {
         self.w.scratch.unsettled.tasks.push(task);
     }
@@ -167,7 +172,9 @@ impl Sim<'_> {
     pub fn watch(&mut self, watcher: ActorIx, actor: ActorIx, topic: Topic) {
         let watched = &self.w.actors[actor];
         let watchers = &watched.more().watchers;
-        if !watched.exists() || watchers.binary_search(&(topic, watcher)).is_ok() {
+        // One that has left still changes: the hook that despawned it may go on to set variables.
+        let is_kept = watched.id == actor && actor != ActorIx::NOBODY;
+        if !is_kept || watchers.binary_search(&(topic, watcher)).is_ok() {
             return;
         }
         let full = watchers.len() == watchers.capacity();

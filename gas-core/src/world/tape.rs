@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Command, World};
+use super::{Command, Library, Save, World};
 use crate::library::Name;
 use crate::num::Num;
 
@@ -24,9 +24,19 @@ pub(crate) enum Take {
     Script,
 }
 
+/// Where a recording has to begin afresh.
+#[derive(Debug)]
+pub(crate) struct Cut {
+    pub before: Vec<Take>,
+    pub start: Save,
+    pub library: Library,
+}
+
 #[derive(Debug)]
 pub(crate) struct Tape {
     recorder: Weak<()>,
+    cuts: Vec<Cut>,
+    /// Since the last cut.
     takes: Vec<Take>,
     /// How many stand, taken or not.
     length: u64,
@@ -61,12 +71,9 @@ impl Deck {
         }
     }
 
-    /// From before its beginning, the recorder has to begin afresh.
-    pub fn rewind(&mut self, position: Option<u64>) {
-        match position {
-            Some(length) if position != self.position() => self.push(Take::Rewind(length)),
-            Some(_) => {}
-            None => self.0 = None,
+    pub fn rewind(&mut self, position: u64) {
+        if Some(position) != self.position() {
+            self.push(Take::Rewind(position));
         }
     }
 }
@@ -99,13 +106,30 @@ impl World {
     pub(crate) fn start_tape(&mut self, recorder: &Arc<()>, interval: Num) {
         self.state.history.forget_tape();
         let interval = interval.max(Num::from_millionths(1));
-        self.state.deck.0 =
-            Some(Box::new(Tape { recorder: Arc::downgrade(recorder), takes: Vec::new(), length: 0, interval }));
+        self.state.deck.0 = Some(Box::new(Tape {
+            recorder: Arc::downgrade(recorder),
+            cuts: Vec::new(),
+            takes: Vec::new(),
+            length: 0,
+            interval,
+        }));
+    }
+
+    /// For a jump that no command tells of: a reload, or a rewind to before the tape began.
+    pub(super) fn cut_tape(&mut self) {
+        if let Some(mut tape) = self.state.deck.0.take() {
+            let before = std::mem::take(&mut tape.takes);
+            tape.cuts.push(Cut { before, start: self.save(), library: self.library.clone() });
+            tape.length = 0;
+            self.state.deck.0 = Some(tape);
+            self.state.history.forget_tape();
+            self.note_checksum();
+        }
     }
 
     /// What has been noted since the last call. `None` if the tape is not this recorder's.
-    pub(crate) fn take_tape(&mut self, recorder: &Arc<()>) -> Option<Vec<Take>> {
+    pub(crate) fn take_tape(&mut self, recorder: &Arc<()>) -> Option<(Vec<Cut>, Vec<Take>)> {
         let tape = self.state.deck.0.as_mut().filter(|tape| tape.recorder.as_ptr() == Arc::as_ptr(recorder))?;
-        Some(std::mem::take(&mut tape.takes))
+        Some((std::mem::take(&mut tape.cuts), std::mem::take(&mut tape.takes)))
     }
 }

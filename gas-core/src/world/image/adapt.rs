@@ -8,7 +8,6 @@ use super::{Remedy, Repair};
 use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx, TagIx};
 use crate::library::{AttributeKind, Stacking, WhenLost};
 use crate::num::Num;
-use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::{Serial, Slot};
 use crate::world::effect::{Application, Instance};
@@ -17,11 +16,14 @@ use crate::world::frame::{Frame, Home};
 use crate::world::origin::Origin;
 use crate::world::settle::Review;
 use crate::world::step::Tie;
+use crate::world::{ActorView, Sim};
 
 /// Something that an actor needs done once it is in the world. Each list holds the slots to work out afresh.
 #[derive(Debug)]
 pub(super) enum Chore {
     // These come before anything settles.
+    /// It has gained or lost this parent tag, by where the edit has left that tag's children.
+    ParentTag(TagIx, bool),
     Tell(EventKind),
     Cue(TagIx, CueMoment),
     StartAttributes(Vec<AttributeIx>),
@@ -43,6 +45,9 @@ pub(super) enum Chore {
     Remove(EffectIx),
 }
 
+/// One edit may set off reactions on every actor, so its chain may take this many more steps for each.
+const STEPS_PER_ACTOR: u32 = 1000;
+
 fn cause(actor: ActorIx) -> Origin {
     Origin::new(actor, Via::Assets)
 }
@@ -59,7 +64,10 @@ impl Sim<'_> {
         all.iter().for_each(|&id| self.w.file_projectiles(id));
         greet(self);
         let present: Vec<ActorIx> = all.into_iter().filter(|&id| self.w.actors[id].exists()).collect();
+        let limit = self.w.limits.chain_steps;
+        self.w.limits.chain_steps = limit.saturating_add(STEPS_PER_ACTOR.saturating_mul(present.len() as u32));
         self.chain(|sim| sim.resettle(&present, &mut chores, &mut repairs));
+        self.w.limits.chain_steps = limit;
         self.w.stuck_presses.extend(chores.iter().filter(|it| matches!(it.1, Chore::Stuck)).map(|it| it.0));
         for (actor, chore) in chores {
             self.finish_chore(actor, chore);
@@ -71,6 +79,11 @@ impl Sim<'_> {
 
     /// All of it is one change, so nothing sees a half-way state and each pool meets only its final bounds.
     fn resettle(&mut self, present: &[ActorIx], chores: &mut Vec<(ActorIx, Chore)>, repairs: &mut Vec<Repair>) {
+        for (actor, chore) in &*chores {
+            if let Chore::ParentTag(tag, gained) = *chore {
+                self.note_tag(*actor, tag, !gained, true);
+            }
+        }
         present.iter().for_each(|&actor| self.recount_tags(actor));
         chores.iter().for_each(|(actor, chore)| self.begin_chore(*actor, chore));
         let starting = std::mem::take(&mut self.w.scratch.arrivals);
@@ -80,10 +93,7 @@ impl Sim<'_> {
             self.withdraw_lapsed_grants(actor);
             (0..self.w.actors[actor].effects.len())
                 .for_each(|index| self.adapt_instance(actor, index, chores, repairs));
-            for index in 0..self.w.actors[actor].more().runs.len() {
-                self.review(Review::Run(actor, self.w.actors[actor].more().runs[index].serial));
-            }
-            self.review(Review::Speed(actor));
+            self.review_runs_and_speed(actor);
         }
         self.w.scratch.pools_keep_values = true;
         self.propagate();
@@ -110,9 +120,10 @@ impl Sim<'_> {
             let (from, to) = (before.current, now.current);
             let at_a_bound = || {
                 let (_, (min, max)) = self.writable(actor, attribute, slot);
+                let explained = || ActorView { world: self.view(), actor: holder }.explain(self.lib.id(attribute));
                 self.lib.attributes[attribute].kind == AttributeKind::Pool
-                    || (from > max && to == max)
-                    || (from < min && to == min)
+                    || (((from > max && to == max) || (from < min && to == min))
+                        && explained().is_ok_and(|it| it.unbounded != to))
             };
             (from != to && new.binary_search(&(actor, attribute)).is_err() && at_a_bound()).then(|| Repair {
                 actor: self.w.somebody(actor),

@@ -67,7 +67,7 @@ impl<'w> Camera<'w> {
             let (moving, flying) = (more.motion.iter().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
             let running = more.runs.iter().filter_map(|run| self.lib.abilities[run.ability].steps);
             for program in moving.chain(flying).chain(running).map(|pc| self.lib.program_at(pc)) {
-                digests.insert((program.kind, program.name.clone()), program.digest);
+                digests.insert((program.kind, program.name.clone()), program.digests);
             }
             actor.archetype.map(|id| kits.entry(self.lib.name(id)).or_insert_with(|| self.kit(id)));
         });

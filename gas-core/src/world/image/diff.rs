@@ -74,7 +74,7 @@ macro_rules! compared_whole {
 pub(super) use compared_whole;
 
 compared_whole!(bool, u8, u32, u64, Num, Point, Name, ActorIx, Kind, [(Num, Point); 2], (Name, u32, Num));
-compared_whole!((ActorIx, Name, u64), BTreeMap<(Kind, Name), u64>);
+compared_whole!((ActorIx, Name, u64), BTreeMap<(Kind, Name), [u64; 2]>);
 
 impl<A: Compare, B: Compare> Compare for (A, B) {
     fn mismatch(&self, other: &Self) -> Option<Mismatch> {

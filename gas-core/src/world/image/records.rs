@@ -41,7 +41,7 @@ records! {
         actors: Vec<Actor>,
         /// What the archetypes of those actors gave, and the digests of the steps that they are at.
         kits: BTreeMap<Name, Kit>,
-        digests: BTreeMap<Program, u64>,
+        digests: BTreeMap<Program, [u64; 2]>,
         avatars: Vec<(ActorIx, u64)>,
     }
 

@@ -47,6 +47,8 @@ impl World {
         history.follow_on_from(&old.state.history);
         events.retain(|event| subscriptions.as_ref().is_none_or(|wanted| wanted.pass(event.actor, &event.kind)));
         events.splice(..0, old.state.events);
+        self.state.deck = old.state.deck;
+        self.cut_tape();
         Ok(Reloaded { changes: old.library.0.manifest.changes(&library.0), repairs, old: old.library, new: library })
     }
 }

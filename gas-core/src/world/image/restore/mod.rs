@@ -159,7 +159,8 @@ impl<'r> Restorer<'r> {
 
     /// The steps that something stands in, if they are as they were.
     fn unchanged(&self, owner: &saved::Program) -> Option<&'r Program> {
-        self.lib.program(owner.0, &owner.1).filter(|program| self.image.digests.get(owner) == Some(&program.digest))
+        let saved = self.image.digests.get(owner)?;
+        self.lib.program(owner.0, &owner.1).filter(|program| program.digests.iter().any(|it| saved.contains(it)))
     }
 
     fn stop(&self, program: &Program, number: u32, fits: impl Fn(&crate::library::Step) -> bool) -> Option<Pc> {
