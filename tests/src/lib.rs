@@ -59,7 +59,10 @@ pub fn assert_passes_at_every_rate(library: &Library) {
 
 /// The manual's Rust, compiled and run.
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/ui.md")]
+#[doc = include_str!("../../docs/extensions.md")]
 #[doc = include_str!("../../docs/replays.md")]
 #[doc = include_str!("../../docs/saves.md")]
 struct Manual;
