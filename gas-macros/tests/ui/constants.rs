@@ -1,0 +1,6 @@
+gas_macros::assets!(#[allow(deprecated)] mod game = "sound");
+
+const _: gas_core::AbilityId = game::abilities::UPPERCUT;
+const _: gas_core::AbilityId = game::abilities::FIRE_BALL;
+
+fn main() {}
