@@ -25,7 +25,8 @@ fn one_struct(library: &Library, effect: EffectId, ident: &Ident) -> TokenStream
     let docs = params.iter().map(|param| format!("The parameter `{param}`."));
     quote! {
         #[doc = #doc]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug, ::core::cmp::PartialEq, ::core::cmp::Eq)]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        #[derive(::core::cmp::PartialEq, ::core::cmp::Eq)]
         pub struct #ident {
             #(#[doc = #docs] pub #fields: #types,)*
         }

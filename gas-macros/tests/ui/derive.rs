@@ -4,12 +4,6 @@ gas_macros::assets!(#[allow(deprecated)] mod game = "sound");
 
 #[derive(Attributes)]
 #[gas(assets = game)]
-struct Unknown {
-    mana: i32,
-}
-
-#[derive(Attributes)]
-#[gas(assets = game)]
 struct WrongType {
     health: bool,
 }
