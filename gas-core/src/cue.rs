@@ -115,7 +115,8 @@ impl<Game> CueRouter<Game> {
         Self::default()
     }
 
-    /// Adds a handler that keeps nothing, such as a sound. It gets each `Executed` and each `OnActive`.
+    /// Adds a handler that keeps nothing, such as a sound. It gets each `Executed`, and the `OnActive` with which a
+    /// lasting cue begins.
     pub fn one_shot(&mut self, tag: TagId, handler: impl Fn(&mut Game, &Cue<'_>) + Send + Sync + 'static) -> &mut Self {
         self.one_shots.entry(tag).or_default().push(Box::new(handler));
         self

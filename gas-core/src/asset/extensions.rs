@@ -48,6 +48,9 @@ impl<'c> Compiler<'c> {
             }
             _ => {}
         }
+        if let Some((name, _)) = entries.iter().find(|entry| kind == Some(Task) && &*entry.0.text == "result") {
+            report.error(name.span, "`result` is what a task's stand-in sets, so it cannot name a parameter");
+        }
         entries.iter().for_each(|(name, _)| _ = self.check_variable_name(name));
         ExtensionDef { kind: kind.unwrap_or_default(), params, returns }
     }
@@ -56,7 +59,6 @@ impl<'c> Compiler<'c> {
     fn extension_of(&mut self, name: &Word, kinds: &[ExtensionKind]) -> Option<(ExtensionIx, &'c Fields, Params)> {
         let extension = self.extension_named(name)?;
         let (fields, definition) = (&self.catalog.extensions[&name.text].fields, &self.out.extensions[extension]);
-        self.used_extensions.insert(extension);
         if !kinds.contains(&definition.kind) {
             let usage = match definition.kind {
                 ExtensionKind::Function => format!("use it in a formula, as `{}(..)`", name.text),
@@ -97,6 +99,7 @@ impl<'c> Compiler<'c> {
             return self.mistake(span, "a scenario's stand-in cannot use an extension");
         }
         self.forbid_in_live("an extension", span);
+        self.used_extensions.insert(extension);
         let (first, returns) =
             (self.progress.arguments, self.out.extensions[extension].returns.unwrap_or(Type::Unknown));
         let mut values = Vec::new();
@@ -121,6 +124,9 @@ impl<'c> Compiler<'c> {
         let name = self.report.text(named)?;
         let (extension, declared, params) = self.extension_of(&name, &[ExtensionKind::Step, ExtensionKind::Task])?;
         let ExtensionDef { kind, returns, .. } = self.out.extensions[extension];
+        self.used_extensions.insert(extension);
+        // These lay out the waits and locals of a run, so one that is under way cannot outlast a change of them.
+        ["kind", "params", "returns"].iter().filter_map(|&it| declared.get(it)).for_each(|it| self.note_steps(it));
         if matches!(self.scope.place, Place::Ability { local_only: true, .. }) {
             self.report
                 .error(name.span, "a `LocalOnly` ability changes nothing, so it cannot take an extension's step");

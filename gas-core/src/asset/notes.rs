@@ -7,9 +7,9 @@ use super::scope::{Place, Scope, Typed};
 use super::tree::{Item, Shape};
 use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Reference};
-use crate::formula::{Node, Scalar, Type, Variable};
-use crate::id::{AbilityIx, AttributeIx, EffectIx, Id};
-use crate::library::{Duration, Figure, Kind, Modifier, Notes, Part, Pc, Quoted, Verb};
+use crate::formula::{EventField, Formula, Node, Scalar, Type, Variable};
+use crate::id::{AbilityIx, AttributeIx, EffectIx, Id, NodeIx};
+use crate::library::{Duration, Figure, Kind, Modifier, Notes, Part, Pc, Quoted, Step, Verb};
 
 const OF_ABILITIES: [&str; 4] = ["cost", "cooldown", "charges", "range"];
 const OF_EFFECTS: [&str; 5] = ["duration", "every", "limit", "chance", "tick"];
@@ -119,8 +119,15 @@ impl Compiler<'_> {
             return (is_figure && !taken).then_some(described.itself);
         };
         let of = of.dotted_name().filter(|of| !self.starts_with_a_value(of))?;
-        let ability = catalog.names.abilities.id(&of).map(|ability| Quoted::Ability { ability, other: true });
+        // By its own name it is still the one at hand, with that one's level.
+        let ability = catalog.names.abilities.id(&of).map(|ability| {
+            let own = matches!(described.itself, Quoted::Ability { ability: own, .. } if own == ability);
+            Quoted::Ability { ability, other: !own }
+        });
         let effect = catalog.names.effects.id(&of).map(|effect| {
+            if matches!(described.itself, Quoted::Effect { effect: own, .. } if own == effect) {
+                return described.itself;
+            }
             let applies = |verb: &Verb| matches!(verb, Verb::Apply(step) if self.constant_of(step.effect.root).and_then(Scalar::id) == Some(effect));
             let step = described.steps.clone().find(|&pc| self.out.steps[pc as usize].verb().is_some_and(applies));
             Quoted::Effect { effect, other: true, step }
@@ -171,14 +178,58 @@ impl Compiler<'_> {
             }
             return Some(self.broken(span));
         };
+        if self.needs_a_run(of, part) {
+            let message = format!("`{name}` of `{owner}` turns on a value that only steps under way have");
+            self.report.error(span, message).help("put the number in `vars`, and quote that");
+        }
         self.out.figures.push(Figure { of, part });
         Some(self.typed(Node::Figure(self.out.figures.len() as u32 - 1), Type::Number, span))
+    }
+
+    /// Whether a figure comes from a step that reads a local, a routine's argument or an event. It would show them as 0.
+    fn needs_a_run(&self, of: Quoted, part: Part) -> bool {
+        let unknown = |pc, formula: Formula| self.reads_a_run(pc, formula.root);
+        let by_apply = |pc: Pc| match self.out.steps[pc as usize].verb() {
+            Some(Verb::Apply(step)) => {
+                let given = step.with.iter().map(|given| given.1);
+                given.chain([step.level]).chain(step.stacks).chain(step.duration).any(|it| unknown(pc, it))
+            }
+            _ => false,
+        };
+        matches!(part, Part::Modify(pc, value) if unknown(pc, value))
+            || matches!(of, Quoted::Effect { step: Some(pc), .. } if by_apply(pc))
+    }
+
+    /// Only arithmetic is gone into: an actor that is not known yet reads as nobody, as `target` does.
+    fn reads_a_run(&self, pc: Pc, node: NodeIx) -> bool {
+        let any = |nodes: &[NodeIx]| nodes.iter().any(|&node| self.reads_a_run(pc, node));
+        match self.out.nodes[node] {
+            Node::Variable(local @ Variable::Local(slot)) => {
+                let program = self.out.program_at(pc);
+                let ability = self.catalog.names.abilities.id(&program.name).filter(|_| program.kind == Kind::Ability);
+                let declared = ability.is_some_and(|it| (slot as usize) < self.out.abilities[it].variables.len());
+                let sets = |pc: Pc| match self.out.steps[pc as usize] {
+                    Step::Bind { slot: bound, kind, .. } => bound == slot && kind != Type::Actor,
+                    Step::Set { variable, kind, .. } => variable == local && kind != Type::Actor,
+                    _ => false,
+                };
+                !declared && program.steps.clone().any(sets)
+            }
+            Node::Event(field) => !matches!(field, EventField::Source | EventField::Target),
+            Node::ByLevel { first, len } => any(&self.out.level_lists[first as usize..][..len as usize]),
+            Node::Unary(_, a) | Node::Curve(_, a) => any(&[a]),
+            Node::Binary(_, a, b) | Node::And(a, b) | Node::Or(a, b) | Node::Let { value: a, body: b, .. } => {
+                any(&[a, b])
+            }
+            Node::Ternary(_, a, b, c) | Node::If { condition: a, then: b, otherwise: c } => any(&[a, b, c]),
+            _ => false,
+        }
     }
 
     /// The value of the first `Modify` of an attribute in a definition's steps.
     fn first_modify(&self, kind: Kind, name: &str, wanted: AttributeIx) -> Option<Part> {
         self.out.program(kind, name)?.steps.clone().find_map(|pc| match self.out.steps[pc as usize].verb()? {
-            &Verb::Modify { attribute, value, .. } if attribute == wanted => Some(Part::Formula(value)),
+            &Verb::Modify { attribute, value, .. } if attribute == wanted => Some(Part::Modify(pc, value)),
             _ => None,
         })
     }

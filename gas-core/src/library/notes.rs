@@ -32,6 +32,8 @@ pub(crate) enum Quoted {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Part {
     Formula(Formula),
+    /// The `value` of the `Modify` at this place.
+    Modify(Pc, Formula),
     Cost(AttributeIx),
     Cooldown,
     Charges,

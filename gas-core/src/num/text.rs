@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Num, SCALE};
 
@@ -75,9 +75,42 @@ impl Serialize for Num {
 impl<'de> Deserialize<'de> for Num {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            deserializer.deserialize_any(Written)
         } else {
             i64::deserialize(deserializer).map(Self)
         }
+    }
+}
+
+/// Reads the text that is written for a number, or a bare number, as a designer puts one in `data`.
+struct Written;
+
+impl de::Visitor<'_> for Written {
+    type Value = Num;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a decimal number")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Num, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, whole: i64) -> Result<Num, E> {
+        self.visit_str(&whole.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, whole: u64) -> Result<Num, E> {
+        self.visit_str(&whole.to_string())
+    }
+
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    fn visit_f32<E: de::Error>(self, value: f32) -> Result<Num, E> {
+        Num::from_f32(value).map_err(E::custom)
+    }
+
+    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Num, E> {
+        Num::from_f64(value).map_err(E::custom)
     }
 }

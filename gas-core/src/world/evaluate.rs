@@ -31,6 +31,8 @@ pub(crate) struct Evaluator<'e> {
     pub(super) faulty: Option<Site>,
     /// Tags to leave out of `self`'s: those of a run that is about to be replaced.
     pub overlooked: &'e [TagIx],
+    /// Whether `target` or `aim` has been read, so that a question with no aim can tell what turns on it.
+    pub read_aim: bool,
     pub(super) dice: Option<(ActorIx, Dice)>,
     /// The actor that must be told when what a live formula read changes.
     pub(super) watcher: Option<ActorIx>,
@@ -50,6 +52,7 @@ impl<'e> Evaluator<'e> {
             unprovided: None,
             faulty: None,
             overlooked: &[],
+            read_aim: false,
             dice: None,
             watcher: None,
             watched,
@@ -63,6 +66,7 @@ impl<'e> Evaluator<'e> {
         (inner.dice, inner.watcher) = (self.dice.take(), self.watcher);
         let result = work(&mut inner);
         (self.dice, self.unprovided) = (inner.dice.take(), inner.unprovided.or(self.unprovided));
+        self.read_aim |= inner.read_aim;
         if self.math.fault.is_none() {
             (self.math.fault, self.faulty) = (inner.math.fault, inner.faulty);
         }
@@ -230,7 +234,10 @@ impl<'e> Evaluator<'e> {
                 let chosen = self.choose(node);
                 self.point(chosen)
             }
-            Node::Context(Context::Aim) => self.w.context_of(self.frame).map_or(Point::ORIGIN, |context| context.aim),
+            Node::Context(Context::Aim) => {
+                self.read_aim = true;
+                self.w.context_of(self.frame).map_or(Point::ORIGIN, |context| context.aim)
+            }
             Node::Event(EventField::Aim) => self.w.event_of(self.frame).map_or(Point::ORIGIN, |event| event.aim),
             Node::Point(x, y, z) => {
                 Point { x: self.number(x), y: self.number(y), z: self.number(z) }.checked(&mut self.math)
@@ -325,7 +332,10 @@ impl<'e> Evaluator<'e> {
         };
         match name {
             Context::Source => source.into(),
-            Context::Target => target.into(),
+            Context::Target => {
+                self.read_aim = true;
+                target.into()
+            }
             Context::Level => level.into(),
             Context::Elapsed => (w.time - began).into(),
             Context::Stacks => Num::from_count(stacks).into(),

@@ -1,8 +1,9 @@
 //! What a press would do. It is done for real, in a copy in which nothing else is due.
 
 use super::event::{Event, EventKind, Refusal};
-use super::{Aim, Command, State, World};
+use super::{ActorView, Aim, Command, LATEST, State, World};
 use crate::handle::{AbilityId, ActorId, AttributeId};
+use crate::library::Wait;
 use crate::num::Num;
 
 /// How to [preview](World::preview) a press.
@@ -43,7 +44,8 @@ impl Preview {
 
 impl World {
     /// What a press would do, with its waits, projectiles, ticks and the reactions to them, while all that is already
-    /// under way stands still. The aim also answers a `WaitTarget`. This world is left as it is.
+    /// under way stands still, though those who are moving keep their course. The aim also answers the first
+    /// `WaitTarget`, and a task is left to its stand-in. This world is left as it is.
     ///
     /// It copies the world's actors, so it costs more than the other queries.
     ///
@@ -68,14 +70,34 @@ impl World {
             ..State::new(&self.library, state.seed, state.limits)
         };
         let mut copy = Self { library: self.library.clone(), state: copy };
-        copy.press(by, ability, aim)?;
-        // These two are refused only if the press has despawned its user or its target.
-        if self.library.0.abilities[self.library.0.known(ability)?].waits_for_target {
-            _ = copy.execute(&Command::Aim { by, aim });
+        for waiting in self.actors().filter(|it| it.actor.has_queued_press) {
+            copy.sim().set_queued_press(waiting.actor.id, None);
         }
-        copy.advance(options.held_for.min(options.horizon));
+        copy.press(by, ability, aim)?;
+        let (end, mut aim) = ((now + options.horizon).min(LATEST), Some(aim));
+        copy.play_out(by, ability, &mut aim, (now + options.held_for).min(end));
+        // It is refused only if the press has despawned its user.
         _ = copy.release(by, ability);
-        copy.advance_to(now + options.horizon);
+        copy.play_out(by, ability, &mut aim, end);
         Ok(Preview { events: copy.state.events })
+    }
+
+    /// Advances an instant at a time for as long as there is an `aim` to give, and gives it when it is asked for.
+    fn play_out(&mut self, by: ActorId, ability: AbilityId, aim: &mut Option<Aim>, until: Num) {
+        let asks = |user: ActorView<'_>| {
+            let lib = user.world.lib;
+            let runs = user.actor.more().runs.iter().filter(|run| lib.id(run.ability) == ability);
+            runs.flat_map(|run| run.waits(lib)).any(|wait| matches!(wait.1, Wait::Target))
+        };
+        while aim.is_some() {
+            if let Some(aim) = aim.take_if(|_| self.actor(by).is_ok_and(asks)) {
+                // It is refused only if its target has despawned.
+                _ = self.execute(&Command::Aim { by, aim });
+            } else if self.sim().fire_until(until, 1) == 0 {
+                break;
+            }
+            self.advance_to(self.time());
+        }
+        self.advance_to(until);
     }
 }

@@ -56,6 +56,7 @@ impl<'e> Evaluator<'e> {
             self.check_cooldown(user, ability)?;
         }
         self.draft(user, start, context);
+        let variables_follow_aim = self.read_aim;
         self.within(draft_frame(user, ability, context), |run| {
             if !start.free {
                 run.check_cost(ability)?;
@@ -65,21 +66,25 @@ impl<'e> Evaluator<'e> {
             if !definition.waits_for_target && !start.any_target && !run.accepts_aim(ability, &start.aimed) {
                 return Err(Refusal::BadTarget);
             }
-            let mut allowed = run.conditions_allow(definition);
+            // With no aim, a condition that reads it might come out either way.
+            let fails = |run: &mut Evaluator<'_>, condition, wanted| {
+                run.read_aim = variables_follow_aim;
+                run.formula(condition).truth() != wanted && !(start.any_target && run.read_aim)
+            };
+            let conditions_allow = |run: &mut Evaluator<'_>| {
+                !definition.activate_if.is_some_and(|condition| fails(run, condition, true))
+                    && !definition.cancel_if.is_some_and(|condition| fails(run, condition, false))
+            };
+            let mut allowed = conditions_allow(run);
             if !allowed && replaces && !definition.grants_tags.is_empty() {
                 run.overlooked = &run.lib.abilities[ability].grants_tags;
-                allowed = run.conditions_allow(definition);
+                allowed = conditions_allow(run);
             }
             if !allowed {
                 return Err(Refusal::Condition);
             }
             if replaces { Ok(()) } else { user.check_not_running(ability, definition) }
         })
-    }
-
-    fn conditions_allow(&mut self, definition: &AbilityDef) -> bool {
-        self.holds(definition.activate_if)
-            && !definition.cancel_if.is_some_and(|condition| self.formula(condition).truth())
     }
 
     /// Fills `context` in for the run that `start` would begin.

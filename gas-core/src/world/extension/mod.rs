@@ -79,7 +79,10 @@ impl Sim<'_> {
             let arguments: Values = slots.map(|slot| self.w.export(lib, *locals.get(slot))).collect();
             step(&mut StepContext { sim: self, frame }, &arguments);
         }
-        Flow::Go(if handler.is_some() { over } else { pc + 1 })
+        // The game answers no task of a scenario or a preview, whatever it has promised.
+        let unattended =
+            definition.kind == ExtensionKind::Task && (self.w.script.is_some() || self.w.fixed_roll.is_some());
+        Flow::Go(if handler.is_some() && !unattended { over } else { pc + 1 })
     }
 }
 

@@ -11,7 +11,7 @@ use crate::library::{Definitions, ExtensionUse, Pc, Wait};
 use crate::num::Num;
 use crate::world::ability::{Run, Ticket};
 use crate::world::actor::{Actor, Serial};
-use crate::world::event::{EventKind, Refusal};
+use crate::world::event::{Event, EventKind, Refusal, Via};
 use crate::world::frame::Frame;
 use crate::world::origin::Origin;
 use crate::world::{ActorView, Command, Sim, World, WorldView};
@@ -177,6 +177,21 @@ impl<'w> WorldView<'w> {
 }
 
 impl World {
+    /// A run that a reload cancels comes back without its waits, so the end of its tasks is told from the `old` world.
+    pub(in crate::world) fn tell_of_lost_tasks(&mut self, old: &Self) {
+        let told =
+            |id| self.state.events.iter().any(|it| matches!(it.kind, EventKind::TaskEnded { task, .. } if task == id));
+        let lost = old.actors().flat_map(ActorView::tasks).filter(|it| self.task(it.id()).is_err() && !told(it.id()));
+        let ended = |it: TaskView<'_>| Event {
+            time: self.time(),
+            actor: it.user.id(),
+            cause: old.view().cause(Origin::new(it.user.actor.id, Via::Assets)),
+            kind: EventKind::TaskEnded { task: it.id(), extension: it.extension(), finished: false },
+        };
+        let events: Vec<Event> = lost.map(ended).collect();
+        self.state.events.splice(..0, events);
+    }
+
     /// A task that waits, to read.
     ///
     /// # Errors

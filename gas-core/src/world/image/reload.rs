@@ -43,6 +43,7 @@ impl World {
         let (world, repairs) = restore::world(&library, &self.save().0).expect("a world's own image is consistent");
         let old = std::mem::replace(self, world);
         self.take_over_from(&old);
+        self.tell_of_lost_tasks(&old);
         let State { history, events, subscriptions, .. } = &mut self.state;
         history.follow_on_from(&old.state.history);
         events.retain(|event| subscriptions.as_ref().is_none_or(|wanted| wanted.pass(event.actor, &event.kind)));

@@ -2,7 +2,7 @@
 
 use super::{ActorView, WorldView};
 use crate::handle::{AbilityId, ActorId, AttributeId};
-use crate::id::AbilityIx;
+use crate::id::{AbilityIx, TagIx};
 use crate::library::{Pc, Step, Wait};
 use crate::num::Num;
 use crate::world::ability::{Aimed, Run, Start, cause_of};
@@ -133,7 +133,8 @@ impl<'w> AbilityView<'w> {
         self.check(&self.start(aimed))
     }
 
-    /// As [`can_press`](Self::can_press) with its `target` left untested, which is what an ability bar shows.
+    /// As [`can_press`](Self::can_press) with its `target` left untested, which is what an ability bar shows. So is an
+    /// `activate_if` or `cancel_if` that comes to read `target` or `aim`.
     ///
     /// # Errors
     /// The first other reason that it would be refused.
@@ -147,7 +148,19 @@ impl<'w> AbilityView<'w> {
             return Ok(());
         }
         let verdict = self.ask(Home::Actor, |it| it.check_start(&it.w.actors[user.id], start, &mut Context::default()));
+        let verdict = verdict.and_then(|()| if self.has_room() { Ok(()) } else { Err(Refusal::Limit) });
         verdict.map_err(|refusal| Obstacle { refusal, clears_in: self.clears_in(refusal) })
+    }
+
+    /// Whether one more run is within the limit, once its start has cancelled those that it does.
+    fn has_room(self) -> bool {
+        let (WorldView { lib, w }, runs) = (self.user.world, &self.user.actor.more().runs);
+        let definition = &lib.abilities[self.ability];
+        let cancelled = |run: &Run| {
+            (definition.retrigger && run.ability == self.ability)
+                || run.context.tags.intersects(&definition.cancels_abilities)
+        };
+        runs.iter().filter(|run| !cancelled(run)).count() < w.limits.runs_per_actor as usize
     }
 
     fn clears_in(self, refusal: Refusal) -> Option<Num> {
@@ -158,23 +171,27 @@ impl<'w> AbilityView<'w> {
             (&mut all).try_fold(Num::ZERO, |max, it| Some(max.max(it?)))
         };
         let runs_of = |ability| longest(&mut runs().filter(|it| it.run.ability == ability).map(RunView::ends_in));
+        let goes_in = |tag: TagIx| {
+            let gives = |tags: &[TagIx]| tags.iter().any(|&given| lib.tags[given].lineage.contains(tag));
+            let loose = user.tags.exact().filter(|&(held, _, loose)| loose > 0 && gives(&[held])).map(|_| None);
+            let by_effects = user.active_effects().filter(|it| gives(&lib.effects[it.effect].grants_tags)).map(ending);
+            let by_runs = runs().filter(|it| gives(&lib.abilities[it.run.ability].grants_tags)).map(RunView::ends_in);
+            longest(&mut loose.chain(by_effects).chain(by_runs))
+        };
         match refusal {
-            Refusal::Cooldown { remaining } => (remaining > Num::ZERO).then_some(remaining),
+            // `remaining` leaves out what no timer will end.
+            Refusal::Cooldown { remaining } => {
+                let shared = lib.abilities[self.ability].cooldown_effects.iter();
+                let mut tags = shared.flat_map(|&effect| &lib.effects[effect].grants_tags).map(|&tag| goes_in(tag));
+                let Charges { left, max, next } = self.charges();
+                longest(&mut tags).filter(|_| left > 0 || (max > 0 && next.is_some())).map(|it| it.max(remaining))
+            }
             Refusal::AlreadyActive => runs_of(self.ability),
             Refusal::BlockedByAbility(ability) => runs_of(lib.number(ability)?),
             Refusal::BlockedByEffect(effect) => {
                 longest(&mut user.instances(lib.number(effect)?, None).filter(|it| it.active).map(ending))
             }
-            Refusal::BlockedTag(tag) => {
-                let tag = lib.number(tag)?;
-                let gives = |tags: &[_]| tags.iter().any(|&given| lib.tags[given].lineage.contains(tag));
-                let loose = user.tags.exact().filter(|&(held, _, loose)| loose > 0 && gives(&[held])).map(|_| None);
-                let by_effects =
-                    user.active_effects().filter(|it| gives(&lib.effects[it.effect].grants_tags)).map(ending);
-                let by_runs =
-                    runs().filter(|it| gives(&lib.abilities[it.run.ability].grants_tags)).map(RunView::ends_in);
-                longest(&mut loose.chain(by_effects).chain(by_runs))
-            }
+            Refusal::BlockedTag(tag) => goes_in(lib.number(tag)?),
             _ => None,
         }
     }
@@ -259,7 +276,7 @@ impl RunView<'_> {
         let at = |pc: Pc| self.run.parked().find(|wait| wait.pc == pc);
         let waits_again = |pc: Pc| match lib.steps[pc as usize] {
             Step::Wait(_) => at(pc).is_none_or(|wait| wait.until == NEVER),
-            Step::Jump(head) => head <= first,
+            Step::Jump(head) => self.run.parked().any(|wait| (head..pc).contains(&wait.pc)),
             _ => false,
         };
         let known = !(first..lib.program_at(first).steps.end).any(waits_again);

@@ -138,11 +138,11 @@ impl<'e> Evaluator<'e> {
     fn part(&mut self, of: Quoted, part: Part) -> Num {
         let (lib, w, frame) = (self.lib, self.w, self.frame);
         match (part, of) {
-            (Part::Formula(formula), _) => self.formula(formula).number(),
+            (Part::Formula(formula) | Part::Modify(_, formula), _) => self.formula(formula).number(),
             (Part::Cost(pool), Quoted::Ability { ability, .. }) => {
                 self.cost(ability).iter().find(|owed| owed.0 == pool).map_or(Num::ZERO, |owed| owed.1)
             }
-            (Part::Cooldown, Quoted::Ability { ability, .. }) => self.cooldown_seconds(ability),
+            (Part::Cooldown, Quoted::Ability { ability, .. }) => self.cooldown_seconds(ability).max(Num::ZERO),
             (Part::Charges, Quoted::Ability { ability, .. }) => {
                 let level = self.level();
                 Num::from_count(self.charges(&w.actors[frame.actor], ability, Some(level)).0)
