@@ -83,3 +83,24 @@ fn an_actor_with_five_effects_takes_under_1200_bytes() {
     let bytes = measure(|| tick = Some(Tick::new(2))).bytes_current as usize;
     assert!(bytes / ACTORS < 1200, "{} bytes", bytes / ACTORS);
 }
+
+#[test]
+fn what_a_hud_asks_allocates_nothing() {
+    use std::hint::black_box;
+    let mut asked = 0;
+    for world in crate::duel::moments_of_a_brawl() {
+        let target = world.actors().next().unwrap().id();
+        let ask = |actor: gas_core::ActorView<'_>| {
+            for it in actor.abilities() {
+                _ = black_box((it.can_press(target), it.is_ready(), it.cost().count(), it.cooldown(), it.cooling()));
+                black_box((it.charges(), it.range(), it.level(), it.tooltip().pieces().count()));
+                asked += 1;
+            }
+            actor.effects().for_each(|it| _ = black_box((it.source(), it.progress(), it.tooltip())));
+            actor.runs().for_each(|it| _ = black_box(it.progress()));
+            black_box((actor.tags().count(), actor.attributes().count(), actor.cues().count()));
+        };
+        assert_eq!(measure(|| world.actors().for_each(ask)).count_total, 0);
+    }
+    assert!(asked > 1000);
+}

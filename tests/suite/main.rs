@@ -1,19 +1,32 @@
 //! Tests of gas-core through its public interface.
 
 mod allocations;
+mod avatars;
+mod builder;
 mod cases;
+mod cues;
+mod data;
 mod docs;
+mod duel;
 mod embedding;
 mod errors;
+mod explanations;
+mod extensions;
 mod fixtures;
+mod handles;
 mod history;
 mod limits;
+mod previews;
 mod properties;
+mod queries;
 mod reload;
 mod replays;
 mod samples;
 mod saves;
 mod space;
+mod subscriptions;
+mod tasks;
+mod tooltips;
 
 /// The same cases on every run, so that a failure can be repeated.
 fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
