@@ -72,6 +72,26 @@ bo burns
 }
 
 #[test]
+fn extensions_are_checked_and_played_without_the_game() {
+    let game = r#"(
+        extensions: {"Talk": (kind: Task), "Bow": (kind: Step)},
+        abilities: {"Greet": (steps: [Call(extension: "Talk"), Call(extension: "Bow")])},
+        scenarios: {"hello": (actors: {"bo": (abilities: ["Greet"])}, script: [
+            Press(ability: "Greet", by: "bo"), At(1), FinishTask(extension: "Talk", by: "bo"),
+        ])},
+    )"#;
+    let folder = Folder::with("game.ron", game);
+    assert_eq!(["check", "test"].map(|verb| folder.gas(&[verb, "."]).code), [0, 0]);
+    let expected = "0.000 bo Talk awaited Greet 1.000 bo Talk finished script 1.000 bo Bow taken Greet";
+    let words = folder.gas(&["run", "."]).out.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(words.contains(expected), "{words}");
+    let json = folder.gas(&["run", ".", "--json"]).out;
+    for part in [r#""kind":"task_started""#, r#""finished":true"#, r#""kind":"extension_step","subject":"Bow""#] {
+        assert!(json.contains(part), "{json}");
+    }
+}
+
+#[test]
 fn colour_is_for_terminals() {
     let output = Folder::with("game.ron", GAME).command(&["run", "."]).env("CLICOLOR_FORCE", "1").output().unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains("\x1b[31m100 → 90\x1b[0m"));

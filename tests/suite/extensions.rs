@@ -243,6 +243,22 @@ fn a_step_that_never_stops_is_cut_as_any_chain_is() {
 }
 
 #[test]
+fn a_command_that_names_no_source_has_the_steps() {
+    let mut duel = crushing_by(|step, on| {
+        let (effect, tag) = (EffectId::named("Stun"), gas_core::TagId::named("State.Dead"));
+        let stun = Command::Apply { source: step.actor().unwrap(), effect: effect.into(), on };
+        for command in
+            [stun, Command::Remove { on, effect }, Command::AddTag { on, tag }, Command::Despawn { actor: on }]
+        {
+            step.execute(&command).unwrap();
+        }
+    });
+    let of_bo = duel.world.drain_events().filter(|it| it.actor() == Some(duel.bo));
+    let sources: std::collections::BTreeSet<_> = of_bo.map(|it| (it.cause.source(), it.cause.ability)).collect();
+    assert_eq!(sources, [(Some(duel.ana), Some(SMASH))].into());
+}
+
+#[test]
 fn a_step_may_despawn_its_user_but_not_move_time() {
     let duel = crushing_by(|step, _| {
         assert!(matches!(step.execute(&Command::AdvanceTo { time: Num::ONE }), Err(Refusal::Invalid(_))));

@@ -79,6 +79,16 @@ fn what_is_under_way_or_queued_is_left_out_and_subscriptions_hide_nothing() {
 }
 
 #[test]
+fn an_effect_that_it_restacks_ticks_on_its_old_beat() {
+    let mut duel = Duel::new(&GAME.replace("Timed(3),", "Timed(3), stacking: (per: Target),"));
+    duel.world.apply(duel.ana, effect("Burn"), duel.bo).unwrap();
+    duel.wait("0.2");
+    // The bolt lands at 1.7 s, and two stacks tick at 2, 3 and 4.
+    assert_eq!(harm(&duel, "Bolt", |_| {}), Num::from(50 + 3 * 20));
+    assert_eq!(harm(&duel, "Bolt", |it| it.horizon = num("1.8")), Num::from(50 + 20));
+}
+
+#[test]
 fn throughout_a_brawl_a_preview_agrees_with_can_press_and_changes_nothing() {
     let mut accepted = 0;
     for mut world in moments_of_a_brawl() {

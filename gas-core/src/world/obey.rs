@@ -88,7 +88,8 @@ impl Sim<'_> {
     /// Within the chain at hand. `behind` is the host, or the step that an extension is taking.
     pub fn carry_out(&mut self, command: &Command, behind: Origin) -> Result<Option<ActorId>, Refusal> {
         let (lib, w) = (self.lib, &*self.w);
-        let by = |actor| w.present(actor).map(|actor| (actor, behind.from(actor)));
+        let by = |actor| w.present(actor).map(|actor| (actor, behind.or_from(actor)));
+        let from = |source| w.present(source).map(|source| behind.from(source));
         match *command {
             Command::AdvanceTo { .. } | Command::LoadActor { .. } => {
                 return Err(Refusal::Invalid("a step can neither move time on nor load an actor"));
@@ -120,7 +121,7 @@ impl Sim<'_> {
                     definition.kind != AttributeKind::Meta || op == Op::Add,
                     "a meta attribute can only be added to",
                 )?;
-                let blame = Blame { cause: by(source)?.1, tags: &self.check_tags(tags)? };
+                let blame = Blame { cause: from(source)?, tags: &self.check_tags(tags)? };
                 self.modify(w.present(on)?, Write { attribute, op, value }, blame, None)?;
             }
             Command::AddTag { on, tag } | Command::RemoveTag { on, tag } => {
@@ -130,7 +131,7 @@ impl Sim<'_> {
                 change(self, on, lib.known(tag)?, cause.into());
             }
             Command::Send { source, event, amount, on } => {
-                self.send(w.present(on)?, lib.known(event)?, amount, by(source)?.1.into());
+                self.send(w.present(on)?, lib.known(event)?, amount, from(source)?.into());
             }
             Command::Grant { on, ability, level } => {
                 let (on, cause) = by(on)?;
@@ -168,14 +169,14 @@ impl Sim<'_> {
             attributes.push((attribute, value));
         }
         let owner = spawn.owner.map_or(Ok(ActorIx::NOBODY), |owner| self.w.present(owner))?;
-        let plain = Birth::new(Some(archetype), definition, within_bounds(spawn.at)?, behind.from(owner));
+        let plain = Birth::new(Some(archetype), definition, within_bounds(spawn.at)?, behind.or_from(owner));
         self.spawn(&Birth { owner, team: spawn.team, attributes: &attributes, host_moved: spawn.host_moved, ..plain })
     }
 
     #[inline]
     pub fn obey_remove(&mut self, on: ActorId, effect: EffectId, behind: Origin) -> Result<(), Refusal> {
         let (effect, on) = (self.lib.known(effect)?, self.w.present(on)?);
-        let (cause, wanted) = (behind.from(on), |instance: &Instance| instance.effect == effect);
+        let (cause, wanted) = (behind.or_from(on), |instance: &Instance| instance.effect == effect);
         self.each_newest_first(on, u32::MAX, wanted, |sim, serial| sim.remove_effect(on, serial, cause));
         Ok(())
     }

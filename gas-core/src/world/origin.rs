@@ -35,6 +35,11 @@ impl Origin {
     pub fn from(self, source: ActorIx) -> Self {
         Self { source, ..self }
     }
+
+    /// For a command that names no source. A host's is laid at its subject, and a step's keeps the step's source.
+    pub fn or_from(self, subject: ActorIx) -> Self {
+        self.from(self.source.somebody().unwrap_or(subject))
+    }
 }
 
 impl Default for Origin {

@@ -1,8 +1,11 @@
 //! What a press would do. It is done for real, in a copy in which nothing else is due.
 
+use super::actor::Serial;
 use super::event::{Event, EventKind, Refusal};
-use super::{ActorView, Aim, Command, LATEST, State, World};
+use super::timer::Phase;
+use super::{ActorView, Aim, Command, LATEST, Sim, State, World};
 use crate::handle::{AbilityId, ActorId, AttributeId};
+use crate::id::ActorIx;
 use crate::library::Wait;
 use crate::num::Num;
 
@@ -42,10 +45,34 @@ impl Preview {
     }
 }
 
+impl State {
+    pub fn is_preview(&self) -> bool {
+        self.fixed_roll.is_some()
+    }
+}
+
+impl Sim<'_> {
+    /// An instance that the press has restacked no longer stands still, or a second poison would seem to do nothing.
+    #[cold]
+    pub fn set_going(&mut self, actor: ActorIx, serial: Serial) {
+        let now = self.w.time;
+        let Some(instance) = self.w.actors.edit(actor).effect_mut(serial) else { return };
+        if instance.next_tick < now {
+            let beat = (instance.next_tick - now).millionths().rem_euclid(instance.period.millionths().max(1));
+            instance.next_tick = now + Num::from_millionths(beat);
+        }
+        instance.expires = instance.expires.max(now);
+        for (time, phase) in [(instance.next_tick, Phase::Tick), (instance.expires, Phase::Expiry)] {
+            self.arm(time, phase, actor, serial);
+        }
+    }
+}
+
 impl World {
     /// What a press would do, with its waits, projectiles, ticks and the reactions to them, while all that is already
-    /// under way stands still, though those who are moving keep their course. The aim also answers the first
-    /// `WaitTarget`, and a task is left to its stand-in. This world is left as it is.
+    /// under way stands still, though those who are moving keep their course. An effect that it restacks counts
+    /// in full from then on. The aim also answers the first `WaitTarget`, and a task is left to its stand-in. This
+    /// world is left as it is.
     ///
     /// It copies the world's actors, so it costs more than the other queries.
     ///

@@ -413,6 +413,9 @@ impl Sim<'_> {
         }
         self.w.scratch.discard(new);
         self.change_instance(target, serial, stacks, expires, by);
+        if self.w.is_preview() {
+            self.set_going(target, serial);
+        }
         Applied { serial, stacks: added }
     }
 }

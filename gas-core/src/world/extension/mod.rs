@@ -40,6 +40,7 @@ impl StepContext<'_, '_> {
     }
 
     /// Carries out a command at once, with the step's ability or effect as its cause. It counts as a step of the chain.
+    /// It has only the tags and level that the command gives, and not those of that ability or effect.
     ///
     /// # Errors
     /// As [`World::execute`](crate::World::execute). `AdvanceTo` and `LoadActor` are refused, and so is everything once
@@ -80,8 +81,7 @@ impl Sim<'_> {
             step(&mut StepContext { sim: self, frame }, &arguments);
         }
         // The game answers no task of a scenario or a preview, whatever it has promised.
-        let unattended =
-            definition.kind == ExtensionKind::Task && (self.w.script.is_some() || self.w.fixed_roll.is_some());
+        let unattended = definition.kind == ExtensionKind::Task && (self.w.script.is_some() || self.w.is_preview());
         Flow::Go(if handler.is_some() && !unattended { over } else { pc + 1 })
     }
 }

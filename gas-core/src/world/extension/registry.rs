@@ -103,7 +103,8 @@ impl Extensions {
         self
     }
 
-    /// Provides a function, which formulas call.
+    /// Provides a function, which formulas call. It must not ask the world a question whose answer calls it again, such
+    /// as `can_press` of an ability that has it in `activate_if`.
     pub fn function<A: Arguments, R: Typed>(
         self,
         name: &str,

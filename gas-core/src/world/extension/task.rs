@@ -99,7 +99,7 @@ impl Sim<'_> {
             None if result == AnyValue::Nothing => Value::Nothing,
             None => return Err(Refusal::Invalid("the task has no result")),
         };
-        self.finish(id.actor.birth, task, result, behind.from(id.actor.birth));
+        self.finish(id.actor.birth, task, result, behind.or_from(id.actor.birth));
         Ok(())
     }
 
