@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use gas_core::{AbilityId, ArchetypeId, AttributeId, EffectId, Library};
 
-use crate::GOOD;
+use crate::{GOOD, complain};
 
 pub fn check(library: &Library, out: &mut impl Write) -> io::Result<()> {
+    library.warnings().iter().for_each(|warning| complain(format_args!("{warning:#}\n")));
     let counts = [
         (library.all::<AttributeId>().count(), "attribute", "attributes"),
         (library.all::<EffectId>().count(), "effect", "effects"),

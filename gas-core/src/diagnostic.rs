@@ -100,11 +100,12 @@ pub struct Diagnostic {
     pub(crate) location: Option<Location>,
     pub(crate) help: Option<String>,
     pub(crate) notes: Vec<(String, Option<Location>)>,
+    pub(crate) is_warning: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(message: impl Into<String>, location: Option<Location>) -> Self {
-        Self { message: message.into(), location, help: None, notes: Vec::new() }
+        Self { message: message.into(), location, help: None, notes: Vec::new(), is_warning: false }
     }
 
     /// What is wrong, in a sentence.
@@ -125,7 +126,8 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut main = Group::with_title(Level::ERROR.primary_title(&self.message));
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let mut main = Group::with_title(level.primary_title(&self.message));
         if let Some(location) = &self.location {
             main = location.quote(main);
         }

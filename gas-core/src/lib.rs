@@ -34,6 +34,8 @@ mod handle;
 mod id;
 mod library;
 mod limits;
+#[doc(hidden)]
+pub mod net;
 mod num;
 mod save;
 mod scenario;
@@ -57,11 +59,11 @@ pub use save::{FileError, Recorder, Replay};
 pub use scenario::{Detail, Entry, Outcome, PlayOptions, Playback, PlaybackError, Scenario, Timeline};
 pub use sync::{Desync, SyncTest};
 pub use world::{
-    AbilityView, ActorView, Aim, Apply, Arguments, Attributes, Cause, Charges, Command, Contribution, CueMoment,
-    Difference, EffectView, Event, EventKind, Explanation, Extensions, Fault, FormulaId, FromNum, GameState, Library,
-    Limit, Mark, Mismatch, Need, Obstacle, Piece, Preview, PreviewOptions, Progress, ProjectileId, Refusal, Reloaded,
-    Remedy, Repair, Rewound, RunView, Save, Spawn, StaleMark, Standing, StepContext, Subject, TaskId, TaskView,
-    Tooltip, UnknownName, Unloadable, Via, Working, World, WorldView,
+    AbilityView, ActorView, Aim, Apply, Arguments, Attributes, Birthmark, Cause, Charges, Command, Contribution,
+    CueMoment, Difference, EffectView, Event, EventKind, Explanation, Extensions, Fault, FormulaId, FromNum, GameState,
+    Library, Limit, LocalStart, Mark, Mismatch, Need, Obstacle, Piece, Preview, PreviewOptions, Progress, ProjectileId,
+    Refusal, Reloaded, Remedy, Repair, Rewound, Role, RunView, Save, Spawn, StaleMark, Standing, StepContext, Subject,
+    TaskId, TaskView, Tooltip, UnknownName, Unloadable, Via, Working, World, WorldView,
 };
 
 /// The same cases on every run, so that a failure can be repeated.

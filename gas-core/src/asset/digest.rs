@@ -139,6 +139,15 @@ impl Compiler<'_> {
         self.out.program_places.insert((kind, name.into()), self.out.programs.len());
         let slots = locals.iter().map(|local| local.name.clone()).zip(0..).collect();
         let steps = first..self.pc();
-        self.out.programs.push(Program { kind, name: name.into(), steps, digests, locals, slots, stops });
+        self.out.programs.push(Program {
+            kind,
+            name: name.into(),
+            steps,
+            digests,
+            locals,
+            slots,
+            stops,
+            is_secretive: false,
+        });
     }
 }

@@ -78,7 +78,9 @@ fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Def
         })?;
     }
     let fingerprint = manifest.fingerprint();
-    Ok(Definitions { names: catalog.names, keys, files, manifest, fingerprint, ..definitions })
+    let mut definitions = Definitions { names: catalog.names, keys, files, manifest, fingerprint, ..definitions };
+    definitions.note_secrets();
+    Ok(definitions)
 }
 
 /// With no byte-order mark, one kind of line ending, and one of those at the end.

@@ -5,6 +5,8 @@ mod operator;
 pub(crate) mod syntax;
 mod value;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::id::{ArchetypeIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, GraphIx, NodeIx, TagIx};
 pub(crate) use curve::Curve;
 pub(crate) use operator::{Binary, Ternary, Unary};
@@ -106,6 +108,50 @@ pub(crate) enum Node {
     },
     /// What a description quotes, by its place among the library's figures.
     Figure(u32),
+}
+
+impl Node {
+    /// The operations that it may work out, but for the choices of a [`Node::ByLevel`].
+    pub fn operands(self) -> impl Iterator<Item = NodeIx> {
+        let (always, maybe): (SmallVec<[NodeIx; 3]>, _) = match self {
+            Self::Unary(_, a)
+            | Self::Curve(_, a)
+            | Self::Attribute(a, _)
+            | Self::Base(a, _)
+            | Self::OfActor(_, a)
+            | Self::OfTag(_, a, _)
+            | Self::EffectVariable { actor: a, .. }
+            | Self::CooldownOf(a)
+            | Self::Position(a)
+            | Self::Axis(a, _)
+            | Self::Waypoint(_, _, a) => (smallvec![a], [None; 2]),
+            Self::Let { value: a, body: b, .. }
+            | Self::And(a, b)
+            | Self::Or(a, b)
+            | Self::Binary(_, a, b)
+            | Self::OfAbility { actor: a, ability: b, .. }
+            | Self::SamePoint(a, b)
+            | Self::Distance(a, b)
+            | Self::PathLength(_, a, b) => (smallvec![a, b], [None; 2]),
+            Self::If { condition: a, then: b, otherwise: c }
+            | Self::Ternary(_, a, b, c)
+            | Self::Point(a, b, c)
+            | Self::Toward(a, b, c)
+            | Self::Rotate(a, b, c) => (smallvec![a, b, c], [None; 2]),
+            Self::OfEffect { actor, effect, source, .. } => (smallvec![actor, effect], [source, None]),
+            Self::CanActivate { actor, ability, target, at } => (smallvec![actor, ability], [target, at]),
+            Self::Extension { stand_in, .. } => (SmallVec::new(), [stand_in, None]),
+            Self::Constant(_)
+            | Self::Variable(_)
+            | Self::ByLevel { .. }
+            | Self::Context(_)
+            | Self::Event(_)
+            | Self::EventHas(_)
+            | Self::Population(_)
+            | Self::Figure(_) => (SmallVec::new(), [None; 2]),
+        };
+        always.into_iter().chain(maybe.into_iter().flatten())
+    }
 }
 
 /// What a formula knows from where it stands.

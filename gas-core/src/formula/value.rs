@@ -47,12 +47,14 @@ pub(crate) enum Value {
     Point(Point),
     Effect(EffectIx),
     Ability(AbilityIx),
+    /// On a client: it was worked out from something withheld.
+    Withheld,
 }
 
 impl Value {
     pub(crate) fn kind(self) -> Type {
         match self {
-            Self::Nothing => Type::Unknown,
+            Self::Nothing | Self::Withheld => Type::Unknown,
             Self::Number(_) => Type::Number,
             Self::Boolean(_) => Type::Boolean,
             Self::Actor(_) => Type::Actor,
@@ -70,7 +72,7 @@ impl Value {
             Self::Actor(actor) => actor.into(),
             Self::Effect(effect) => Scalar::of_id(Some(effect)),
             Self::Ability(ability) => Scalar::of_id(Some(ability)),
-            Self::Nothing | Self::Point(_) => Scalar::ZERO,
+            Self::Nothing | Self::Withheld | Self::Point(_) => Scalar::ZERO,
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Interests, Pc};
 use crate::diagnostic::Span;
 use crate::formula::{Formula, Site};
@@ -10,7 +12,7 @@ use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, EffectIx, ExtensionIx, Id, 
 use crate::num::Num;
 
 /// Who receives an actor's effects over a network.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Replication {
     /// Every client.
     Full,

@@ -12,6 +12,7 @@ mod manifest;
 mod notes;
 mod program;
 mod renames;
+mod secrets;
 mod signal;
 mod step;
 

@@ -19,6 +19,8 @@ pub(crate) struct Program {
     pub slots: BTreeMap<Name, u32>,
     /// The steps that a world can be left at, in order: waits, montages, moves and launches.
     pub stops: Vec<Pc>,
+    /// Whether the server keeps what its steps know to itself.
+    pub is_secretive: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -134,7 +134,7 @@ impl Timeline {
     }
 
     fn because(&self, event: &Event, subject: &str) -> String {
-        let Cause { ability, effect, set, via, source } = event.cause;
+        let Cause { ability, effect, set, via, source, .. } = event.cause;
         let (ability, effect) = (ability.map(|id| self.of(id)), effect.map(|id| self.of(id)));
         // A line need not give its own subject as its cause.
         let thing = effect.or(ability).map(|thing| if thing == subject { "" } else { thing });
@@ -156,6 +156,7 @@ impl Timeline {
             Via::Condition if effect.is_some() => "remove_if",
             Via::Condition => "cancel_if",
             Via::Assets => "load",
+            Via::Network => "network",
             Via::Time => return String::new(),
         };
         let origin = ability
@@ -237,6 +238,9 @@ impl Timeline {
                 let change = format!("{words}{}{}", size.unwrap_or_default(), place.unwrap_or_default());
                 let entry = Entry::new("cue", self.of(tag), change, shown_unless(moment == CueMoment::WhileActive));
                 entry.with("moment", name).with("amount", amount).maybe("at", at)
+            }
+            Kind::AskedOfOwner { ability, .. } => {
+                Entry::new("asked_of_owner", self.of(ability), "asked of its player", Tone::Ability)
             }
             Kind::ExtensionStep { extension } => Entry::new("extension_step", self.of(extension), "taken", Tone::Plain),
             Kind::TaskStarted { extension, .. } => {

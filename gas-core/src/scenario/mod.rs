@@ -1,5 +1,6 @@
 //! Playing scenarios: a designer's tests, and the timelines that snapshot tests pin.
 
+pub(crate) mod director;
 mod entry;
 mod input;
 mod playback;

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::ability::{Known, QueuedPress, Run};
 use super::effect::Instance;
+use super::replica::Sight;
 use super::reuse::clone_reusing_buffers;
 use super::space::{Motion, Projectile, Stretch};
 use super::tags::Tags;
@@ -15,7 +16,7 @@ use crate::formula::{Formula, Site};
 use crate::geometry::Point;
 use crate::id::{AbilityIx, ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
 use crate::library::{
-    AbilityDef, AttributeDef, Definitions, EffectDef, Interests, Name, Pc, Program, Step, Topic, Wait,
+    AbilityDef, AttributeDef, Definitions, EffectDef, Interests, Name, Pc, Program, Replication, Step, Topic, Wait,
 };
 use crate::num::Num;
 
@@ -53,8 +54,10 @@ pub(crate) struct Actor {
     pub presence: Presence,
     pub has_queued_press: bool,
     pub host_moved: bool,
+    pub sight: Sight,
     /// The epoch of the write barrier in which it was last changed.
     pub epoch: u32,
+    pub replication: Replication,
     pub tags: Tags,
     pub interests: Interests,
 
@@ -77,7 +80,7 @@ pub(crate) struct Actor {
 }
 
 clone_reusing_buffers! {
-    Actor: id, check, layout, presence, has_queued_press, host_moved, epoch, tags, interests, effects, values, more,
+    Actor: id, check, layout, presence, has_queued_press, host_moved, sight, epoch, replication, tags, interests, effects, values, more,
     last_serial, team, position, radius, placed_at, dice, archetype, owner
 }
 
@@ -108,10 +111,15 @@ pub(crate) struct More {
     pub leaves_at: Num,
     /// The game's own, in the order of their names.
     pub states: Vec<(Name, Vec<u8>)>,
+    /// How many actors and projectiles it has made for each of the latest inputs that made any.
+    pub made: Vec<(u32, u32)>,
+    /// The input that made it, and its place in that count.
+    pub birthmark: Option<(u32, u32)>,
 }
 
 clone_reusing_buffers! {
-    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at, states
+    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at,
+    states, made, birthmark
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +166,8 @@ impl More {
         chasers: VecDeque::new(),
         leaves_at: NEVER,
         states: Vec::new(),
+        made: Vec::new(),
+        birthmark: None,
     };
 }
 
@@ -174,6 +184,8 @@ impl Actor {
             presence: Presence::Gone,
             has_queued_press: false,
             host_moved: false,
+            sight: Sight::All,
+            replication: Replication::Mixed,
             interests: Interests::NONE,
             values: SmallVec::new(),
             effects: Vec::new(),
@@ -247,6 +259,12 @@ impl Actor {
 
     pub fn active_effects(&self) -> impl Iterator<Item = &Instance> {
         self.effects.iter().filter(|instance| instance.active)
+    }
+
+    /// Only a client's local runs come after a newer one.
+    pub fn add_run(&mut self, run: Box<Run>) {
+        let runs = &mut self.more_mut().runs;
+        runs.insert(runs.partition_point(|other| other.serial < run.serial), run);
     }
 
     pub fn run_index(&self, serial: Serial) -> Option<usize> {

@@ -22,28 +22,36 @@ pub(crate) struct Actors {
     journal: Journal,
 }
 
-/// Added to an actor's epoch once it has been hashed, so that the barrier's one test catches its next change too.
-const HASHED: u32 = 1;
+/// Who asks which actors have changed.
+#[derive(Clone, Copy)]
+pub(crate) enum Follower {
+    Checksum,
+    Network,
+}
+
+/// Each follower sets its own one of these bits in the epoch of an actor that it has seen, so that the barrier's one
+/// test catches that actor's next change too.
+const SEEN: u32 = 0b11;
 
 #[derive(Clone, Debug, Default)]
 struct Journal {
-    /// It is even.
+    /// It has none of the bits of [`SEEN`].
     epoch: u32,
     /// Actors as they were before their first change of this epoch.
     before: Option<Vec<Actor>>,
     /// Copies that are no longer needed, for their buffers.
     spare: Vec<Actor>,
-    /// Those that have come, changed or gone since the last checksum, if there has been one.
-    unhashed: Option<BTreeSet<ActorIx>>,
+    /// For each follower that has asked, those that have come, changed or gone since.
+    changed: [Option<BTreeSet<ActorIx>>; 2],
 }
 
 impl Journal {
     #[cold]
     fn keep(&mut self, actor: &mut Actor) {
-        if actor.epoch & HASHED != 0 {
-            self.note_unhashed(actor.id);
+        if actor.epoch & SEEN != 0 {
+            self.note_change(actor.id);
         }
-        if let Some(before) = self.before.as_mut().filter(|_| actor.epoch & !HASHED != self.epoch) {
+        if let Some(before) = self.before.as_mut().filter(|_| actor.epoch & !SEEN != self.epoch) {
             let reused = self.spare.pop().map(|mut copy| {
                 copy.clone_from(actor);
                 copy
@@ -53,8 +61,8 @@ impl Journal {
         actor.epoch = self.epoch;
     }
 
-    fn note_unhashed(&mut self, id: ActorIx) {
-        self.unhashed.iter_mut().for_each(|unhashed| _ = unhashed.insert(id));
+    fn note_change(&mut self, id: ActorIx) {
+        self.changed.iter_mut().flatten().for_each(|changed| _ = changed.insert(id));
     }
 }
 
@@ -109,12 +117,12 @@ impl Actors {
     /// Returns the copies kept so far. Further ones are kept in `next`, if there is one.
     pub fn restart_journal(&mut self, next: Option<Vec<Actor>>) -> Vec<Actor> {
         if next.is_some() {
-            if self.journal.epoch == !HASHED {
+            if self.journal.epoch == !SEEN {
                 let all = self.table.iter_mut().chain(self.overflow.values_mut()).chain([&mut self.nobody]);
-                all.for_each(|actor| actor.epoch &= HASHED);
+                all.for_each(|actor| actor.epoch &= SEEN);
                 self.journal.epoch = 0;
             }
-            self.journal.epoch += 2;
+            self.journal.epoch += SEEN + 1;
         }
         std::mem::replace(&mut self.journal.before, next).unwrap_or_default()
     }
@@ -129,20 +137,20 @@ impl Actors {
         self.journal.spare = Vec::new();
     }
 
-    /// Whether [`Self::take_unhashed`] would leave anybody out.
-    pub fn has_been_hashed(&self) -> bool {
-        self.journal.unhashed.is_some()
+    /// Whether [`Self::take_changed`] would leave anybody out.
+    pub fn is_followed(&self, by: Follower) -> bool {
+        self.journal.changed[by as usize].is_some()
     }
 
-    /// Those whose hash is out of date, which then counts as made.
-    pub fn take_unhashed(&mut self) -> BTreeSet<ActorIx> {
+    /// Those that have come, changed or gone since this follower last asked. At first that is everybody.
+    pub fn take_changed(&mut self, by: Follower) -> BTreeSet<ActorIx> {
         let all = |actors: &Self| actors.with_nobody().map(|actor| actor.id).collect();
-        let unhashed = self.journal.unhashed.replace(BTreeSet::new()).unwrap_or_else(|| all(self));
-        for &id in &unhashed {
+        let changed = self.journal.changed[by as usize].replace(BTreeSet::new()).unwrap_or_else(|| all(self));
+        for &id in &changed {
             let actor = self.find_mut(id).0;
-            actor.epoch |= if actor.id == id { HASHED } else { 0 };
+            actor.epoch |= u32::from(actor.id == id) << by as u32;
         }
-        unhashed
+        changed
     }
 
     /// Replaces an actor with a copy from the journal, also if it has been forgotten since.
@@ -163,7 +171,7 @@ impl Actors {
 
     pub fn insert(&mut self, mut actor: Actor) {
         actor.epoch = self.journal.epoch;
-        self.journal.note_unhashed(actor.id);
+        self.journal.note_change(actor.id);
         self.births.insert(actor.id);
         if self.births.len() > self.table.len() {
             self.grow(self.table.len() * 2);
@@ -197,7 +205,8 @@ impl Actors {
             self.table[place] = Self::vacancy(place);
         }
         // After so long without a checksum, starting afresh is cheaper than remembering all who have gone.
-        self.journal.unhashed.take_if(|unhashed| unhashed.len() > 2 * self.births.len() + 1024);
+        self.journal.changed[Follower::Checksum as usize]
+            .take_if(|unhashed| unhashed.len() > 2 * self.births.len() + 1024);
     }
 
     /// Those that are gone but still kept, too.

@@ -9,6 +9,7 @@ use super::effect::Application;
 use super::event::{EventKind, Fault, Limit, Refusal, Via};
 use super::frame::{Frame, Home};
 use super::origin::{Origin, birth_check};
+use super::replica::Sight;
 use super::timer::Phase;
 use super::{Sim, State};
 use crate::formula::Formula;
@@ -128,7 +129,7 @@ impl Sim<'_> {
         w.births = id.0;
         let layout = &self.lib.layouts[definition.layout];
         let mut actor = Actor {
-            check: birth_check(w.seed, id, birth.archetype.map_or("", |it| self.lib.names.archetypes.name(it))),
+            check: birth_check(w.salt, id, birth.archetype.map_or("", |it| self.lib.names.archetypes.name(it))),
             presence: Presence::Arriving,
             archetype: birth.archetype,
             interests: layout.interests,
@@ -139,6 +140,8 @@ impl Sim<'_> {
             radius: definition.radius,
             placed_at: w.time,
             host_moved: birth.host_moved,
+            sight: if w.replica.is_some() { Sight::Unit } else { Sight::All },
+            replication: definition.replication,
             layout: definition.layout,
             dice: dice::stream(w.seed, id),
             ..Actor::blank(id)
@@ -146,6 +149,9 @@ impl Sim<'_> {
         let leaves_at = birth.lifetime.map(|lifetime| w.time + lifetime.max(Num::ZERO));
         if let Some(time) = leaves_at {
             actor.more_mut().leaves_at = time;
+        }
+        if let Some(birthmark) = birth.owner.somebody().and_then(|owner| w.count_made(owner)) {
+            actor.more_mut().birthmark = Some(birthmark);
         }
         w.actors.insert(actor);
         self.emit(

@@ -8,7 +8,9 @@ use super::aggregate::{Aggregate, modified, stacked};
 use super::event::{EventKind, Fault, Refusal, Via};
 use super::frame::{Blame, Frame, Home};
 use super::origin::Origin;
+use super::replica::Sight;
 use super::signal::Signal;
+use crate::formula::Scalar;
 use crate::id::{ActorIx, AttributeIx, EffectIx};
 use crate::library::{AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
 use crate::num::{Math, Num};
@@ -41,10 +43,13 @@ fn own_frame(actor: ActorIx) -> Frame<'static> {
 }
 
 impl Sim<'_> {
+    /// `None` unless it can be changed.
     #[inline]
     fn slot_of(&self, actor: ActorIx, attribute: AttributeIx) -> Option<usize> {
         let actor = &self.w.actors[actor];
-        self.lib.layouts[actor.layout].slot(attribute).filter(|_| actor.exists())
+        let ours =
+            || actor.sight == Sight::All || (actor.sight == Sight::Unit && actor.sight.shows(self.lib, attribute));
+        self.lib.layouts[actor.layout].slot(attribute).filter(|_| actor.exists() && ours())
     }
 
     #[inline]
@@ -56,20 +61,21 @@ impl Sim<'_> {
         let (Some(slot), Some(derive)) = (self.slot_of(actor, attribute), self.lib.attributes[attribute].derive) else {
             return;
         };
-        let base = self.live(actor, 0, &own_frame(actor), derive).number();
-        self.store_base(actor, attribute, slot, base);
+        if let Some(base) = self.live(actor, 0, &own_frame(actor), derive) {
+            self.store_base(actor, attribute, slot, base.number());
+        }
     }
 
-    /// Works an attribute's current value out afresh.
-    pub fn recompute(&mut self, actor: ActorIx, attribute: AttributeIx) {
-        let Some(slot) = self.slot_of(actor, attribute) else { return };
+    /// Works an attribute's current value out afresh. One that turns on something withheld stays as it is.
+    pub fn recompute(&mut self, actor: ActorIx, attribute: AttributeIx) -> Option<()> {
+        let slot = self.slot_of(actor, attribute)?;
         let (definition, frame) = (&self.lib.attributes[attribute], own_frame(actor));
-        let min = definition.min.map_or(Num::MIN, |min| self.live(actor, 0, &frame, min).number());
-        let max = definition.max.map_or(Num::MAX, |max| self.live(actor, 0, &frame, max).number());
+        let min = definition.min.map_or(Some(Num::MIN), |min| self.live(actor, 0, &frame, min).map(Scalar::number))?;
+        let max = definition.max.map_or(Some(Num::MAX), |max| self.live(actor, 0, &frame, max).map(Scalar::number))?;
         let Slot { base, current } = self.w.actors[actor].values[slot];
         let value = match definition.kind {
-            AttributeKind::Meta => return,
-            AttributeKind::Stat if definition.held => self.with_held_modifiers(actor, attribute, base),
+            AttributeKind::Meta => return None,
+            AttributeKind::Stat if definition.held => self.with_held_modifiers(actor, attribute, base)?,
             AttributeKind::Stat => base,
             AttributeKind::Pool if max == base => current,
             AttributeKind::Pool => {
@@ -85,9 +91,10 @@ impl Sim<'_> {
             }
         };
         self.store_current(actor, attribute, slot, bounded(value, (min, max)));
+        Some(())
     }
 
-    fn with_held_modifiers(&mut self, actor: ActorIx, attribute: AttributeIx, base: Num) -> Num {
+    fn with_held_modifiers(&mut self, actor: ActorIx, attribute: AttributeIx, base: Num) -> Option<Num> {
         let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
         for index in 0..self.w.actors[actor].effects.len() {
             let instance = &self.w.actors[actor].effects[index];
@@ -95,8 +102,11 @@ impl Sim<'_> {
             let modifiers = if instance.active { &lib.effects[instance.effect].modifiers[..] } else { &[] };
             for Modifier { adjustment, .. } in modifiers.iter().filter(|held| held.attribute == attribute) {
                 let frame = Frame::new(actor, Home::Effect(serial), cause);
-                if adjustment.condition.is_none_or(|condition| self.live(actor, serial, &frame, condition).truth()) {
-                    let value = self.live(actor, serial, &frame, adjustment.value).number();
+                if adjustment
+                    .condition
+                    .map_or(Some(true), |it| self.live(actor, serial, &frame, it).map(Scalar::truth))?
+                {
+                    let value = self.live(actor, serial, &frame, adjustment.value)?.number();
                     aggregate.push(&mut math, adjustment, value, stacks);
                 }
             }
@@ -104,7 +114,7 @@ impl Sim<'_> {
         let total = aggregate.total(&mut math, base);
         let fault = math.fault.map(|fault| Fault::Attribute(fault, self.lib.id(attribute)));
         self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
-        total
+        Some(total)
     }
 
     #[inline(always)]
@@ -187,7 +197,7 @@ impl Sim<'_> {
     #[inline(always)]
     fn work_out(&mut self, frame: &Frame<'_>, modifier: &Modifier, stacks: u32) -> Option<Write> {
         let &Modifier { attribute, ref adjustment } = modifier;
-        if !self.holds(frame, adjustment.condition) {
+        if !self.holds(frame, adjustment.condition) || !self.knows(frame, |it| it.scalars([Some(adjustment.value)])) {
             return None;
         }
         let mut math = Math::default();
@@ -231,6 +241,10 @@ impl Sim<'_> {
             return Ok(());
         }
         let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
+        let definition = &self.lib.attributes[write.attribute];
+        if !self.knows(&own_frame(actor), |it| it.scalars([definition.min, definition.max])) {
+            return Err(Refusal::Unknown);
+        }
         let listens = |listener, kind| self.listens(listener, When::new(kind, write.attribute));
         let heard = write.op == Op::Add
             && interceptable
@@ -251,8 +265,10 @@ impl Sim<'_> {
             return false;
         }
         let holder = self.w.actors.edit(actor);
-        let unnoticed =
-            holder.presence == Presence::Started && !holder.has_queued_press && !holder.interests.overlaps(signals);
+        let unnoticed = holder.presence == Presence::Started
+            && holder.sight == Sight::All
+            && !holder.has_queued_press
+            && !holder.interests.overlaps(signals);
         let Some(slot) = self.lib.layouts[holder.layout].slot(attribute).filter(|_| unnoticed) else { return false };
         let stored = &mut holder.values[slot];
         let Some(sum) = stored.current.millionths().checked_add(value.millionths()) else { return false };

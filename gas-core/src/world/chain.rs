@@ -14,6 +14,8 @@ use crate::num::Num;
 pub(crate) struct Chain {
     pub depth: u32,
     pub cut: bool,
+    /// The signature of the input that it follows from, or 0.
+    pub input: u32,
     steps: u32,
     /// Reactions, hooks and runs begun. One with no steps is still work, so these have the limit of steps too.
     entered: u32,
@@ -102,7 +104,7 @@ impl Sim<'_> {
     /// Does `work` as a chain of its own.
     #[inline]
     pub fn chain<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.w.scratch.chain = Chain::default();
+        self.w.scratch.chain = Chain { input: self.w.signature.input, ..Chain::default() };
         let result = work(self);
         self.end_chain(true);
         result
@@ -139,6 +141,9 @@ impl Sim<'_> {
             // A queued press is the player's own, and starts only once, whatever made way for it.
             let chain = chain.filter(|_| timer.phase != Phase::Queue);
             scratch.chain = chain.map_or_else(Chain::default, |index| scratch.paused_chains[index as usize]);
+            if self.w.networked {
+                self.w.scratch.chain.input = self.w.input_behind(timer);
+            }
             let changed = self.fire(timer);
             self.end_chain(changed);
             fired += 1;

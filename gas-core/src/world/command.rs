@@ -62,6 +62,13 @@ pub enum Command {
     /// Stores a [`GameState`](crate::GameState) on an actor or, with `None`, on the world; with no bytes, removes it.
     /// [`Command::set_state`] makes one from a value.
     SetState { on: Option<ActorId>, name: String, bytes: Option<Vec<u8>> },
+    /// Makes the world a server's, or no longer. It then leaves `LocalOnly` abilities to their players. `gas-net` gives
+    /// this.
+    Serve { on: bool },
+    /// Says that the commands which follow, until the next `Sign` or `AdvanceTo`, are one input of a player's. What they
+    /// cause carries `input`, unless that is 0, and range is checked against where the player has `seen` an actor.
+    /// `gas-net` gives this.
+    Sign { input: u32, seen: Option<(ActorId, Point)> },
 }
 
 /// What an ability is aimed at. An [`ActorId`] or a [`Point`] converts into one.

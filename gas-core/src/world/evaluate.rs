@@ -33,6 +33,8 @@ pub(crate) struct Evaluator<'e> {
     pub overlooked: &'e [TagIx],
     /// Whether `target` or `aim` has been read, so that a question with no aim can tell what turns on it.
     pub read_aim: bool,
+    /// Whether it has read something that a client lacks, so that its result means nothing.
+    pub unknown: bool,
     pub(super) dice: Option<(ActorIx, Dice)>,
     /// The actor that must be told when what a live formula read changes.
     pub(super) watcher: Option<ActorIx>,
@@ -53,6 +55,7 @@ impl<'e> Evaluator<'e> {
             faulty: None,
             overlooked: &[],
             read_aim: false,
+            unknown: false,
             dice: None,
             watcher: None,
             watched,
@@ -67,6 +70,7 @@ impl<'e> Evaluator<'e> {
         let result = work(&mut inner);
         (self.dice, self.unprovided) = (inner.dice.take(), inner.unprovided.or(self.unprovided));
         self.read_aim |= inner.read_aim;
+        self.unknown |= inner.unknown;
         if self.math.fault.is_none() {
             (self.math.fault, self.faulty) = (inner.math.fault, inner.faulty);
         }
@@ -89,7 +93,15 @@ impl<'e> Evaluator<'e> {
     }
 
     pub fn typed(&mut self, formula: Formula, kind: Type) -> Value {
-        self.blaming(formula, |this| this.value(formula.root, kind))
+        self.if_known(|this| this.blaming(formula, |this| this.value(formula.root, kind))).unwrap_or(Value::Withheld)
+    }
+
+    /// `None` if `work` reads an unknown, which then spoils nothing else.
+    #[inline]
+    pub fn if_known<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let before = std::mem::take(&mut self.unknown);
+        let result = work(self);
+        (!std::mem::replace(&mut self.unknown, before)).then_some(result)
     }
 
     /// A condition that is left out holds.
@@ -111,7 +123,22 @@ impl<'e> Evaluator<'e> {
         if self.watcher.is_some_and(|watcher| watcher != actor) {
             self.watched.push((actor, topic));
         }
+        if self.w.replica.is_some() {
+            self.unknown |= self.w.hides(self.lib, actor, topic);
+        }
         &self.w.actors[actor]
+    }
+
+    /// For what no live formula follows.
+    fn glance_at(&mut self, node: NodeIx) -> &'e Actor {
+        let id = self.scalar(node).actor();
+        self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, id, Topic::BODY);
+        &self.w.actors[id]
+    }
+
+    fn held(&mut self, value: Value) -> Value {
+        self.unknown |= matches!(value, Value::Withheld);
+        value
     }
 
     #[inline]
@@ -133,7 +160,7 @@ impl<'e> Evaluator<'e> {
     fn operation(&mut self, node: &Node) -> Scalar {
         match *node {
             Node::Constant(value) => value,
-            Node::Variable(variable) => self.variable(variable).scalar(),
+            Node::Variable(variable) => self.held(*self.variable(variable)).scalar(),
             Node::Let { value, kind, body } => self.with_argument(value, kind, |this| this.scalar(body)),
             Node::If { .. } | Node::ByLevel { .. } => {
                 let chosen = self.choose(node);
@@ -189,7 +216,7 @@ impl<'e> Evaluator<'e> {
                 ability.map_or(Scalar::ZERO, |ability| self.of_ability(query, actor, ability))
             }
             Node::CanActivate { actor, ability, target, at } => {
-                let (user, ability) = (&self.w.actors[self.scalar(actor).actor()], self.scalar(ability).id());
+                let (user, ability) = (self.glance_at(actor), self.scalar(ability).id());
                 let target = target.map_or(ActorIx::NOBODY, |target| self.scalar(target).actor());
                 let aimed = self.w.aimed(target, at.map(|at| self.point(at)));
                 // An evaluator of its own, so that asking draws nothing and reports nothing.
@@ -197,7 +224,9 @@ impl<'e> Evaluator<'e> {
                 let mut check = |ability| {
                     asking.check_start(user, &Start::new(ability, aimed, Origin::default()), &mut Default::default())
                 };
-                ability.is_some_and(|ability| check(ability).is_ok()).into()
+                let accepted = ability.is_some_and(|ability| check(ability).is_ok());
+                self.unknown |= asking.unknown;
+                accepted.into()
             }
             Node::EffectVariable { .. } => self.effect_variable(node).scalar(),
             Node::Extension { extension, first, stand_in } => self.extension(extension, first, stand_in).scalar(),
@@ -228,7 +257,7 @@ impl<'e> Evaluator<'e> {
     pub fn point(&mut self, node: NodeIx) -> Point {
         let node = &self.lib.nodes[node];
         match *node {
-            Node::Variable(variable) => self.variable(variable).point(),
+            Node::Variable(variable) => self.held(*self.variable(variable)).point(),
             Node::Let { value, kind, body } => self.with_argument(value, kind, |this| this.point(body)),
             Node::If { .. } | Node::ByLevel { .. } => {
                 let chosen = self.choose(node);
@@ -242,7 +271,7 @@ impl<'e> Evaluator<'e> {
             Node::Point(x, y, z) => {
                 Point { x: self.number(x), y: self.number(y), z: self.number(z) }.checked(&mut self.math)
             }
-            Node::Position(actor) => self.w.actors[self.scalar(actor).actor()].position_at(self.w.time),
+            Node::Position(actor) => self.glance_at(actor).position_at(self.w.time),
             Node::Toward(from, to, length) => {
                 self.point(from).toward(self.point(to), self.number(length)).checked(&mut self.math)
             }
@@ -304,7 +333,7 @@ impl<'e> Evaluator<'e> {
     fn effect_variable(&mut self, node: &Node) -> Value {
         let Node::EffectVariable { actor, effect, slot } = *node else { return Value::Nothing };
         let instance = self.read_at(actor, Topic::EFFECTS).instances(effect, None).last();
-        instance.map_or(Value::Nothing, |instance| instance.variables()[slot as usize])
+        instance.map_or(Value::Nothing, |instance| self.held(instance.variables()[slot as usize]))
     }
 
     fn context(&mut self, name: Context) -> Scalar {
@@ -316,7 +345,9 @@ impl<'e> Evaluator<'e> {
             Context::Faults => return Num::from_count(w.faults).into(),
             Context::Random => {
                 let (_, dice) = self.dice.get_or_insert_with(|| (frame.actor, w.dice(frame.actor)));
-                return w.draw(dice).into();
+                let (roll, drawn) = (w.draw(dice), !matches!(dice, Dice::Fixed(_)));
+                self.unknown |= drawn && w.replica.is_some() && !self.lib.is_local_only(frame.cause.ability);
+                return roll.into();
             }
             _ => {}
         }
@@ -365,6 +396,7 @@ impl<'e> Evaluator<'e> {
     fn of_actor(&mut self, query: ActorQuery, actor: NodeIx) -> Scalar {
         let id = self.scalar(actor).actor();
         let actor = &self.w.actors[id];
+        self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, id, Topic::BODY);
         let allied = || actor.team == self.w.actors[self.frame.actor].team;
         match query {
             ActorQuery::Ally => (id != ActorIx::NOBODY && allied()).into(),

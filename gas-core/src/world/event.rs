@@ -1,10 +1,12 @@
 //! What a world reports: events, their causes, refusals and faults.
 
+use serde::{Deserialize, Serialize};
+
 use crate::formula::Site;
 use crate::geometry::Point;
 use crate::handle::{AbilityId, ActorId, ArchetypeId, AttributeId, AttributeSetId, EffectId, ExtensionId, TagId};
 use crate::num::{Arithmetic, Num};
-use crate::world::{Library, TaskId};
+use crate::world::{Library, LocalStart, TaskId};
 
 /// Something that happened. Events come in the order in which they happened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +41,8 @@ pub struct Cause {
     /// By what means.
     pub via: Via,
     pub(crate) source: ActorId,
+    /// The [signature](crate::Command::Sign) of the input behind it, or 0.
+    pub(crate) input: u32,
 }
 
 impl Cause {
@@ -49,7 +53,7 @@ impl Cause {
 }
 
 /// The means by which a [`Cause`] acted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Via {
     /// A command from the host, or a script's step.
@@ -84,6 +88,8 @@ pub enum Via {
     Time,
     /// A load or a reload, bringing the world in line with its assets.
     Assets,
+    /// On a client: the sum of all that was predicted, corrected and received since the host last heard.
+    Network,
 }
 
 /// What an [`Event`] is.
@@ -160,6 +166,8 @@ pub enum EventKind {
     TaskStarted { task: TaskId, extension: ExtensionId },
     /// The game has `finished` a task, or the run has stopped waiting for it.
     TaskEnded { task: TaskId, extension: ExtensionId, finished: bool },
+    /// In network play: a `LocalOnly` ability is to start on its player's machine.
+    AskedOfOwner { ability: AbilityId, start: LocalStart },
     /// The assets asked for something impossible. The world carries on.
     Fault(Fault),
 }
@@ -178,14 +186,17 @@ pub enum CueMoment {
 }
 
 /// A projectile. A world never uses an id twice, unless it has been rewound to before the launch.
+///
+/// One that a player's input launched is named after that input, so a client's corrections leave its id as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ProjectileId {
     pub(crate) launcher: ActorId,
-    pub(crate) serial: u64,
+    pub(crate) input: u32,
+    pub(crate) ordinal: u64,
 }
 
 /// Why a world did not do what it was asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Refusal {
     /// The actor does not know the ability.
@@ -249,13 +260,26 @@ pub enum Refusal {
     NoSuchActor,
     /// The library has nothing of this kind by the id's name: the id is another library's, or a reload removed it.
     #[error("the library has no such {0}")]
-    NoSuchDefinition(&'static str),
+    NoSuchDefinition(#[serde(skip, default = "some_definition")] &'static str),
     /// The task has been finished, or its run has stopped waiting for it.
     #[error("no run waits for this task")]
     NoSuchTask,
     /// The command does not fit the library. The text says how.
     #[error("{0}")]
-    Invalid(&'static str),
+    Invalid(#[serde(skip, default = "some_misfit")] &'static str),
+    /// On a client: only the server can tell. It turns on chance, on something withheld, or on an ability that starts
+    /// there.
+    #[error("only the server knows")]
+    Unknown,
+}
+
+// What stands for a refusal's text, which is not stored or sent.
+fn some_definition() -> &'static str {
+    "definition"
+}
+
+fn some_misfit() -> &'static str {
+    "the command does not fit the library"
 }
 
 impl Refusal {
@@ -281,6 +305,7 @@ impl Refusal {
             Self::NoSuchDefinition(_) => "NoSuchDefinition",
             Self::NoSuchTask => "NoSuchTask",
             Self::Invalid(_) => "Invalid",
+            Self::Unknown => "Unknown",
         }
     }
 }

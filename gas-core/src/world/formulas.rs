@@ -40,9 +40,10 @@ impl Sim<'_> {
         }
     }
 
+    /// A condition that a client cannot know is false. Whoever needs a number asks first whether it is known.
     #[inline(never)]
     fn varying_scalar(&mut self, frame: &Frame<'_>, formula: Formula) -> Scalar {
-        self.evaluate(frame, formula.site, |evaluator| evaluator.scalar(formula.root))
+        self.evaluate(frame, formula.site, |it| it.if_known(|it| it.scalar(formula.root)).unwrap_or(Scalar::ZERO))
     }
 
     #[inline]
@@ -67,7 +68,11 @@ impl Sim<'_> {
     }
 
     pub fn value(&mut self, frame: &Frame<'_>, formula: Formula, kind: Type) -> Value {
-        if kind == Type::Point { self.point(frame, formula).into() } else { self.scalar(frame, formula).value(kind) }
+        match kind {
+            _ if self.w.replica.is_some() => self.evaluate(frame, formula.site, |it| it.typed(formula, kind)),
+            Type::Point => self.point(frame, formula).into(),
+            _ => self.scalar(frame, formula).value(kind),
+        }
     }
 
     /// Works a formula out with no trace: no fault is reported and no draw is kept.
@@ -77,17 +82,26 @@ impl Sim<'_> {
     }
 
     /// Works out a live formula that belongs to `holder`'s instance, run or move with this `serial`, or with 0 to
-    /// `holder` itself.
+    /// `holder` itself. `None` if a client cannot know it.
     #[inline]
-    pub fn live(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
-        self.lib.constant(formula).unwrap_or_else(|| self.follow(holder, serial, frame, formula))
+    pub fn live(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Option<Scalar> {
+        self.lib.constant(formula).or_else(|| self.follow(holder, serial, frame, formula))
+    }
+
+    pub fn live_holds(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, condition: Formula) -> bool {
+        self.live(holder, serial, frame, condition).is_some_and(Scalar::truth)
     }
 
     #[inline(never)]
-    fn follow(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Scalar {
+    fn follow(&mut self, holder: ActorIx, serial: Serial, frame: &Frame<'_>, formula: Formula) -> Option<Scalar> {
         let mut evaluator = Evaluator::new(self.lib, self.w, frame);
         evaluator.watcher = Some(holder);
-        let result = evaluator.scalar(formula.root);
+        let mut result = Some(evaluator.scalar(formula.root));
+        if let Some(replica) = &self.w.replica
+            && (evaluator.unknown || self.w.is_withheld(frame))
+        {
+            result = replica.resolved.get(&(holder, serial, formula.root)).copied();
+        }
         let fault = evaluator.math.fault.map(|fault| Fault::Formula(fault, FormulaId(formula.site)));
         for &(actor, topic) in &evaluator.watched {
             self.watch(holder, actor, topic);

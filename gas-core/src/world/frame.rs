@@ -80,6 +80,8 @@ pub(crate) struct Context {
     pub event: Signal,
     /// Those of the ability or effect, and any added by the step that started it.
     pub tags: TagSet,
+    /// On a client: it stands for one that the server keeps to itself, so nothing can be done or worked out in it.
+    pub withheld: bool,
     // The rest is for a copy of an effect instance.
     pub source: ActorIx,
     pub stacks: u32,
@@ -89,7 +91,7 @@ pub(crate) struct Context {
 }
 
 clone_reusing_buffers! {
-    Context: level, began, target, aim, locals, event, tags, source, stacks, expires, fraction, own
+    Context: level, began, target, aim, locals, event, tags, withheld, source, stacks, expires, fraction, own
 }
 
 impl Default for Context {
@@ -102,6 +104,7 @@ impl Default for Context {
             locals: Locals::EMPTY,
             event: Signal::default(),
             tags: TagSet::default(),
+            withheld: false,
             source: ActorIx::NOBODY,
             stacks: 1,
             expires: NEVER,

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::actor::Actor;
 use super::chain::{is_due, timers_of};
 use super::script::Script;
+use super::signature::Signature;
 use super::space::Shot;
 use super::{State, World};
 use crate::handle::ActorId;
@@ -47,6 +48,7 @@ struct Stage {
     events: u64,
     projectiles: u32,
     departed: usize,
+    networked: bool,
     stuck_presses: Vec<ActorIx>,
     script: Option<Box<Script>>,
     /// How far a recording had got.
@@ -132,6 +134,7 @@ impl World {
             events: state.history.events_drained + state.events.len() as u64,
             projectiles: state.projectiles,
             departed: state.departed,
+            networked: state.networked,
             stuck_presses: state.stuck_presses.clone(),
             script: state.script.clone(),
             tape: state.deck.position(),
@@ -172,7 +175,8 @@ impl World {
         let stage = &stages[index];
         voided.iter().for_each(|id| state.restore(id.birth, None, now));
         (state.time, state.births, state.faults) = (mark.time, stage.births, stage.faults);
-        (state.projectiles, state.departed) = (stage.projectiles, stage.departed);
+        (state.projectiles, state.departed, state.networked) = (stage.projectiles, stage.departed, stage.networked);
+        state.signature = Signature::default();
         state.stuck_presses.clone_from(&stage.stuck_presses);
         state.script.clone_from(&stage.script);
         let tape = stage.tape.inspect(|&position| state.deck.rewind(position));

@@ -23,12 +23,14 @@ mod image;
 mod obey;
 mod origin;
 mod preview;
+pub(crate) mod replica;
 mod reuse;
 mod rulebook;
 mod scratch;
 mod script;
 mod settle;
 mod signal;
+mod signature;
 mod space;
 mod step;
 mod subscription;
@@ -54,8 +56,10 @@ pub use host::{Mismatch, Need};
 pub(crate) use image::Image;
 pub use image::{Difference, Reloaded, Remedy, Repair, Save, Unloadable};
 pub use preview::{Preview, PreviewOptions};
+pub use replica::{LocalStart, Role};
 pub use rulebook::{Library, UnknownName};
 pub(crate) use script::Script;
+pub use signature::Birthmark;
 pub(crate) use step::Flow;
 pub use subscription::Subject;
 pub(crate) use tape::{Cut, Take};
@@ -76,6 +80,8 @@ pub struct World {
 pub(crate) struct State {
     pub time: Num,
     seed: u64,
+    /// What the checks of actors' ids are made from. A client has this, and not the seed.
+    salt: u32,
     limits: Limits,
     actors: actors::Actors,
     births: u32,
@@ -86,6 +92,11 @@ pub(crate) struct State {
     pub steps_taken: u64,
     /// What every draw gives, in a preview.
     fixed_roll: Option<Num>,
+    /// Whether it is a server's or a client's.
+    networked: bool,
+    signature: signature::Signature,
+    /// Set if it is a client's.
+    replica: Option<Box<replica::Replica>>,
     // These are the host's own.
     host: std::sync::Arc<host::Host>,
     avatars: avatar::Avatars,
@@ -123,7 +134,8 @@ impl Sim<'_> {
             return;
         }
         if self.w.events.len() < self.w.limits.undrained_events as usize {
-            let event = Event { time: self.w.time, actor: self.w.id(actor), cause: self.view().cause(cause), kind };
+            let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
+            let event = Event { time: self.w.time, actor: self.w.id(actor), cause, kind };
             self.w.events.push(event);
         } else {
             self.drop_event(cause);
@@ -290,6 +302,10 @@ impl State {
             script: None,
             steps_taken: 0,
             fixed_roll: None,
+            salt: origin::salt_of(seed),
+            networked: false,
+            signature: signature::Signature::default(),
+            replica: None,
             host: library.1.clone(),
             avatars: avatar::Avatars::default(),
             subscriptions: None,

@@ -11,6 +11,7 @@ use super::event::Refusal;
 use super::frame::Blame;
 use super::image::Unloadable;
 use super::origin::{Origin, within_bounds};
+use super::signature::Signature;
 use super::timer::LATEST;
 use super::{Sim, State};
 use crate::formula::{Type, Value};
@@ -30,7 +31,8 @@ fn require(condition: bool, otherwise: &'static str) -> Result<(), Refusal> {
 impl State {
     pub fn check_aim(&self, aim: Aim) -> Result<Aimed, Refusal> {
         let target = aim.target.map_or(Ok(ActorIx::NOBODY), |target| self.present(target))?;
-        Ok(self.aimed(target, aim.at.map(within_bounds).transpose()?))
+        let seen = self.signature.seen.filter(|seen| Some(seen.0) == aim.target).map(|seen| seen.1);
+        Ok(Aimed { seen, ..self.aimed(target, aim.at.map(within_bounds).transpose()?) })
     }
 
     pub fn check_value(&self, lib: &Definitions, value: AnyValue, kind: Type) -> Result<Value, Refusal> {
@@ -76,23 +78,35 @@ impl Sim<'_> {
                 Err(Unloadable::Full) => Err(Refusal::Limit),
                 Err(_) => Err(Refusal::Invalid("the save is not one of an actor that can arrive there")),
             },
+            Command::Sign { input, seen } => {
+                self.w.signature = Signature { input, seen: seen.map(|(actor, at)| (actor, at.clamped())) };
+                Ok(None)
+            }
+            Command::Serve { on } => {
+                self.serve(on);
+                Ok(None)
+            }
             _ => self.command(|sim| sim.carry_out(command, Origin::default())),
         }
     }
 
     #[inline]
     pub fn obey_advance(&mut self, time: Num) {
+        self.w.signature = Signature::default();
         self.advance_to(time.max(self.w.time).min(LATEST));
     }
 
     /// Within the chain at hand. `behind` is the host, or the step that an extension is taking.
     pub fn carry_out(&mut self, command: &Command, behind: Origin) -> Result<Option<ActorId>, Refusal> {
         let (lib, w) = (self.lib, &*self.w);
+        if w.replica.is_some() && self.would_change_a_proxy(command) {
+            return Err(Refusal::Unknown);
+        }
         let by = |actor| w.present(actor).map(|actor| (actor, behind.or_from(actor)));
         let from = |source| w.present(source).map(|source| behind.from(source));
         match *command {
-            Command::AdvanceTo { .. } | Command::LoadActor { .. } => {
-                return Err(Refusal::Invalid("a step can neither move time on nor load an actor"));
+            Command::AdvanceTo { .. } | Command::LoadActor { .. } | Command::Serve { .. } | Command::Sign { .. } => {
+                return Err(Refusal::Invalid("only the host can give this command, and not a step"));
             }
             Command::Spawn(ref spawn) => return self.obey_spawn(spawn, behind).map(|actor| Some(self.w.id(actor))),
             Command::Apply { source, ref effect, on } => self.obey_apply(source, effect, on, behind)?,
@@ -176,6 +190,9 @@ impl Sim<'_> {
     #[inline]
     pub fn obey_remove(&mut self, on: ActorId, effect: EffectId, behind: Origin) -> Result<(), Refusal> {
         let (effect, on) = (self.lib.known(effect)?, self.w.present(on)?);
+        if self.w.actors[on].sight.is_proxy() {
+            return Err(Refusal::Unknown);
+        }
         let (cause, wanted) = (behind.or_from(on), |instance: &Instance| instance.effect == effect);
         self.each_newest_first(on, u32::MAX, wanted, |sim, serial| sim.remove_effect(on, serial, cause));
         Ok(())

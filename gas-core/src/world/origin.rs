@@ -48,9 +48,14 @@ impl Default for Origin {
     }
 }
 
+/// Clients learn this, so it must not lead back to the seed.
+pub(super) fn salt_of(seed: u64) -> u32 {
+    siphasher::sip::SipHasher24::new_with_keys(seed, 0).hash(b"salt") as u32
+}
+
 /// What an actor's id has beside its birth number.
-pub(super) fn birth_check(seed: u64, birth: ActorIx, archetype: &str) -> u32 {
-    xxhash_rust::xxh3::xxh3_64_with_seed(archetype.as_bytes(), seed ^ u64::from(birth.0).rotate_right(24)) as u32
+pub(super) fn birth_check(salt: u32, birth: ActorIx, archetype: &str) -> u32 {
+    xxhash_rust::xxh3::xxh3_64_with_seed(archetype.as_bytes(), u64::from(salt) << 32 | u64::from(birth.0)) as u32
 }
 
 impl State {
@@ -72,7 +77,7 @@ impl State {
 
     pub fn export(&self, lib: &Definitions, value: Value) -> AnyValue {
         match value {
-            Value::Nothing => AnyValue::Nothing,
+            Value::Nothing | Value::Withheld => AnyValue::Nothing,
             Value::Number(number) => number.into(),
             Value::Boolean(truth) => truth.into(),
             Value::Point(point) => point.into(),
@@ -112,6 +117,6 @@ impl WorldView<'_> {
         let lib = self.lib;
         let (ability, effect, set) =
             (ability.map(|it| lib.id(it)), effect.map(|it| lib.id(it)), set.map(|it| lib.id(it)));
-        Cause { source: self.w.id(source), ability, effect, set, via }
+        Cause { source: self.w.id(source), ability, effect, set, via, input: 0 }
     }
 }

@@ -93,6 +93,8 @@ impl World {
             script: state.script.clone(),
             projectiles: state.projectiles,
             departed: state.departed,
+            salt: state.salt,
+            replica: state.replica.clone(),
             fixed_roll: Some(options.roll.clamp(Num::ZERO, Num::ONE - Num::from_millionths(1))),
             ..State::new(&self.library, state.seed, state.limits)
         };

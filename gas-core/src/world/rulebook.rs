@@ -132,6 +132,11 @@ impl Library {
         variables.filter(|it| it.initial.is_none()).map(|it| (it.name.as_str(), it.kind.public()))
     }
 
+    /// What is legal but probably not meant: each formula that would send clients a `Server` attribute.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.0.leaks()
+    }
+
     /// Where an ability runs and what its player may ask for.
     pub fn net_policy(&self, ability: AbilityId) -> Option<NetPolicy> {
         Some(self.0.abilities[self.0.number(ability)?].net)

@@ -256,7 +256,7 @@ impl Sim<'_> {
             let Reverse((rank, actor)) = next;
             match self.lib.live.at(rank) {
                 Settled::Base(attribute) => self.derive_base(actor, attribute),
-                Settled::Current(attribute) => self.recompute(actor, attribute),
+                Settled::Current(attribute) => _ = self.recompute(actor, attribute),
                 Settled::Activity(effect) => self.review_activity(actor, effect),
             }
         }

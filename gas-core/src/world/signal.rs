@@ -199,6 +199,9 @@ impl<'a> Sim<'a> {
     fn react(&mut self, actor: ActorIx, listener: Listener, signal: usize) {
         let Some((reaction, frame)) = self.reaction_of(actor, listener, signal) else { return };
         let now = self.w.time;
+        if self.w.replica.is_some() && !self.can_foresee_reaction(&frame, reaction) {
+            return self.give_up_on_signal(&frame);
+        }
         let running = if let Listener::Effect(serial, nth) = listener { Some((actor, serial, nth)) } else { None };
         if running.is_some_and(|running| self.w.scratch.reacting.contains(&running))
             || (reaction.cooldown.is_some() && *self.rests_until(actor, listener) > now)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Aimed, Start, cause_of};
 use crate::formula::Value;
 use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx};
-use crate::library::{AbilityDef, Cost, Instancing, Interests, Modifier, Property, Target};
+use crate::library::{AbilityDef, Cost, Instancing, Interests, Modifier, NetExecution, Property, Target, Topic};
 use crate::num::Num;
 use crate::tag::TagSet;
 use crate::world::actor::{Actor, Presence};
@@ -47,6 +47,13 @@ impl Actor {
 impl<'e> Evaluator<'e> {
     /// The first refusal, in their order. Unless it comes early, `context` becomes that of the run.
     pub fn check_start(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) -> Result<(), Refusal> {
+        let verdict = self.first_refusal(user, start, context);
+        self.unknown |=
+            user.sight.is_proxy() && self.lib.abilities[start.ability].net.execution != NetExecution::LocalOnly;
+        if self.unknown { Err(Refusal::Unknown) } else { verdict }
+    }
+
+    fn first_refusal(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) -> Result<(), Refusal> {
         let (ability, definition) = (start.ability, &self.lib.abilities[start.ability]);
         user.check_granted(ability)?;
         if start.cause.via == Via::Input && !definition.net.security.player_may_start() {
@@ -91,7 +98,7 @@ impl<'e> Evaluator<'e> {
     pub fn draft(&mut self, user: &'e Actor, start: &Start<'_>, context: &mut Context) {
         let (ability, definition, now) = (start.ability, &self.lib.abilities[start.ability], self.w.time);
         let level = start.level.or_else(|| self.level_of(user, ability)).unwrap_or(Num::ONE);
-        (context.level, context.began) = (level, now);
+        (context.level, context.began, context.withheld) = (level, now, false);
         (context.target, context.aim) = (start.aimed.target, start.aimed.point(user, now));
         context.event = start.event.cloned().unwrap_or_default();
         context.tags = definition.tags.with(start.tags);
@@ -166,7 +173,7 @@ impl<'e> Evaluator<'e> {
         let (user, target, now) = (&self.w.actors[self.frame.actor], &self.w.actors[aimed.target], self.w.time);
         let (center, radius) = match aimed.at {
             Some(point) if !needs_actor => (point, Num::ZERO),
-            _ if target.exists() => (target.position_at(now), target.radius),
+            _ if target.exists() => (aimed.seen.unwrap_or_else(|| target.position_at(now)), target.radius),
             _ => return false,
         };
         let in_range = self.range(ability).is_none_or(|range| user.position_at(now).within(center, range + radius));
@@ -236,9 +243,9 @@ impl<'e> Evaluator<'e> {
         });
     }
 
-    pub fn check_bill(&self, bill: &Bill) -> Result<(), Refusal> {
-        let payer = &self.w.actors[self.frame.actor];
+    pub fn check_bill(&mut self, bill: &Bill) -> Result<(), Refusal> {
         for &(pool, amount) in bill {
+            let payer = self.read(self.frame.actor, Topic::attribute(pool));
             // The bound is live, so any fault in it has been reported.
             let bound = |min| Evaluator::new(self.lib, self.w, self.frame).formula(min).number();
             let floor = self.lib.attributes[pool]

@@ -60,10 +60,11 @@ impl Sim<'_> {
         let (definition, parts) = (&self.lib.abilities[ability], if run.free { Commit::default() } else { parts });
         let (bill, seconds) = self.evaluate(frame, definition.site, |run| {
             if parts.cooldown {
-                run.check_cooldown(&run.w.actors[actor], ability)?;
+                run.if_known(|run| run.check_cooldown(&run.w.actors[actor], ability)).transpose()?;
             }
-            let bill = if parts.cost { run.check_cost(ability)? } else { Bill::new() };
-            Ok((bill, if parts.cooldown { run.cooldown_seconds(ability) } else { Num::ZERO }))
+            let bill = parts.cost.then(|| run.if_known(|run| run.check_cost(ability))).flatten().transpose()?;
+            let seconds = parts.cooldown.then(|| run.if_known(|run| run.cooldown_seconds(ability))).flatten();
+            Ok((bill.unwrap_or_default(), seconds.unwrap_or_default()))
         })?;
         let first = self.w.run_mut(actor, serial).is_some_and(|run| !std::mem::replace(&mut run.committed, true));
         if first {

@@ -67,7 +67,7 @@ impl Sim<'_> {
     pub fn must_be_cancelled(&mut self, actor: ActorIx, serial: Serial) -> bool {
         let Some(run) = self.w.actors[actor].run(serial) else { return false };
         let (condition, frame) = (self.lib.abilities[run.ability].cancel_if, run.frame(actor, Via::Itself));
-        condition.is_some_and(|condition| self.live(actor, serial, &frame, condition).truth())
+        condition.is_some_and(|condition| self.live_holds(actor, serial, &frame, condition))
     }
 
     /// Tests again, since what acted before it may have changed the answer.

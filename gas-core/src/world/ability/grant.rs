@@ -164,7 +164,7 @@ impl Sim<'_> {
     }
 
     /// Starts the ability once, if any trigger that is `pulled` passes its `if`.
-    fn pull_triggers(
+    pub fn pull_triggers(
         &mut self,
         actor: ActorIx,
         ability: AbilityIx,
@@ -174,8 +174,11 @@ impl Sim<'_> {
         let aimed = self.w.aimed(signal.other_than(actor), None);
         let start = Start { event: Some(signal), ..Start::new(ability, aimed, signal.cause.by(Via::Trigger)) };
         let triggers = &self.lib.abilities[ability].triggers;
+        // A client follows the state that its local abilities' other triggers stand for.
+        let only_signals = self.is_local(ability) && !self.w.replica.as_ref().is_some_and(|it| it.starting_local);
         let passes = |trigger: &Trigger| {
             pulled(self, trigger.when)
+                && (!only_signals || matches!(trigger.when, TriggerWhen::Signal(_)))
                 && (trigger.condition.is_none()
                     || self.previewing(actor, &start, |sim, frame| sim.holds(frame, trigger.condition)))
         };

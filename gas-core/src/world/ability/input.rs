@@ -21,6 +21,7 @@ pub(crate) struct QueuedPress {
     /// The last instant at which it may start.
     pub until: Num,
     pub retry_at: Num,
+    pub input: u32,
 }
 
 type Sleepers = SmallVec<[(Serial, Ticket); 4]>;
@@ -36,7 +37,7 @@ impl Sim<'_> {
     /// The strands that are at a `wanted` wait, oldest run first.
     fn sleepers(&self, actor: ActorIx, wanted: impl Fn(&Run, Wait) -> bool) -> Sleepers {
         let mut found = Sleepers::new();
-        for run in &self.w.actors[actor].more().runs {
+        for run in self.w.actors[actor].more().runs.iter().filter(|run| !run.context.withheld) {
             found.extend(
                 run.waits(self.lib).filter(|&(_, wait)| wanted(run, wait)).map(|(ticket, _)| (run.serial, ticket)),
             );
@@ -115,14 +116,20 @@ impl Sim<'_> {
 
     /// Returns whether the ability queues.
     fn queue_press(&mut self, actor: ActorIx, ability: AbilityIx, aimed: Aimed) -> bool {
-        let Some(queue) = self.lib.abilities[ability].queue else { return false };
+        let Some(queue) = self.lib.abilities[ability].queue.filter(|_| !self.is_local(ability)) else { return false };
         let level = self.about_ability(actor, ability, |evaluator, actor| evaluator.level_of(actor, ability));
         let frame = Frame::new(actor, Home::Level(level.unwrap_or(Num::ONE)), cause_of(actor, ability, Via::Itself));
         let seconds = self.number(&frame, queue);
         if seconds > Num::ZERO {
             self.set_queued_press(
                 actor,
-                Some(QueuedPress { ability, aimed, until: self.w.time + seconds, retry_at: NEVER }),
+                Some(QueuedPress {
+                    ability,
+                    aimed: Aimed { seen: None, ..aimed },
+                    until: self.w.time + seconds,
+                    retry_at: NEVER,
+                    input: self.w.scratch.chain.input,
+                }),
             );
         }
         seconds > Num::ZERO

@@ -79,10 +79,12 @@ pub(crate) struct Run {
     pub doomed: bool,
     /// A grant that goes when it ends.
     pub once: Option<Grantor>,
+    /// The input that started it.
+    pub input: u32,
 }
 
 clone_reusing_buffers! {
-    Run: serial, ability, context, strands, tickets_issued, ties, montages, committed, free, doomed, once
+    Run: serial, ability, context, strands, tickets_issued, ties, montages, committed, free, doomed, once, input
 }
 
 impl Default for Run {
@@ -99,6 +101,7 @@ impl Default for Run {
             free: false,
             doomed: false,
             once: None,
+            input: 0,
         }
     }
 }

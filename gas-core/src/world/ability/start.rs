@@ -22,11 +22,13 @@ pub(crate) struct Aimed {
     pub at: Option<Point>,
     /// Where the target stood.
     pub stood: Option<Point>,
+    /// Where a player over a network saw it.
+    pub seen: Option<Point>,
 }
 
 impl Aimed {
     pub fn nowhere() -> Self {
-        Self { target: ActorIx::NOBODY, at: None, stood: None }
+        Self { target: ActorIx::NOBODY, at: None, stood: None, seen: None }
     }
 
     /// Aimed at nothing, an ability is aimed at where its user stands.
@@ -67,7 +69,12 @@ impl Start<'static> {
 
 impl State {
     pub fn aimed(&self, target: ActorIx, at: Option<Point>) -> Aimed {
-        Aimed { target, at, stood: target.somebody().map(|target| self.actors[target].position_at(self.time)) }
+        Aimed {
+            target,
+            at,
+            seen: None,
+            stood: target.somebody().map(|target| self.actors[target].position_at(self.time)),
+        }
     }
 }
 
@@ -89,7 +96,11 @@ impl Sim<'_> {
             self.about_ability(actor, start.ability, |it, user| it.check_start(user, start, &mut run.context));
         let (outside, mut draft) =
             (Frame::new(actor, Home::Actor, cause_of(actor, start.ability, Via::Itself)), Some(run));
-        if result.is_ok() && !self.deeper(&outside, |sim| result = sim.begin(actor, start, &mut draft)) {
+        if let Some(elsewhere) =
+            (self.w.networked && result.is_ok()).then(|| self.start_elsewhere(actor, start)).flatten()
+        {
+            result = elsewhere;
+        } else if result.is_ok() && !self.deeper(&outside, |sim| result = sim.begin(actor, start, &mut draft)) {
             result = Err(Refusal::Limit);
         }
         if let Some(unused) = draft {
@@ -136,15 +147,17 @@ impl Sim<'_> {
             // The old run's hooks may have set what the ability keeps.
             self.about_ability(actor, ability, |evaluator, user| evaluator.draft(user, start, &mut run.context));
         }
+        let local_serial = self.next_local_serial(ability);
         let user = self.w.actors.edit(actor);
-        run.restart(user.next_serial(), start);
+        run.restart(local_serial.unwrap_or_else(|| user.next_serial()), start);
+        run.input = self.w.scratch.chain.input;
         let aim = definition
             .target
             .as_ref()
             .filter(|target| !target.needs_actor && !definition.waits_for_target)
             .map(|_| run.context.aim);
         let (serial, frame, tags) = (run.serial, run.frame(actor, Via::Itself), run.context.tags.clone());
-        user.more_mut().runs.push(run);
+        user.add_run(run);
         user.interests |= definition.run_interests;
         self.emit(
             actor,

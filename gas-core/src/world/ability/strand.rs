@@ -76,6 +76,15 @@ impl Run {
         self.insert_strand(pc, State::Waiting(until), since);
     }
 
+    /// Makes the waits that should have ended by `now` end then.
+    pub fn catch_up_with(&mut self, now: Num) {
+        for strand in &mut self.strands {
+            if let State::Waiting(until) = &mut strand.state {
+                *until = now.max(*until);
+            }
+        }
+    }
+
     /// The strands that wait. Between commands that is all of them.
     pub fn parked(&self) -> impl Iterator<Item = Parked> {
         self.strands.iter().filter_map(|it| {
@@ -144,6 +153,12 @@ impl Sim<'_> {
                     Flow::Go(next) => next,
                     Flow::Stop => return self.end_run(actor, serial, self.w.scratch.chain.cut, frame.cause),
                     Flow::Driver => self.take_branching_step(frame, serial, ticket, pc, &mut ready),
+                    Flow::Park => {
+                        let run = self.w.actors.edit(actor).run_mut(serial).expect("its strand was just found");
+                        run.remove_strand(ticket);
+                        run.park(Parked { pc, since: self.w.time, until: NEVER });
+                        break;
+                    }
                 };
             }
         }
@@ -213,7 +228,7 @@ impl Sim<'_> {
             Wait::Seconds(seconds) => {
                 Some(self.number(frame, seconds)).filter(|&it| it > Num::ZERO).map(|it| self.w.time + it)
             }
-            Wait::Condition(condition) if self.live(frame.actor, serial, frame, condition).truth() => None,
+            Wait::Condition(condition) if self.live_holds(frame.actor, serial, frame, condition) => None,
             Wait::Release if !held(self) => None,
             _ => Some(NEVER),
         }
@@ -284,9 +299,7 @@ impl Sim<'_> {
     fn is_satisfied(&mut self, actor: ActorIx, serial: Serial, ticket: Ticket) -> bool {
         let frame = self.w.actors[actor].run(serial).map(|run| run.frame(actor, Via::Itself));
         match (&self.lib.steps[ticket.pc as usize], frame) {
-            (&Step::Wait(Wait::Condition(condition)), Some(frame)) => {
-                self.live(actor, serial, &frame, condition).truth()
-            }
+            (&Step::Wait(Wait::Condition(condition)), Some(frame)) => self.live_holds(actor, serial, &frame, condition),
             _ => false,
         }
     }

@@ -1,6 +1,7 @@
 //! What an instance holds, grants and suspends while it is active, kept in step with what its formulas read.
 
 use super::{Instance, time_left};
+use crate::formula::Scalar;
 use crate::id::{ActorIx, EffectIx};
 use crate::library::{Interests, OnResume, Topic};
 use crate::num::Num;
@@ -29,8 +30,9 @@ impl Sim<'_> {
             let suspended = holder.interests.overlaps(Interests::SUSPENDS) && holder.active_effects().any(suspends);
             let (serial, was_active, is_new) = (instance.serial, instance.active, instance.shown.is_none());
             let frame = instance.frame(actor, Via::Itself);
-            let wanted =
-                definition.active_if.is_none_or(|condition| self.live(actor, serial, &frame, condition).truth());
+            let wanted = definition
+                .active_if
+                .is_none_or(|condition| self.live(actor, serial, &frame, condition).map_or(was_active, Scalar::truth));
             let active = wanted && !suspended;
             if active != was_active {
                 self.set_active(actor, index, active);
@@ -87,6 +89,9 @@ impl Sim<'_> {
         for grant in &self.lib.effects[effect].grants_abilities {
             let Some(instance) = self.w.actors[actor].effect(serial) else { return };
             let (frame, level) = (instance.frame(actor, Via::Itself), instance.level);
+            if !self.knows(&frame, |it| it.scalars([grant.level])) {
+                continue;
+            }
             let level = self.maybe_number(&frame, grant.level).unwrap_or(level);
             self.give(actor, grant.ability, Grantor::Effect(serial), level, frame.cause);
         }
@@ -169,7 +174,7 @@ impl Sim<'_> {
     fn must_be_removed(&mut self, actor: ActorIx, serial: Serial) -> bool {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return false };
         let (condition, frame) = (self.lib.effects[instance.effect].remove_if, instance.frame(actor, Via::Itself));
-        condition.is_some_and(|condition| self.live(actor, serial, &frame, condition).truth())
+        condition.is_some_and(|condition| self.live_holds(actor, serial, &frame, condition))
     }
 
     pub fn review_removal(&mut self, actor: ActorIx, serial: Serial) {

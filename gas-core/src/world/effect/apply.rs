@@ -86,7 +86,8 @@ impl Sim<'_> {
     fn apply_in_full(&mut self, target: ActorIx, application: &Application<'_>) -> Result<Applied, Refusal> {
         let &Application { effect, cause, level, stacks, .. } = application;
         let definition = &self.lib.effects[effect];
-        let mut new = Instance::new(effect, cause, level, stacks, self.w.time);
+        let mut new =
+            Instance { input: self.w.scratch.chain.input, ..Instance::new(effect, cause, level, stacks, self.w.time) };
         if !application.tags.is_empty() {
             new.extra_mut(&mut self.w.scratch.extras).tags = application.tags.clone();
         }
@@ -142,6 +143,9 @@ impl Sim<'_> {
             self.set_variables(target, new, application.with);
         }
         let frame = new.loose_frame(target, Via::Itself);
+        if self.w.replica.is_some() && !self.can_foresee_application(&frame, definition, application) {
+            return Err(Refusal::Unknown);
+        }
         let unwanted = |sim: &mut Self| definition.remove_if.is_some() && sim.holds(&frame, definition.remove_if);
         if new.stacks == 0 || !self.holds(&frame, definition.apply_if) || unwanted(self) {
             return Err(Refusal::Condition);
@@ -405,6 +409,7 @@ impl Sim<'_> {
         let stacks = old.stacks.saturating_add(new.stacks).min(limit);
         let added = stacks.saturating_sub(old.stacks);
         (old.source, old.ability, old.level, old.duration) = (new.source, new.ability, new.level, new.duration);
+        old.input = new.input;
         if old.extra.is_some() || new.extra.is_some() {
             let pool = &mut self.w.scratch.extras;
             let (old, new) = (old.extra_mut(pool), new.extra_mut(pool));

@@ -32,6 +32,8 @@ pub(crate) struct Instance {
     /// The ability that applied it, directly or by way of other effects.
     pub ability: Option<AbilityIx>,
     pub stacks: u32,
+    /// The input behind its newest application.
+    pub input: u32,
     /// Not suspended.
     pub active: bool,
     /// Whether it was active when its cues were last brought up to date; `None` before its first.
@@ -52,8 +54,8 @@ pub(crate) struct Instance {
 }
 
 clone_reusing_buffers! {
-    Instance: serial, effect, source, ability, stacks, active, shown, resumed, doomed, level, began, expires, duration,
-    next_tick, period, extra
+    Instance: serial, effect, source, ability, stacks, input, active, shown, resumed, doomed, level, began, expires,
+    duration, next_tick, period, extra
 }
 
 /// The parts that a plain buff does without.
@@ -106,6 +108,7 @@ impl Instance {
             source: cause.source,
             ability: cause.ability,
             stacks,
+            input: 0,
             active: false,
             shown: None,
             resumed: false,

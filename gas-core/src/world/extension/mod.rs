@@ -111,7 +111,7 @@ impl Evaluator<'_> {
             }
             (_, Some(stand_in)) => self.value(stand_in, kind),
             (_, None) => {
-                self.unprovided = Some(extension);
+                (self.unprovided, self.unknown) = (Some(extension), w.replica.is_some());
                 Value::Nothing
             }
         }

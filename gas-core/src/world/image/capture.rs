@@ -20,17 +20,23 @@ use crate::world::signal::Signal;
 use crate::world::space::{Flight, Motion, Projectile};
 use crate::world::step::Tie;
 use crate::world::timer::NEVER;
-use crate::world::{Evaluator, Script, State, World};
+use crate::world::{Evaluator, Script, State, World, WorldView};
 
 #[derive(Clone, Copy)]
-pub(super) struct Camera<'w> {
+pub(in crate::world) struct Camera<'w> {
     lib: &'w Definitions,
     w: &'w State,
 }
 
 impl World {
     pub(super) fn camera(&self) -> Camera<'_> {
-        Camera { lib: &self.library.0, w: &self.state }
+        self.view().camera()
+    }
+}
+
+impl<'w> WorldView<'w> {
+    pub(in crate::world) fn camera(self) -> Camera<'w> {
+        Camera { lib: self.lib, w: self.w }
     }
 }
 
@@ -127,8 +133,16 @@ impl<'w> Camera<'w> {
             projectiles,
             undrained_events,
         };
-        let State { time, seed, births, faults, .. } = *self.w;
-        saved::Globals { time, seed, births, faults, limits, script: self.w.script.as_ref().map(|it| self.script(it)) }
+        let State { time, seed, births, faults, networked, .. } = *self.w;
+        saved::Globals {
+            time,
+            seed,
+            births,
+            faults,
+            networked,
+            limits,
+            script: self.w.script.as_ref().map(|it| self.script(it)),
+        }
     }
 
     fn script(
@@ -160,6 +174,8 @@ impl<'w> Camera<'w> {
             ref dice,
             archetype,
             owner,
+            replication,
+            sight: _,
             presence: _,
             has_queued_press: _,
             epoch: _,
@@ -178,6 +194,8 @@ impl<'w> Camera<'w> {
             projectiles,
             leaves_at,
             states,
+            made,
+            birthmark,
             faulting: _,
             watchers: _,
             chasers: _,
@@ -198,7 +216,8 @@ impl<'w> Camera<'w> {
             abilities: known.iter().map(|known| self.known(id, known)).collect(),
             runs: runs.iter().map(|run| self.run(actor, run)).collect(),
             held_keys: self.names(held_keys),
-            queued: queued.map(|QueuedPress { ability, aimed, until, retry_at }| saved::QueuedPress {
+            queued: queued.map(|QueuedPress { ability, aimed, until, retry_at, input }| saved::QueuedPress {
+                input,
                 ability: lib.name(ability),
                 target: aimed.target,
                 at: aimed.at,
@@ -212,12 +231,15 @@ impl<'w> Camera<'w> {
             placed_at,
             radius,
             host_moved,
-            motion: motion.as_ref().map(|motion| self.motion(actor, motion)),
+            motion: motion.as_ref().filter(|_| !actor.sight.is_proxy()).map(|motion| self.motion(actor, motion)),
             trail: trail.clone(),
             projectiles: projectiles.iter().map(|projectile| self.projectile(projectile)).collect(),
             states: states.iter().cloned().collect(),
             team,
             owner,
+            replication: Some(replication).filter(|&it| it != lib.replication_of(archetype)),
+            birthmark: *birthmark,
+            made: made.clone(),
             leaves_at: ever(*leaves_at),
             dice: (dice.state(), dice.stream()),
             last_serial,
@@ -238,6 +260,7 @@ impl<'w> Camera<'w> {
     fn value(self, value: Value) -> saved::Value {
         match value {
             Value::Nothing => saved::Value::Nothing,
+            Value::Withheld => saved::Value::Withheld,
             Value::Number(number) => saved::Value::Number(number),
             Value::Boolean(truth) => saved::Value::Boolean(truth),
             Value::Actor(actor) => saved::Value::Actor(actor),
@@ -276,6 +299,7 @@ impl<'w> Camera<'w> {
             duration,
             next_tick,
             period,
+            input,
             ref extra,
             shown: _,
             resumed: _,
@@ -306,6 +330,7 @@ impl<'w> Camera<'w> {
                 linger: *linger,
             }),
             lingers_until: ever(*lingers_until),
+            input,
             faulting: faulting(holder, serial, Faulty::of_effect(definition)),
             serial,
         }
@@ -342,6 +367,7 @@ impl<'w> Camera<'w> {
             committed,
             free,
             once,
+            input,
             strands: _,
             tickets_issued: _,
             doomed: _,
@@ -363,6 +389,7 @@ impl<'w> Camera<'w> {
             committed,
             free,
             once: once.map(grantor),
+            input,
             faulting: faulting(user, serial, Faulty::of_run(self.lib, definition, program)),
             serial,
         }
@@ -399,6 +426,7 @@ impl<'w> Camera<'w> {
             expires,
             fraction,
             ref own,
+            withheld: _,
         } = *context;
         let variables = self.lib.variables_of(program);
         let copied = || {
@@ -419,7 +447,7 @@ impl<'w> Camera<'w> {
     }
 
     /// What `event` can read of it.
-    fn signal(self, signal: &Signal) -> saved::Signal {
+    pub fn signal(self, signal: &Signal) -> saved::Signal {
         let Signal {
             cause,
             target,
@@ -444,7 +472,7 @@ impl<'w> Camera<'w> {
 
     fn cause(self, Origin { source, ability, effect, set, via }: Origin) -> saved::Cause {
         let via = match via {
-            Via::Command => saved::Via::Command,
+            Via::Command | Via::Network => saved::Via::Command,
             Via::Input => saved::Via::Input,
             Via::Queue => saved::Via::Queue,
             Via::Trigger => saved::Via::Trigger,
@@ -489,7 +517,8 @@ impl<'w> Camera<'w> {
     }
 
     fn projectile(self, projectile: &Projectile) -> saved::Projectile {
-        let Projectile { serial, step, cause, ref context, ref flight, ref met, hits, hits_left, due } = *projectile;
+        let Projectile { serial, birthmark, step, cause, ref context, ref flight, ref met, hits, hits_left, due } =
+            *projectile;
         let Flight { quarry, origin, goal, length, began, speed, radius, range, ends, looked_at, direction: _ } =
             *flight;
         let (owner, program, step) = self.step(step);
@@ -497,6 +526,7 @@ impl<'w> Camera<'w> {
             flight: saved::Flight { quarry, origin, goal, length, began, speed, radius, range, ends, looked_at },
             due,
             met: met.clone(),
+            birthmark,
             hits,
             hits_left,
             program,

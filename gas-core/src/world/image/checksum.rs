@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::id::ActorIx;
 use crate::world::World;
+use crate::world::actors::Follower;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Checksums {
@@ -30,8 +31,8 @@ impl World {
     /// `&mut`.
     pub fn checksum(&mut self) -> u64 {
         let sums = std::mem::take(&mut self.state.checksums);
-        let mut sums = if self.state.actors.has_been_hashed() { sums } else { Checksums::default() };
-        for id in self.state.actors.take_unhashed() {
+        let mut sums = if self.state.actors.is_followed(Follower::Checksum) { sums } else { Checksums::default() };
+        for id in self.state.actors.take_changed(Follower::Checksum) {
             let actor = &self.state.actors[id];
             // When the others that have left are forgotten is no part of the state.
             let counts = actor.id == id && (actor.is_in_play() || id == ActorIx::NOBODY);

@@ -110,23 +110,26 @@ impl<T: Compare> Compare for BTreeMap<Name, T> {
     }
 }
 
+impl super::records::Actor {
+    fn differs_in(&self, Mismatch { path, values }: Mismatch) -> Difference {
+        let actor = ActorId { birth: self.id, check: self.check }.somebody();
+        Difference { actor, field: path, values, archetype: self.archetype.clone() }
+    }
+
+    pub fn diff(&self, other: &Self) -> Option<Difference> {
+        (self != other).then(|| self.mismatch(other)).flatten().map(|mismatch| self.differs_in(mismatch))
+    }
+}
+
 impl Image {
     fn first_actor_that_differs(&self, other: &Self) -> Option<Difference> {
         let ids: BTreeSet<ActorIx> = self.actors.iter().chain(&other.actors).map(|actor| actor.id).collect();
         ids.into_iter().find_map(|id| {
-            let sides = [self, other].map(|image| image.actor(id));
-            let mismatch = match sides {
-                [Some(left), Some(right)] if left == right => return None,
-                [Some(left), Some(right)] => left.mismatch(right)?,
-                _ => sides[0].is_some().mismatch(&sides[1].is_some())?.within("exists"),
-            };
-            let (check, archetype) = sides[0].or(sides[1]).map(|actor| (actor.check, actor.archetype.clone()))?;
-            Some(Difference {
-                actor: ActorId { birth: id, check }.somebody(),
-                field: mismatch.path,
-                values: mismatch.values,
-                archetype,
-            })
+            let [left, right] = [self, other].map(|image| image.actor(id));
+            match left.zip(right) {
+                Some((left, right)) => left.diff(right),
+                None => Some(left.or(right)?.differs_in(left.is_some().mismatch(&right.is_some())?.within("exists"))),
+            }
         })
     }
 

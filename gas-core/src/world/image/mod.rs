@@ -4,11 +4,12 @@ mod adapt;
 mod capture;
 mod checksum;
 mod diff;
-mod records;
+pub(super) mod records;
 mod reload;
 mod repair;
 mod restore;
 mod traveller;
+mod unit;
 
 use std::sync::Arc;
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::diff::{Compare, Mismatch, compared_whole};
 use crate::geometry::Point;
 use crate::id::ActorIx;
-use crate::library::{Kind, Name};
+use crate::library::{Kind, Name, Replication};
 use crate::num::Num;
 
 /// Structs whose fields are compared in the order written.
@@ -50,6 +50,8 @@ records! {
         seed: u64,
         births: u32,
         faults: u64,
+        /// Whether it is a server's.
+        networked: bool,
         limits: Limits,
         script: Option<Script>,
     }
@@ -115,6 +117,11 @@ records! {
         states: BTreeMap<Name, Vec<u8>>,
         team: Num,
         owner: ActorIx,
+        /// Set where that is not its archetype's.
+        replication: Option<Replication>,
+        /// The signature of the input that spawned it, and its place among all that its owner made for that.
+        birthmark: Option<(u32, u32)>,
+        made: Vec<(u32, u32)>,
         /// When its lifetime runs out, or when it left.
         leaves_at: Option<Num>,
         /// The state and stream of its PCG generator.
@@ -164,6 +171,8 @@ records! {
         resting: Vec<(u32, Num)>,
         aura: Option<Aura>,
         lingers_until: Option<Num>,
+        /// The signature of the input behind it, or 0.
+        input: u32,
         faulting: Vec<u32>,
         serial: u64,
     }
@@ -202,6 +211,7 @@ records! {
         committed: bool,
         free: bool,
         once: Option<Grantor>,
+        input: u32,
         /// 0 for its `cancel_if`, and one more than the step for a `WaitUntil`.
         faulting: Vec<u32>,
         serial: u64,
@@ -264,6 +274,7 @@ records! {
         retry_at: Option<Num>,
         /// Whether any change at all has it tried again.
         stuck: bool,
+        input: u32,
     }
 
     Motion {
@@ -288,6 +299,7 @@ records! {
         met: Vec<ActorIx>,
         hits: u32,
         hits_left: u32,
+        birthmark: Option<(u32, u32)>,
         program: Program,
         step: u32,
         context: Context,
@@ -328,6 +340,8 @@ pub(crate) enum Value {
     Point(Point),
     Effect(Name),
     Ability(Name),
+    /// Only a client has one.
+    Withheld,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -365,4 +379,4 @@ pub(crate) enum Via {
     Assets,
 }
 
-compared_whole!(Value, Grantor, Tie, Via);
+compared_whole!(Value, Grantor, Tie, Via, Replication);

@@ -84,7 +84,7 @@ impl Sim<'_> {
         let (id, now) = (ActorIx(self.w.births + 1), self.w.time);
         let others = image.actors.iter().map(|actor| actor.id).filter(|&other| other != traveller.id);
         let ids = [traveller.id].into_iter().chain(others).zip((id.0..=births).map(ActorIx)).collect();
-        let journey = Journey { now, seed: self.w.seed, ids };
+        let journey = Journey { now, salt: self.w.salt, ids };
         let mut restorer = Restorer::new(self.lib, image, Some(&journey));
         let borrowed = restorer.ties(&traveller.borrowed);
         let mut restored = restorer.finish()?;

@@ -45,11 +45,19 @@ impl Sim<'_> {
         let Some(instance) = self.w.actors[holder].effect(serial) else { return };
         let Some(aura) = &self.lib.effects[instance.effect].aura else { return };
         let (frame, in_force) = (instance.frame(holder, Via::Aura), self.radiating(holder, serial).is_some());
+        if !self.knows(&frame, |it| it.scalars([aura.linger, Some(aura.radius)])) {
+            self.extra_of((holder, serial)).into_iter().for_each(|extra| extra.aura_due = NEVER);
+            return;
+        }
         let linger = self.maybe_number(&frame, aura.linger).unwrap_or_default();
         let circle = in_force
             .then(|| Shape::circle(self.w.actors[holder].position_at(self.w.time), self.number(&frame, aura.radius)));
         let mut inside = self.touching(circle.flatten());
-        inside.retain(|&(_, actor)| self.holds(&frame.testing(actor), aura.filter));
+        inside.retain(|&(_, actor)| match frame.testing(actor) {
+            _ if self.w.actors[actor].sight.is_proxy() => false,
+            testing if self.knows(&testing, |it| it.scalars([aura.filter])) => self.holds(&testing, aura.filter),
+            _ => self.member(holder, serial, actor).is_some(),
+        });
         let due = if in_force { self.w.time.next_multiple(AURA_BEAT) } else { NEVER };
         if let Some(extra) = self.extra_of((holder, serial)) {
             (extra.aura_due, extra.linger) = (due, linger);

@@ -36,9 +36,9 @@ impl Sim<'_> {
         found
     }
 
-    /// Those that a `ForEach` visits, in order.
-    pub fn select(&mut self, frame: &Frame<'_>, selection: &Selection) -> Found {
-        let mut found = match selection.area {
+    /// In spawn order.
+    pub fn in_area(&mut self, frame: &Frame<'_>, area: &Area) -> Found {
+        match *area {
             Area::Everyone => {
                 let mut found = self.w.scratch.take_list();
                 found.extend(self.w.actors.existing().map(|actor| (Num::ZERO, actor.id)));
@@ -57,7 +57,12 @@ impl Sim<'_> {
                 let shape = Shape::line(self.point(frame, from), self.point(frame, to), self.number(frame, width));
                 self.touching(shape)
             }
-        };
+        }
+    }
+
+    /// Those that a `ForEach` visits, in order.
+    pub fn select(&mut self, frame: &Frame<'_>, selection: &Selection) -> Found {
+        let mut found = self.in_area(frame, &selection.area);
         found.retain(|&(_, actor)| {
             let visited = selection.once_each && self.w.locals_of(frame).visited.binary_search(&actor).is_ok();
             !visited && self.holds(&frame.testing(actor), selection.filter)

@@ -84,7 +84,7 @@ impl Motion {
         }
     }
 
-    fn time_of(&self, distance: Num) -> Num {
+    pub fn time_of(&self, distance: Num) -> Num {
         if self.speed > Num::ZERO { self.since + (distance - self.covered) / self.speed } else { NEVER }
     }
 
@@ -229,7 +229,7 @@ impl Sim<'_> {
                 let context = std::mem::take(&mut self.motion_mut(actor)?.context);
                 let speed = self.live(actor, serial, &Frame::new(mover, Home::Context(&context), cause), formula);
                 self.motion_mut(actor)?.context = context;
-                speed
+                speed?
             }
         };
         let (new, now, walker) = (new.number().max(Num::ZERO), self.w.time, self.w.actors.edit(actor));

@@ -3,6 +3,7 @@
 use super::flight::Flight;
 use crate::formula::Value;
 use crate::geometry::Point;
+use crate::handle::ActorId;
 use crate::id::ActorIx;
 use crate::library::{Launch, Pc, Verb};
 use crate::num::Num;
@@ -14,23 +15,19 @@ use crate::world::reuse::clone_reusing_buffers;
 use crate::world::timer::{NEVER, Phase};
 use crate::world::{Sim, State};
 
-/// A [`ProjectileId`], by number.
+/// A projectile, as the rules know it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Shot {
     pub launcher: ActorIx,
     pub serial: Serial,
 }
 
-impl Shot {
-    fn id(self, w: &State) -> ProjectileId {
-        ProjectileId { launcher: w.id(self.launcher), serial: self.serial }
-    }
-}
-
 /// It is kept by its launcher, who is remembered for as long as it flies.
 #[derive(Debug, Default)]
 pub(crate) struct Projectile {
     pub serial: Serial,
+    /// The input that launched it, and how many its launcher had made for that.
+    pub birthmark: Option<(u32, u32)>,
     /// Its `Launch` step.
     pub step: Pc,
     pub cause: Origin,
@@ -43,9 +40,19 @@ pub(crate) struct Projectile {
     pub due: Num,
 }
 
-clone_reusing_buffers! { Projectile: serial, step, cause, context, flight, met, hits, hits_left, due }
+clone_reusing_buffers! { Projectile: serial, birthmark, step, cause, context, flight, met, hits, hits_left, due }
+
+impl ProjectileId {
+    pub(crate) fn new(launcher: ActorId, serial: Serial, birthmark: Option<(u32, u32)>) -> Self {
+        let (input, ordinal) = birthmark.map_or((0, serial), |(input, ordinal)| (input, ordinal.into()));
+        Self { launcher, input, ordinal }
+    }
+}
 
 impl Projectile {
+    pub fn id(&self, launcher: ActorId) -> ProjectileId {
+        ProjectileId::new(launcher, self.serial, self.birthmark)
+    }
     /// Each actor that it refers to.
     pub fn actors(&self) -> impl Iterator<Item = ActorIx> {
         self.context.actors().chain(self.flight.quarry).chain([self.cause.source])
@@ -111,12 +118,13 @@ impl<'a> Sim<'a> {
         let id = Shot { launcher, serial: self.w.actors.edit(launcher).next_serial() };
         (projectile.serial, projectile.step, projectile.cause) = (id.serial, step, frame.cause.by(Via::Projectile));
         (projectile.hits, projectile.hits_left) = (0, pierce.saturating_add(1));
+        projectile.birthmark = self.w.count_made(launcher);
         self.w.projectiles += 1;
         self.emit(
             launcher,
             frame.cause,
             EventKind::Launched {
-                projectile: id.id(self.w),
+                projectile: projectile.id(self.w.id(launcher)),
                 cue: launch.cue.map(|it| self.lib.id(it)),
                 from,
                 toward: to,
@@ -203,6 +211,7 @@ impl<'a> Sim<'a> {
 
     fn meet(&mut self, id: Shot, mut projectile: Box<Projectile>, target: ActorIx, at: Point) -> Box<Projectile> {
         let launch = self.launch_of(&projectile);
+        let public = projectile.id(self.w.id(id.launcher));
         projectile.met.insert(projectile.met.partition_point(|&other| other < target), target);
         self.landing(id.launcher, projectile, (target.into(), at), |sim, frame, depth| {
             if sim.w.actors[target].exists() && sim.holds(frame, launch.filter) {
@@ -211,7 +220,7 @@ impl<'a> Sim<'a> {
                 sim.emit(
                     id.launcher,
                     frame.cause,
-                    EventKind::ProjectileHit { projectile: id.id(sim.w), target: sim.w.id(target), at },
+                    EventKind::ProjectileHit { projectile: public, target: sim.w.id(target), at },
                 );
                 sim.execute_steps(frame, launch.on_hit);
             }
@@ -226,7 +235,11 @@ impl<'a> Sim<'a> {
             chasers.iter().position(|&chaser| chaser == (id.launcher, id.serial)).map(|at| chasers.remove(at));
         }
         let missed = projectile.hits == 0;
-        self.emit(id.launcher, projectile.cause, EventKind::ProjectileEnded { projectile: id.id(self.w), at, missed });
+        self.emit(
+            id.launcher,
+            projectile.cause,
+            EventKind::ProjectileEnded { projectile: projectile.id(self.w.id(id.launcher)), at, missed },
+        );
         let launch = self.launch_of(&projectile);
         projectile = self.landing(id.launcher, projectile, (Value::Nothing, at), |sim, frame, _| {
             sim.execute_steps(frame, launch.on_miss.filter(|_| missed));

@@ -183,7 +183,11 @@ impl Sim<'_> {
         let team = frame.actor.somebody().map(|owner| self.w.actors[owner].team);
         let plain = Birth::new(Some(step.archetype), definition, position, frame.cause);
         let actor = self.spawn(&Birth { owner: frame.actor, team, lifetime, attributes: &attributes, ..plain });
-        match (step.name, actor.map_or(Value::Nothing, Value::Actor)) {
+        self.name_spawned(frame, step, actor.map_or(Value::Nothing, Value::Actor));
+    }
+
+    pub fn name_spawned(&mut self, frame: &Frame<'_>, step: &SpawnStep, actor: Value) {
+        match (step.name, actor) {
             (Some(Variable::Local(slot)), actor) if step.kept => self.keep_variable(frame, slot, actor),
             (Some(variable), actor) => self.set_variable(frame, variable, actor),
             (None, _) => {}

@@ -18,6 +18,8 @@ pub(crate) enum Flow {
     Stop,
     /// It has been counted, and is for the run or the script that drives these steps to take.
     Driver,
+    /// A client cannot tell how to go on.
+    Park,
 }
 
 impl Sim<'_> {
@@ -59,6 +61,9 @@ impl Sim<'_> {
     }
 
     pub fn take_step(&mut self, frame: &Frame<'_>, pc: Pc) -> Flow {
+        if let Some(flow) = self.w.replica.is_some().then(|| self.foresee(frame, pc)).flatten() {
+            return flow;
+        }
         let step = &self.lib.steps[pc as usize];
         match *step {
             Step::Jump(to) => return Flow::Go(to),
@@ -117,7 +122,7 @@ impl Sim<'_> {
         Flow::Go(pc + 1)
     }
 
-    fn set_variable(&mut self, frame: &Frame<'_>, variable: Variable, value: Value) {
+    pub(super) fn set_variable(&mut self, frame: &Frame<'_>, variable: Variable, value: Value) {
         let actor = frame.actor;
         match (variable, frame.home) {
             (Variable::Own(slot), Home::Effect(serial)) => {

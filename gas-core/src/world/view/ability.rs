@@ -3,7 +3,7 @@
 use super::{ActorView, WorldView};
 use crate::handle::{AbilityId, ActorId, AttributeId};
 use crate::id::{AbilityIx, TagIx};
-use crate::library::{Pc, Step, Wait};
+use crate::library::{Pc, Step, Topic, Wait};
 use crate::num::Num;
 use crate::world::ability::{Aimed, Run, Start, cause_of};
 use crate::world::effect::{Instance, time_left};
@@ -76,7 +76,7 @@ impl Instance {
 impl<'w> ActorView<'w> {
     /// One ability, whether or not it knows that.
     pub fn ability(self, ability: AbilityId) -> Result<AbilityView<'w>, Refusal> {
-        Ok(AbilityView { user: self, ability: self.world.lib.known(ability)?, level: None })
+        Ok(AbilityView { user: self, ability: self.shown(ability, |_| Topic::ABILITIES)?, level: None })
     }
 
     /// Those that it knows, in the order granted.

@@ -2,15 +2,17 @@
 
 use super::WorldView;
 use crate::geometry::Point;
-use crate::handle::{AbilityId, ActorId, ArchetypeId, AttributeId, EffectId, TagId};
-use crate::library::AttributeKind;
+use crate::handle::{AbilityId, ActorId, ArchetypeId, AttributeId, Definition, EffectId, TagId};
+use crate::library::{AttributeKind, Topic};
 use crate::num::Num;
 use crate::world::actor::Actor;
 use crate::world::event::Refusal;
+use crate::world::{Birthmark, Role};
 
 /// An actor as it is now. Each method gives what the formula of the same name would, so what the actor lacks reads 0.
 ///
-/// One that takes an id fails with [`Refusal::NoSuchDefinition`] if the library has no such thing.
+/// One that takes an id fails with [`Refusal::NoSuchDefinition`] if the library has no such thing. On a client, one that
+/// asks for what the server withholds fails with [`Refusal::Unknown`], and lists leave that out.
 #[derive(Clone, Copy)]
 pub struct ActorView<'w> {
     pub(in crate::world) world: WorldView<'w>,
@@ -28,15 +30,37 @@ impl<'w> ActorView<'w> {
         self.actor.archetype.map(|archetype| self.world.lib.id(archetype))
     }
 
+    /// What this machine has to do with it.
+    pub fn role(self) -> Role {
+        self.actor.sight.role()
+    }
+
+    /// What names it on a client whatever birth number it gets in the end, if a player's input has spawned it.
+    pub fn birthmark(self) -> Option<Birthmark> {
+        self.actor.birthmark()
+    }
+
+    /// The number of `id`, unless the `topic` that it has on this actor is withheld.
+    #[inline]
+    pub(super) fn shown<H: Definition>(self, id: H, topic: impl FnOnce(H::Ix) -> Topic) -> Result<H::Ix, Refusal> {
+        let WorldView { lib, w } = self.world;
+        let number = lib.known(id)?;
+        if w.replica.is_some() && w.hides(lib, self.actor.id, topic(number)) {
+            Err(Refusal::Unknown)
+        } else {
+            Ok(number)
+        }
+    }
+
     /// An attribute's current value.
     #[inline]
     pub fn attribute(self, attribute: AttributeId) -> Result<Num, Refusal> {
-        Ok(self.actor.slot(self.world.lib, self.world.lib.known(attribute)?).current)
+        Ok(self.actor.slot(self.world.lib, self.shown(attribute, Topic::attribute)?).current)
     }
 
     /// An attribute's value without held modifiers.
     pub fn base(self, attribute: AttributeId) -> Result<Num, Refusal> {
-        let (lib, attribute) = (self.world.lib, self.world.lib.known(attribute)?);
+        let (lib, attribute) = (self.world.lib, self.shown(attribute, Topic::attribute)?);
         let slot = self.actor.slot(lib, attribute);
         Ok(if lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base })
     }
@@ -51,7 +75,7 @@ impl<'w> ActorView<'w> {
         let lib = self.world.lib;
         let slots = lib.layouts[self.actor.layout].attributes.iter().zip(&self.actor.values);
         slots
-            .filter(|it| lib.attributes[*it.0].kind != AttributeKind::Meta)
+            .filter(move |it| lib.attributes[*it.0].kind != AttributeKind::Meta && self.actor.sight.shows(lib, *it.0))
             .map(|(&attribute, slot)| (lib.id(attribute), slot.current))
     }
 
@@ -78,22 +102,25 @@ impl<'w> ActorView<'w> {
 
     /// An effect's stacks, summed over its instances.
     pub fn stacks(self, effect: EffectId) -> Result<u64, Refusal> {
-        Ok(self.actor.stacks(self.world.lib.known(effect)?, None))
+        Ok(self.actor.stacks(self.shown(effect, |_| Topic::EFFECTS)?, None))
     }
 
     /// The longest time that an instance of the effect has left; 0 if there is none or it is infinite.
     pub fn remaining(self, effect: EffectId) -> Result<Num, Refusal> {
-        Ok(self.actor.remaining(self.world.lib.known(effect)?, None, self.world.time()))
+        Ok(self.actor.remaining(self.shown(effect, |_| Topic::EFFECTS)?, None, self.world.time()))
     }
 
     /// Whether it has been granted the ability.
     pub fn knows(self, ability: AbilityId) -> Result<bool, Refusal> {
-        Ok(self.actor.known(self.world.lib.known(ability)?).is_some())
+        Ok(self.actor.known(self.shown(ability, |_| Topic::ABILITIES)?).is_some())
     }
 
     /// How many runs of the ability it has.
     pub fn running(self, ability: AbilityId) -> Result<usize, Refusal> {
-        Ok(self.actor.runs_of(self.world.lib.known(ability)?).count())
+        let (lib, ability) = (self.world.lib, self.world.lib.known(ability)?);
+        let shown =
+            !self.actor.sight.is_proxy() || lib.abilities[ability].net.replicate || lib.is_local_only(Some(ability));
+        if shown { Ok(self.actor.runs_of(ability).count()) } else { Err(Refusal::Unknown) }
     }
 
     /// Its team.

@@ -5,6 +5,7 @@ use crate::handle::{ActorId, EffectId, TagId};
 use crate::num::Num;
 use crate::world::effect::{Instance, time_left};
 use crate::world::event::{Cause, Refusal, Via};
+use crate::world::origin::Origin;
 
 /// One instance of a lasting effect on an actor.
 #[derive(Clone, Copy)]
@@ -29,10 +30,13 @@ impl<'w> ActorView<'w> {
             .runs
             .iter()
             .flat_map(|run| run.montages.iter().map(|it| (it.1, run.frame(actor.id, Via::Itself).cause)));
-        actor
-            .active_effects()
-            .flat_map(of_effect)
-            .chain(of_runs)
+        let is_its_own = move |(_, origin): &(_, Origin)| {
+            !actor.sight.is_proxy() || world.lib.is_local_only(origin.ability.filter(|_| origin.effect.is_none()))
+        };
+        (actor.active_effects().flat_map(of_effect).chain(of_runs).filter(is_its_own))
+            .chain(
+                world.w.replica.iter().flat_map(|replica| replica.cues_of(actor.id)).map(|cue| (cue.tag, cue.origin)),
+            )
             .map(move |(cue, origin)| (world.lib.id(cue), world.cause(origin)))
     }
 }

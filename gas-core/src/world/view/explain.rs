@@ -176,7 +176,7 @@ impl ActorView<'_> {
     /// Why an attribute has its value: its base, each modifier with its source, and its bounds.
     pub fn explain(self, attribute: AttributeId) -> Result<Explanation, Refusal> {
         let mut explainer = Explainer { world: self.world, open: Vec::new(), explained: 0 };
-        Ok(explainer.attribute(self.actor.id, self.world.lib.known(attribute)?))
+        Ok(explainer.attribute(self.actor.id, self.shown(attribute, crate::library::Topic::attribute)?))
     }
 }
 

@@ -9,6 +9,7 @@ mod tooltip;
 use super::dice::{Dice, EVEN_ROLL};
 use super::event::{ProjectileId, Refusal};
 use super::frame::Frame;
+use super::space::Projectile;
 use super::{Evaluator, State, World};
 use crate::geometry::Point;
 use crate::handle::ActorId;
@@ -91,8 +92,14 @@ impl World {
     }
 
     /// Where a projectile is, while it flies.
-    pub fn projectile(&self, ProjectileId { launcher, serial }: ProjectileId) -> Option<Point> {
-        let launcher = Some(&self.state.actors[launcher.birth]).filter(|actor| actor.check == launcher.check)?;
-        launcher.projectile(serial).map(|projectile| projectile.position_at(self.time()))
+    pub fn projectile(&self, id: ProjectileId) -> Option<Point> {
+        let launcher = &self.state.actors[id.launcher.birth];
+        let is_it = |projectile: &&Projectile| projectile.id(self.state.id(launcher.id)) == id;
+        let found = match id.input {
+            _ if launcher.sight.is_proxy() => return self.state.replica.as_ref()?.position_of(id),
+            0 => launcher.projectile(id.ordinal).filter(is_it),
+            _ => launcher.more().projectiles.iter().map(|it| &**it).find(is_it),
+        };
+        found.map(|projectile| projectile.position_at(self.time()))
     }
 }

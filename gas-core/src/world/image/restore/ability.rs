@@ -32,8 +32,14 @@ impl Restorer<'_> {
             self.plan(Chore::Stuck);
         }
         let [at, stood] = [press.at, press.stood].map(|point| point.map(|point| self.point(point)));
-        let aimed = Aimed { target: self.id(press.target), at, stood };
-        Some(QueuedPress { ability, aimed, until: self.time(press.until), retry_at: self.due(press.retry_at) })
+        let aimed = Aimed { target: self.id(press.target), at, stood, seen: None };
+        Some(QueuedPress {
+            ability,
+            aimed,
+            until: self.time(press.until),
+            retry_at: self.due(press.retry_at),
+            input: press.input,
+        })
     }
 
     fn known(&mut self, saved: &saved::Known, actor: &mut Actor) {
@@ -65,7 +71,7 @@ impl Restorer<'_> {
 
     /// Where its branches wait, if its steps are as they were.
     fn waits(&mut self, saved: &saved::Run) -> Option<Vec<Parked>> {
-        let ordered = !saved.waits.is_empty() && saved.waits.is_sorted_by(|a, b| a.step < b.step);
+        let ordered = (self.is_sighting || !saved.waits.is_empty()) && saved.waits.is_sorted_by(|a, b| a.step < b.step);
         self.require(ordered, "a run's waits are missing or out of order");
         let program = self.unchanged(&(Kind::Ability, saved.ability.clone()))?;
         let wait = |&saved::Wait { step, since, until }: &_| {
@@ -99,6 +105,7 @@ impl Restorer<'_> {
             montages: saved.montages.iter().filter_map(montage).collect(),
             committed: saved.committed,
             free: saved.free,
+            input: saved.input,
             once: saved.once.map(grantor),
             ..Run::default()
         };

@@ -22,7 +22,7 @@ fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool
 impl Restorer<'_> {
     pub(super) fn actor(&mut self, image: &saved::Actor) -> Actor {
         let (birth, kind) = (self.id(image.id), image.archetype.as_deref().unwrap_or_default());
-        let check = self.journey.map_or(image.check, |journey| birth_check(journey.seed, birth, kind));
+        let check = self.journey.map_or(image.check, |journey| birth_check(journey.salt, birth, kind));
         (self.holder, self.departed) = (ActorId { birth, check }, image.departed);
         self.check_shape(image);
         let archetype = image.archetype.as_ref().and_then(|name| self.wanted(name));
@@ -30,6 +30,7 @@ impl Restorer<'_> {
             layout: self.layout(image, archetype),
             presence: if image.departed { Presence::Gone } else { Presence::Started },
             host_moved: image.host_moved,
+            replication: image.replication.unwrap_or(self.lib.replication_of(archetype)),
             tags: self.tag_counts(image),
             last_serial: image.last_serial,
             team: image.team,
@@ -52,6 +53,9 @@ impl Restorer<'_> {
             {
                 actor.more_mut().resting.push(((set, *nth as usize), self.time(*until)));
             }
+        }
+        if self.journey.is_none() && (image.birthmark.is_some() || !image.made.is_empty()) {
+            (actor.more_mut().birthmark, actor.more_mut().made) = (image.birthmark, image.made.clone());
         }
         if !image.states.is_empty() {
             actor.more_mut().states = image.states.clone().into_iter().collect();

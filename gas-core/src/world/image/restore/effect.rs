@@ -99,6 +99,7 @@ impl Restorer<'_> {
             ability: self.mentioned(saved.ability.as_ref()),
             stacks: saved.stacks,
             active: saved.active,
+            input: saved.input,
             shown: Some(saved.active),
             resumed: false,
             doomed: false,

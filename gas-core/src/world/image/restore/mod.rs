@@ -36,7 +36,7 @@ pub(super) struct Restored {
 /// Where a traveller is going.
 pub(super) struct Journey {
     pub now: Num,
-    pub seed: u64,
+    pub salt: u32,
     /// The new id of each actor of the image.
     pub ids: BTreeMap<ActorIx, ActorIx>,
 }
@@ -49,12 +49,14 @@ pub(super) struct Restorer<'r> {
     holder: ActorId,
     /// Whether it has left, so that it is only read: nothing of it is due, mended or reported.
     departed: bool,
+    /// Whether the image is a server's word to a client. The assets are then the same, and runs may be stubs.
+    pub is_sighting: bool,
     flaw: Option<&'static str>,
     out: Restored,
 }
 
 pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repair>), Unloadable> {
-    let saved::Globals { time, seed, births, faults, ref limits, ref script } = image.world;
+    let saved::Globals { time, seed, births, faults, networked, ref limits, ref script } = image.world;
     let saved::Limits {
         chain_depth,
         chain_steps,
@@ -73,6 +75,7 @@ pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repa
     let mut world = World::unchecked(library, seed, limits);
     let state = &mut world.state;
     (state.time, state.births, state.faults, state.script) = (time, births, faults, script);
+    state.networked = networked;
     let repairs = world.sim().adopt(restored, |_| {});
     for &(actor, avatar) in &image.avatars {
         world.state.avatars.tie(world.state.id(actor), Some(avatar));
@@ -82,7 +85,16 @@ pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repa
 
 impl<'r> Restorer<'r> {
     pub fn new(lib: &'r Definitions, image: &'r Image, journey: Option<&'r Journey>) -> Self {
-        Self { lib, image, journey, holder: ActorId::NOBODY, departed: false, flaw: None, out: Restored::default() }
+        Self {
+            lib,
+            image,
+            journey,
+            holder: ActorId::NOBODY,
+            departed: false,
+            is_sighting: false,
+            flaw: None,
+            out: Restored::default(),
+        }
     }
 
     pub fn finish(mut self) -> Result<Restored, Unloadable> {
@@ -159,8 +171,10 @@ impl<'r> Restorer<'r> {
 
     /// The steps that something stands in, if they are as they were.
     fn unchanged(&self, owner: &saved::Program) -> Option<&'r Program> {
-        let saved = self.image.digests.get(owner)?;
-        self.lib.program(owner.0, &owner.1).filter(|program| program.digests.iter().any(|it| saved.contains(it)))
+        let is_same = |program: &&Program| {
+            self.image.digests.get(owner).is_some_and(|saved| program.digests.iter().any(|it| saved.contains(it)))
+        };
+        self.lib.program(owner.0, &owner.1).filter(|program| self.is_sighting || is_same(program))
     }
 
     fn stop(&self, program: &Program, number: u32, fits: impl Fn(&crate::library::Step) -> bool) -> Option<Pc> {

@@ -65,6 +65,7 @@ impl<'r> Restorer<'r> {
         if let Some((program, step)) = origin {
             (motion.step, motion.mover, motion.cause) = (step, self.id(saved.mover), self.cause(&saved.cause));
             motion.context = saved.context.as_ref().map_or_else(Context::default, |it| self.context(program, it).0);
+            motion.context.withheld = self.is_sighting && saved.context.is_none();
             let fault = (serial, Faulty::Formula(motion.formula(self.lib).site));
             actor.more_mut().faulting.extend(saved.faulting.then_some(fault));
         }
@@ -89,19 +90,20 @@ impl<'r> Restorer<'r> {
     }
 
     fn projectile(&mut self, saved: &saved::Projectile, launcher: &mut Actor) {
-        let saved::Projectile { serial, hits, hits_left, .. } = *saved;
+        let saved::Projectile { serial, birthmark, hits, hits_left, .. } = *saved;
         let (flight, due) = (self.flight(&saved.flight), self.due(Some(saved.due)));
         self.require(hits_left > 0 && hits.checked_add(hits_left).is_some(), "a projectile's hits are out of range");
         match self.origin("projectile of", &saved.program, saved.step, |verb| matches!(verb, Verb::Launch(_))) {
             Some((program, step)) => {
                 let (context, cause) = (self.context(program, &saved.context).0, self.cause(&saved.cause));
                 let met = self.sorted_ids(&saved.met);
-                let projectile = Projectile { serial, step, cause, context, flight, met, hits, hits_left, due };
+                let projectile =
+                    Projectile { serial, birthmark, step, cause, context, flight, met, hits, hits_left, due };
                 launcher.more_mut().projectiles.push_back(Box::new(projectile));
             }
             None if self.journey.is_none() => {
                 let (projectile, at) =
-                    (ProjectileId { launcher: self.holder, serial }, flight.position_at(self.image.world.time));
+                    (ProjectileId::new(self.holder, serial, birthmark), flight.position_at(self.image.world.time));
                 self.plan(Chore::Tell(EventKind::ProjectileEnded { projectile, at, missed: hits == 0 }));
             }
             None => {}

@@ -24,7 +24,7 @@ impl Restorer<'_> {
     /// `None`, after a report, if the variable `owner.name` has no place or holds another type now.
     fn value(&mut self, [owner, name]: [&str; 2], value: &saved::Value, kind: Option<Type>) -> Option<Value> {
         let value = match *value {
-            saved::Value::Nothing => Value::Nothing,
+            saved::Value::Nothing | saved::Value::Withheld => Value::Nothing,
             saved::Value::Number(number) => number.into(),
             saved::Value::Boolean(truth) => truth.into(),
             saved::Value::Actor(actor) => self.id(actor).somebody().map_or(Value::Nothing, Value::Actor),
@@ -101,6 +101,7 @@ impl Restorer<'_> {
             locals,
             event: saved.event.as_ref().map(|event| self.signal(event)).unwrap_or_default(),
             tags: self.tags(&saved.tags),
+            withheld: self.is_sighting && program.is_secretive,
             ..Context::default()
         };
         let of_effect = program.kind == crate::library::Kind::Effect;
@@ -114,7 +115,7 @@ impl Restorer<'_> {
         (context, given)
     }
 
-    fn signal(&mut self, saved: &saved::Signal) -> Signal {
+    pub(in crate::world::image) fn signal(&mut self, saved: &saved::Signal) -> Signal {
         let saved::Signal {
             source,
             target,

@@ -1,0 +1,137 @@
+//! What of a library the server keeps to itself, and the formulas that would give some of that away.
+
+use super::{Definitions, Kind, NetExecution, Program, Replication, Step, TriggerWhen, Verb, Visibility, Wait, When};
+use crate::diagnostic::{Diagnostic, Location};
+use crate::formula::{Context, Formula, Node, Variable};
+use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, NodeIx};
+
+impl Definitions {
+    pub fn is_local_only(&self, ability: Option<AbilityIx>) -> bool {
+        ability.is_some_and(|ability| self.abilities[ability].net.execution == NetExecution::LocalOnly)
+    }
+
+    pub fn replication_of(&self, archetype: Option<ArchetypeIx>) -> Replication {
+        archetype.map(|archetype| self.archetypes[archetype].replication).unwrap_or_default()
+    }
+
+    pub fn is_secret(&self, attribute: AttributeIx) -> bool {
+        self.attributes[attribute].visibility == Visibility::Server
+    }
+
+    /// Whether its `event` holds the figures of a `Server` attribute.
+    pub fn tells_a_secret(&self, when: When) -> bool {
+        when.kind.is_about_attribute() && self.is_secret(when.attribute())
+    }
+
+    fn find_in<T>(&self, node: NodeIx, test: &impl Fn(Node) -> Option<T>) -> Option<T> {
+        let node = self.nodes[node];
+        let choices = match node {
+            Node::ByLevel { first, len } => &self.level_lists[first as usize..][..len as usize],
+            _ => &[],
+        };
+        test(node).or_else(|| node.operands().chain(choices.iter().copied()).find_map(|it| self.find_in(it, test)))
+    }
+
+    fn secret_in(&self, formula: Formula) -> Option<AttributeIx> {
+        self.find_in(formula.root, &|node| match node {
+            Node::Attribute(_, attribute) | Node::Base(_, attribute) => {
+                Some(attribute).filter(|&it| self.is_secret(it))
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether a client could work out all that it will be shown of a new actor.
+    pub fn can_foresee_arrival(&self, archetype: ArchetypeIx) -> bool {
+        let definition = &self.archetypes[archetype];
+        let shown = definition.starting_values.iter().filter(|value| !self.is_secret(value.attribute));
+        let draws = |node| matches!(node, Node::Context(Context::Random)).then_some(());
+        definition.replication != Replication::Minimal
+            && (shown.filter_map(|value| value.formula))
+                .all(|formula| self.secret_in(formula).is_none() && self.find_in(formula.root, &draws).is_none())
+    }
+
+    pub fn note_secrets(&mut self) {
+        for place in 0..self.programs.len() {
+            self.programs[place].is_secretive = self.is_secretive(&self.programs[place]);
+        }
+    }
+
+    fn is_secretive(&self, program: &Program) -> bool {
+        let hears = |reactions: &[super::Reaction]| reactions.iter().any(|it| self.tells_a_secret(it.when));
+        let of_ability = |ability: AbilityIx| {
+            let definition = &self.abilities[ability];
+            let pulls = |when| matches!(when, TriggerWhen::Signal(when) if self.tells_a_secret(when));
+            let waits =
+                |pc| matches!(self.steps[pc as usize], Step::Wait(Wait::Signal(when)) if self.tells_a_secret(when));
+            definition.net.execution == NetExecution::ServerOnly
+                || definition.triggers.iter().any(|trigger| pulls(trigger.when))
+                || program.stops.iter().copied().any(waits)
+        };
+        match program.kind {
+            Kind::Ability => {
+                self.find(&program.name).is_some_and(of_ability) && !self.is_local_only(self.find(&program.name))
+            }
+            Kind::Effect => self.names.effects.id(&program.name).is_some_and(|it| hears(&self.effects[it].reactions)),
+            Kind::AttributeSet => self.names.sets.id(&program.name).is_some_and(|it| hears(&self.sets[it].reactions)),
+            _ => true,
+        }
+    }
+
+    /// The formulas of a definition whose results are sent to clients, each with what the result is.
+    fn travelling(&self, program: &Program) -> Vec<(Formula, &'static str)> {
+        const VARIABLE: &str = "a variable";
+        // Locals outlast their steps in a run, a move or a projectile.
+        let keeps_locals = !program.is_secretive && (program.kind == Kind::Ability || !program.stops.is_empty());
+        let variables = self.variables_of(program).iter().filter(|_| keeps_locals || program.kind == Kind::Effect);
+        let effect = self.names.effects.id(&program.name).filter(|_| program.kind == Kind::Effect);
+        let mut found = Vec::new();
+        if effect.is_none_or(|effect| !self.effects[effect].is_instant() || keeps_locals) {
+            found.extend(variables.filter_map(|variable| Some((variable.initial?, VARIABLE))));
+        }
+        for effect in effect.iter().map(|&effect| &self.effects[effect]).filter(|effect| !effect.is_instant()) {
+            let held = effect.modifiers.iter().filter(|it| !self.is_secret(it.attribute)).map(|it| &it.adjustment);
+            found.extend(
+                held.flat_map(|it| it.condition.into_iter().chain([it.value])).map(|it| (it, "a held modifier")),
+            );
+        }
+        for step in program.steps.clone().map(|pc| &self.steps[pc as usize]) {
+            match (step, step.verb()) {
+                (&Step::Set { variable: Variable::Own(_), value, .. }, _) => found.push((value, VARIABLE)),
+                (&Step::Set { value, .. } | &Step::SetKept { value, .. } | &Step::Bind { value, .. }, _)
+                    if keeps_locals =>
+                {
+                    found.push((value, VARIABLE))
+                }
+                (_, Some(&Verb::Cue { amount, at, .. })) => {
+                    found.extend(amount.into_iter().chain(at).map(|it| (it, "a cue")))
+                }
+                (_, Some(Verb::Apply(step))) => {
+                    let effect = self.constant(step.effect).and_then(|it| it.id());
+                    if effect.is_none_or(|effect| !self.effects[effect].is_instant()) {
+                        found.extend(step.with.iter().map(|given| (given.1, "an effect's parameter")));
+                    }
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    pub fn leaks(&self) -> Vec<Diagnostic> {
+        let of_the_rules = self.programs.iter().filter(|program| program.kind != Kind::Scenario);
+        let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| self.travelling(program)))
+            .filter_map(|(formula, what)| Some((self.sites[formula.site.0 as usize], self.secret_in(formula)?, what)))
+            .collect();
+        leaks.sort_unstable();
+        leaks.dedup();
+        let warning = |(span, attribute, what)| {
+            let name = self.names.attributes.name(attribute);
+            let message = format!("`{name}` has `visibility: Server`, but {what} made from it is sent to clients");
+            let help = "read it in a tick, a `Modify` or a condition instead, or change its `visibility`";
+            let location = Some(Location::new(&self.files, span));
+            Diagnostic { is_warning: true, help: Some(help.into()), ..Diagnostic::new(message, location) }
+        };
+        leaks.into_iter().map(warning).collect()
+    }
+}

@@ -1,0 +1,99 @@
+//! A script as a server takes it: a tick at a time, with the players' steps left to them and no verdict.
+
+use super::Scenario;
+use super::input::{Reading, take_step};
+use crate::handle::ActorId;
+use crate::library::{Pc, ScriptStep, Step};
+use crate::limits;
+use crate::num::Num;
+use crate::world::{Aim, Command, Mismatch, Script, World};
+
+#[derive(Clone, Debug)]
+pub struct Director {
+    next: Option<Pc>,
+    /// The script's own time, which the world's may have passed by up to a tick.
+    clock: Num,
+    pub cast: Vec<(ActorId, String)>,
+    pub measures: Vec<(String, Num)>,
+}
+
+impl Director {
+    /// A server's world, with the scenario's actors in it.
+    pub fn stage(scenario: Scenario<'_>) -> Result<(World, Self), Mismatch> {
+        let Scenario { library, definition, .. } = scenario;
+        let mut world = World::new(&library.with_stand_ins(), definition.seed)?;
+        let mut sim = world.sim();
+        sim.serve(true);
+        let cast = sim.stage(definition).into_iter().map(|actor| sim.w.id(actor));
+        let cast = cast.zip(definition.actors.iter().map(|member| member.name.clone())).collect();
+        Ok((world, Self { next: definition.script, clock: Num::ZERO, cast, measures: Vec::new() }))
+    }
+
+    pub fn clock(&self) -> Num {
+        self.clock
+    }
+
+    pub fn is_over(&self, world: &World) -> bool {
+        self.next.is_none() && self.clock <= world.time()
+    }
+
+    /// Whether the world has done as much as one scenario may.
+    pub fn is_overworked(world: &mut World) -> bool {
+        world.sim().w.steps_taken > limits::SCENARIO_WORK
+    }
+
+    /// Takes the steps that are due, up to a `Press`, `Release`, `Aim` or `Stop`. Returns where that one stands.
+    pub fn go_on(&mut self, world: &mut World) -> Option<u32> {
+        while let Some(pc) = self.next.filter(|_| self.clock <= world.time() && !Self::is_overworked(world)) {
+            let mut sim = world.sim();
+            let step = if let Step::Script(step) = &sim.lib.steps[pc as usize] { Some(&**step) } else { None };
+            let reading;
+            (reading, self.next) = match step {
+                Some(
+                    ScriptStep::Press { .. }
+                    | ScriptStep::Release { .. }
+                    | ScriptStep::Aim { .. }
+                    | ScriptStep::Stop { .. },
+                ) => return Some(pc),
+                Some(ScriptStep::Expect { .. }) => (Reading::Nothing, Some(pc + 1)),
+                _ => take_step(&mut sim, pc),
+            };
+            match (step, reading) {
+                (Some(ScriptStep::At(_)), Reading::Number(time)) => self.clock = self.clock.max(time),
+                (Some(ScriptStep::Wait(_)), Reading::Number(seconds)) => self.clock += seconds.max(Num::ZERO),
+                (Some(ScriptStep::Measure { name, .. }), Reading::Number(value)) => {
+                    self.measures.push((name.clone(), value))
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Passes the step that [`Director::go_on`] stopped at. Returns it as a command, unless it lacks an actor or an
+    /// ability.
+    pub fn pass_input(&mut self, world: &mut World) -> Option<Command> {
+        let (pc, mut sim, frame) = (self.next?, world.sim(), Script::frame());
+        self.next = Some(pc + 1);
+        sim.w.steps_taken += 1;
+        let Step::Script(step) = &sim.lib.steps[pc as usize] else { return None };
+        let (by, ability, aim) = match **step {
+            ScriptStep::Press { by, ability, ref aim } => (by, Some(ability), Some(aim)),
+            ScriptStep::Release { by, ability } | ScriptStep::Stop { by, ability } => (by, Some(ability), None),
+            ScriptStep::Aim { by, ref aim } => (by, None, Some(aim)),
+            _ => return None,
+        };
+        let by = sim.scalar(&frame, by).actor();
+        let ability = ability.and_then(|ability| sim.scalar(&frame, ability).id::<crate::id::AbilityIx>());
+        let aim = aim
+            .map(|aim| sim.aim_step(&frame, aim))
+            .map_or(Aim::NONE, |it| Aim { target: sim.w.somebody(it.target), at: it.at });
+        let (by, ability) = (sim.w.somebody(by)?, ability.map(|ability| sim.lib.id(ability)));
+        Some(match **step {
+            ScriptStep::Press { .. } => Command::Press { by, ability: ability?, aim },
+            ScriptStep::Release { .. } => Command::Release { by, ability: ability? },
+            ScriptStep::Stop { .. } => Command::Stop { by, ability: ability? },
+            _ => Command::Aim { by, aim },
+        })
+    }
+}

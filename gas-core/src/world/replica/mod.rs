@@ -1,0 +1,183 @@
+//! A client's world. It predicts its own actors, the unit, and holds all others as proxies: as last received, with no
+//! timers and no listeners.
+
+mod course;
+mod fields;
+mod flash;
+mod install;
+mod local;
+mod presentation;
+mod shots;
+mod sighting;
+mod unknown;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::ability::Run;
+use super::actor::Serial;
+use super::event::Via;
+use super::origin::Origin;
+use super::{State, World};
+use crate::formula::Scalar;
+use crate::handle::ActorId;
+use crate::id::{AbilityIx, ActorIx, AttributeIx, NodeIx, TagIx};
+use crate::library::{Definitions, Visibility};
+pub use course::Course;
+pub use fields::Fields;
+pub use flash::Flash;
+pub use install::Terms;
+pub use local::LocalStart;
+pub use presentation::Presentation;
+
+/// What a machine has to do with an actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// Its word is final: it is a server, or offline.
+    Authority,
+    /// It is a client that predicts the actor.
+    Owner,
+    /// It is a client that has the actor as last received.
+    Proxy,
+}
+
+/// How much of an actor a machine has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Sight {
+    All,
+    /// What it takes to predict it.
+    Unit,
+    /// It is the player's, but `Minimal`.
+    OwnProxy,
+    Proxy,
+}
+
+impl Sight {
+    #[inline]
+    pub(crate) fn is_proxy(self) -> bool {
+        self > Self::Unit
+    }
+
+    pub(crate) fn role(self) -> Role {
+        match self {
+            Self::All => Role::Authority,
+            Self::Unit => Role::Owner,
+            Self::OwnProxy | Self::Proxy => Role::Proxy,
+        }
+    }
+
+    pub(crate) fn shows(self, lib: &Definitions, attribute: AttributeIx) -> bool {
+        match lib.attributes[attribute].visibility {
+            Visibility::Everyone => true,
+            Visibility::Owner => self != Self::Proxy,
+            Visibility::Server => self == Self::All,
+        }
+    }
+}
+
+/// A lasting cue on an actor. `mark` tells one montage from the next with the same tag.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lasting {
+    pub tag: TagIx,
+    pub origin: Origin,
+    pub mark: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Replica {
+    /// The server's results for those held modifiers that may read something withheld.
+    pub resolved: BTreeMap<(ActorIx, Serial, NodeIx), Scalar>,
+    /// Set while a `LocalOnly` ability is started for good.
+    pub starting_local: bool,
+    /// Set from a unit's arrival until prediction has caught up. Local runs wait in `set_aside` meanwhile.
+    replaying: bool,
+    #[expect(clippy::vec_box, reason = "an actor keeps them so")]
+    set_aside: Vec<(ActorId, Box<Run>)>,
+    local_runs_begun: Serial,
+    /// The local abilities whose `Granted` or `TagPresent` trigger has been pulled, and still holds.
+    greeted: BTreeSet<(ActorId, AbilityIx)>,
+    /// As last received.
+    unit: BTreeMap<ActorIx, sighting::Sighting>,
+    own_proxies: BTreeSet<ActorIx>,
+    /// The server's count. Later numbers are predicted.
+    births: u32,
+    // What proxies show.
+    cues: BTreeMap<ActorIx, Vec<Lasting>>,
+    foreseen_cues: Vec<(ActorIx, Lasting)>,
+    shots: BTreeMap<ActorIx, Vec<shots::Flying>>,
+}
+
+impl Replica {
+    /// Those of a proxy.
+    pub fn cues_of(&self, actor: ActorIx) -> impl Iterator<Item = Lasting> {
+        let foreseen = self.foreseen_cues.iter().filter(move |it| it.0 == actor).map(|it| it.1);
+        self.cues.get(&actor).into_iter().flatten().copied().chain(foreseen)
+    }
+}
+
+impl State {
+    fn replica_mut(&mut self) -> &mut Replica {
+        self.replica.as_mut().expect("only a client's world is asked this")
+    }
+
+    /// The unit, with those that it has spawned since. Some may have left.
+    fn predicted(&self) -> Vec<ActorIx> {
+        let Some(replica) = &self.replica else { return Vec::new() };
+        replica.unit.keys().copied().chain((replica.births..self.births).map(|before| ActorIx(before + 1))).collect()
+    }
+
+    /// Those that can have local runs.
+    fn own(&self) -> Vec<ActorIx> {
+        let proxies = self.replica.iter().flat_map(|replica| &replica.own_proxies).copied();
+        self.predicted().into_iter().chain(proxies).filter(|&actor| self.actors[actor].exists()).collect()
+    }
+}
+
+fn by_network(source: ActorIx) -> Origin {
+    Origin::new(source, Via::Network)
+}
+
+#[doc(hidden)]
+impl World {
+    /// The birth numbers of those that have come, changed or gone since the last call. At first that is everybody.
+    pub fn take_changed(&mut self) -> impl Iterator<Item = u32> + use<> {
+        let changed = self.state.actors.take_changed(super::actors::Follower::Network);
+        changed.into_iter().filter_map(ActorIx::somebody).map(|actor| actor.0)
+    }
+
+    /// The actor with this birth number, for as long as it or one of its projectiles is in the world.
+    pub fn in_play(&self, birth: u32) -> Option<Outline> {
+        let actor = Some(&self.state.actors[ActorIx(birth)]).filter(|it| it.id.0 == birth && birth != 0)?;
+        let minimal = actor.replication == crate::Replication::Minimal;
+        actor.is_in_play().then(|| Outline {
+            id: self.state.id(actor.id),
+            spawner: actor.owner.0,
+            sight_of_player: if minimal { Sight::OwnProxy } else { Sight::Unit },
+        })
+    }
+
+    pub fn births(&self) -> u32 {
+        self.state.births
+    }
+
+    /// The signature of an actor's queued press, until that lapses.
+    pub fn queued_input(&self, actor: ActorId) -> Option<u32> {
+        let press = self.state.actors[self.state.present(actor).ok()?].more().queued?;
+        (press.until > self.time()).then_some(press.input)
+    }
+
+    pub fn held_keys(&self, actor: ActorId) -> Vec<crate::AbilityId> {
+        self.state.actors[actor.birth].more().held_keys.iter().map(|&key| self.library.0.id(key)).collect()
+    }
+}
+
+/// What a server needs to know of an actor to tell who may see how much of it.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    pub id: ActorId,
+    /// The birth number of its `owner`, or 0.
+    pub spawner: u32,
+    pub sight_of_player: Sight,
+}
