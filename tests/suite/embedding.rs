@@ -120,14 +120,10 @@ fn parameters_are_checked_against_the_effect() {
     let drain = library.effect("Drain").unwrap();
     let [amount, to] = ["amount", "to"].map(|name| library.parameter(drain, name).unwrap());
     let burn = Apply::new(library.effect("Burn").unwrap());
-    for unfit in [
-        drain.into(),
-        Apply::new(drain).with(amount, 5),
-        Apply::new(drain).with(amount, true).with(to, ana),
-        burn.with(amount, 1),
-    ] {
+    for unfit in [drain.into(), Apply::new(drain).with(amount, 5), Apply::new(drain).with(amount, true).with(to, ana)] {
         assert!(matches!(world.apply(ana, unfit, bo), Err(Refusal::Invalid(_))));
     }
+    assert!(matches!(world.apply(ana, burn.with(amount, 1), bo), Err(Refusal::NoSuchDefinition(_))));
     world.apply(ana, Apply::new(drain).level(2).with(amount, 5).with(to, ana), bo).unwrap();
     assert_eq!((health(&world, ana), health(&world, bo)), (105.into(), 90.into()));
 }
