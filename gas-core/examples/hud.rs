@@ -73,7 +73,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let library = Library::from_sources([("hud.ron", include_str!("hud.ron"))])?;
     let mut screen = Screen::default();
     for ability in library.all::<AbilityId>() {
-        let button = library.data::<Button>(ability).map_err(|problem| problem.to_string())?;
+        let button = library.data::<Button>(ability)?;
         screen.keys.extend(button.map(|button| (ability, button.key)));
     }
     let mut cues = CueRouter::new();

@@ -94,7 +94,7 @@ impl fmt::Debug for Location {
 /// One mistake in the assets, or one reason that a scenario failed.
 ///
 /// It prints with its line quoted and underlined; `{:#}` adds terminal colours.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Diagnostic {
     pub(crate) message: String,
     pub(crate) location: Option<Location>,
@@ -141,6 +141,14 @@ impl fmt::Display for Diagnostic {
         f.write_str(&renderer.render(&elsewhere))
     }
 }
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\n{self}")
+    }
+}
+
+impl std::error::Error for Diagnostic {}
 
 /// Every independent mistake that kept a library from loading.
 ///

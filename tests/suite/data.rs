@@ -65,3 +65,10 @@ fn what_does_not_fit_is_shown_at_its_line() {
 fn it_is_no_part_of_the_rules() {
     assert_eq!(library(&GAME.replace("zap", "fizz")).fingerprint(), library(GAME).fingerprint());
 }
+
+#[test]
+fn a_misfit_passes_through_a_question_mark_and_reads_well_from_main() {
+    let read = || -> Result<_, Box<dyn std::error::Error>> { Ok(library(GAME).data::<u8>(EffectId::named("Burn"))?) };
+    let shown = format!("{:?}", read().unwrap_err());
+    assert!(shown.starts_with("\nerror: the `data` of `Burn` does not fit the game"), "{shown}");
+}
