@@ -31,7 +31,7 @@ fn it_prints_as_a_tree_with_those_that_do_not_count() {
 Pace = 6
   base 5 = Speed / 100
     Speed = 500
-  Add 3 = source.Power / 100, Boots ×3 from actor 2
+  Add 3 (each stack 1 = source.Power / 100), Boots ×3 from actor 2
     Power of actor 2 = 100
   Multiply 0.9, Chill from actor 2 (outdone)
   Multiply 0.8, Frost from actor 2

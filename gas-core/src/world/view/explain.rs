@@ -64,8 +64,10 @@ pub struct Contribution {
     pub channel: u8,
     /// The instance's stacks.
     pub stacks: u32,
-    /// Its value at those stacks.
+    /// Its value at those stacks. The formula is that of one stack.
     pub amount: Working,
+    /// Its value at one stack.
+    pub each: Num,
     /// Whether it counts.
     pub standing: Standing,
 }
@@ -160,6 +162,7 @@ impl Explainer<'_> {
                     op: adjustment.op,
                     channel: adjustment.channel,
                     stacks: instance.stacks,
+                    each: each.value,
                     amount: Working { value: stacked(&mut math, adjustment, each.value, instance.stacks), ..each },
                     standing,
                 });
@@ -190,16 +193,20 @@ impl Explanation {
         let whose =
             if self.actor == subject { String::new() } else { format!(" of actor {}", self.actor.birth_number()) };
         writeln!(f, "{:1$}{2}{whose} = {3}", "", 2 * depth, self.attribute.1, self.value)?;
-        let mut line = |label: &str, working: &Working, after: &str| {
-            let formula = working.formula.as_ref().map_or(String::new(), |formula| format!(" = {formula}"));
+        let mut line = |label: &str, working: &Working, each: Num, after: &str| {
+            let formula = match &working.formula {
+                Some(formula) if each == working.value => format!(" = {formula}"),
+                Some(formula) => format!(" (each stack {each} = {formula})"),
+                None => String::new(),
+            };
             writeln!(f, "{:1$}{label} {2}{formula}{after}", "", 2 * depth + 2, working.value)?;
             working.inputs.iter().try_for_each(|input| input.print(f, subject, depth + 2))
         };
         if !self.is_plain() {
-            line("base", &self.base, "")?;
+            line("base", &self.base, self.base.value, "")?;
         }
         for modifier in &self.modifiers {
-            line(&format!("{:?}", modifier.op), &modifier.amount, &modifier.provenance())?;
+            line(&format!("{:?}", modifier.op), &modifier.amount, modifier.each, &modifier.provenance())?;
         }
         for (label, bound) in [("min", &self.min), ("max", &self.max)] {
             let binds = bound.as_ref().is_some_and(|bound| bound.value == self.value && self.unbounded != self.value);
@@ -207,6 +214,7 @@ impl Explanation {
                 line(
                     label,
                     bound,
+                    bound.value,
                     &if binds { format!(", which holds it back from {}", self.unbounded) } else { String::new() },
                 )?;
             }
