@@ -131,3 +131,11 @@ fn fixed_steps_never_drift() {
     let rate = std::num::NonZeroU32::new(144).unwrap();
     assert_eq!([1, 144, 144 * 86_400].map(|tick| Num::tick_end(tick, rate)), ["0.006944", "1", "86400"].map(num));
 }
+
+#[test]
+fn a_precision_gives_that_many_decimals() {
+    let shown = |millionths, decimals: usize| format!("{:.decimals$}", Num(millionths));
+    assert_eq!([shown(3_033_333, 1), shown(9_950_000, 1), shown(2_000_000, 2)], ["3.0", "10.0", "2.00"]);
+    assert_eq!([shown(-2_500_000, 0), shown(-40_000, 1), shown(1, 8)], ["-3", "0.0", "0.00000100"]);
+    assert_eq!(format!("{:.0} {:6.2}", Num::MAX, Num::ONE), "9223372036855   1.00");
+}

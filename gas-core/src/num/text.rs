@@ -52,11 +52,15 @@ impl FromStr for Num {
     }
 }
 
+/// With no trailing zeros. A precision, as in `{:.1}`, gives that many decimals, and rounds a half away from zero.
 impl fmt::Display for Num {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let size = self.0.unsigned_abs();
-        let text = format!("{}.{:06}", size / SCALE as u64, size % SCALE as u64);
-        f.pad_integral(self.0 >= 0, "", text.trim_end_matches('0').trim_end_matches('.'))
+        let step = 10_u64.pow(6 - f.precision().unwrap_or(6).min(6) as u32);
+        let size = (self.0.unsigned_abs() + step / 2) / step * step;
+        let (whole, decimals) = (size / SCALE as u64, format!("{:06}", size % SCALE as u64));
+        let decimals = decimals.trim_end_matches('0');
+        let text = format!("{whole}.{decimals:0<0$}", f.precision().unwrap_or(0));
+        f.pad_integral(self.0 >= 0 || size == 0, "", text.trim_end_matches('.'))
     }
 }
 
