@@ -105,6 +105,12 @@ handles! {
     Parameter;
 }
 
+impl From<&str> for ExtensionId {
+    fn from(name: &str) -> Self {
+        Self::named(name)
+    }
+}
+
 /// An actor. It is good in the world that gave it, and in any clone, save or replay of that.
 ///
 /// Beside its birth number it has a check, made from the world's seed and the actor's archetype. So it is refused by a

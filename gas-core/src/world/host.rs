@@ -96,7 +96,7 @@ impl Host {
     pub fn bind(mut self, lib: &Definitions) -> Arc<Self> {
         (self.handlers, self.problems) = (Vec::new(), self.needs.iter().filter_map(|need| need.unmet(lib)).collect());
         for (extension, name) in lib.names.extensions.iter() {
-            let (declared, provided) = (lib.extensions[extension].signature(), self.extensions.0.get(name));
+            let (declared, provided) = (lib.extensions[extension].signature(), self.extensions.0.get(&name.into()));
             let problem = match provided {
                 Some(Provided { signature, .. }) if *signature != declared => {
                     Some(format!("the game provides {signature}"))
@@ -155,7 +155,7 @@ impl Library {
     pub(crate) fn bound_as(&self, earlier: &Self) -> Self {
         self.rebound(|host| {
             for (name, provided) in &earlier.1.extensions.0 {
-                host.extensions.0.entry(name.clone()).or_insert_with(|| provided.clone());
+                host.extensions.0.entry(*name).or_insert_with(|| provided.clone());
             }
             host.stand_ins |= earlier.1.stand_ins;
             if host.needs.is_empty() {

@@ -28,7 +28,7 @@ pub mod strict {
 
 /// A world of the library, with two boxers.
 fn bout(library: &gas_core::Library) -> (gas_core::World, [gas_core::ActorId; 2]) {
-    let extensions = gas_core::Extensions::new().function("crowd", |_, ()| gas_core::Num::ONE);
+    let extensions = gas_core::Extensions::new().function(game::extensions::CROWD, |_, ()| gas_core::Num::ONE);
     let mut world = gas_core::World::new(&library.with_extensions(extensions), 7).unwrap();
     let boxers = [(); 2].map(|()| world.spawn(game::archetypes::BOXER).unwrap());
     (world, boxers)

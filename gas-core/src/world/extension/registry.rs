@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::StepContext;
-use crate::handle::{AnyValue, Typed, ValueType};
+use crate::handle::{AnyValue, ExtensionId, Typed, ValueType};
 use crate::library::{ExtensionDef, ExtensionKind};
 use crate::world::WorldView;
 
@@ -76,12 +76,14 @@ arguments!(A, B, C, D, E, F, G, H);
 
 /// The functions, steps and tasks that a game provides, for [`Library::with_extensions`](crate::Library::with_extensions).
 ///
+/// Name each with a string, or with its [`ExtensionId`] from `gas_macros::assets!`, which the compiler checks.
+///
 /// Each is called again after a rewind, in a replay and for a preview. So it must give the same result for the same
 /// world and change nothing outside it: it may hold fixed data, such as a level's walls, and keeps the rest as
 /// [`GameState`](crate::GameState).
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Extensions(pub(crate) BTreeMap<String, Provided>);
+pub struct Extensions(pub(crate) BTreeMap<ExtensionId, Provided>);
 
 impl Extensions {
     /// With none.
@@ -91,15 +93,13 @@ impl Extensions {
 
     fn with<A: Arguments>(
         mut self,
-        name: &str,
+        name: impl Into<ExtensionId>,
         kind: ExtensionKind,
         returns: Option<ValueType>,
         handler: Handler,
     ) -> Self {
-        self.0.insert(
-            name.to_owned(),
-            Provided { signature: Signature { kind, params: A::TYPES.into(), returns }, handler },
-        );
+        self.0
+            .insert(name.into(), Provided { signature: Signature { kind, params: A::TYPES.into(), returns }, handler });
         self
     }
 
@@ -107,7 +107,7 @@ impl Extensions {
     /// as `can_press` of an ability that has it in `activate_if`.
     pub fn function<A: Arguments, R: Typed>(
         self,
-        name: &str,
+        name: impl Into<ExtensionId>,
         function: impl Fn(WorldView<'_>, A) -> R + Send + Sync + 'static,
     ) -> Self {
         let erased = move |world: WorldView<'_>, values: &[AnyValue]| {
@@ -119,7 +119,7 @@ impl Extensions {
     /// Provides a step, which may change the world.
     pub fn step<A: Arguments>(
         self,
-        name: &str,
+        name: impl Into<ExtensionId>,
         step: impl Fn(&mut StepContext<'_, '_>, A) + Send + Sync + 'static,
     ) -> Self {
         let erased = move |context: &mut StepContext<'_, '_>, values: &[AnyValue]| {
@@ -131,12 +131,12 @@ impl Extensions {
     /// Promises to answer a task that has no result. The game hears of one by
     /// [`EventKind::TaskStarted`](crate::EventKind::TaskStarted), and ends it with
     /// [`World::finish_task`](crate::World::finish_task).
-    pub fn task<A: Arguments>(self, name: &str) -> Self {
+    pub fn task<A: Arguments>(self, name: impl Into<ExtensionId>) -> Self {
         self.with::<A>(name, ExtensionKind::Task, None, Handler::Task)
     }
 
     /// As [`Extensions::task`], for one that `returns` an `R`.
-    pub fn task_returning<A: Arguments, R: Typed>(self, name: &str) -> Self {
+    pub fn task_returning<A: Arguments, R: Typed>(self, name: impl Into<ExtensionId>) -> Self {
         self.with::<A>(name, ExtensionKind::Task, Some(R::TYPE), Handler::Task)
     }
 }
