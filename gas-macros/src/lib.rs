@@ -52,7 +52,7 @@ use syn::parse_macro_input;
 /// | `FOLDER`, `load()` | The folder's path on the machine that built the game, and the library that is there now |
 /// | `load_from(path)` | The library in another place |
 /// | `embedded()` | With `embed`, the library as it was compiled into the game |
-/// | `bind(&library)` | A library from any source, made to require every constant, as the three above do |
+/// | `bind(&library)` | A library from any source, made to require every constant but the cooldowns', as the three above do |
 ///
 /// Names that convert alike each get a suffix, and none of them keeps the short form.
 ///

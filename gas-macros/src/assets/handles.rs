@@ -1,5 +1,7 @@
 //! A module of constants for each kind of definition.
 
+use std::collections::BTreeSet;
+
 use gas_core::{
     AbilityId, ArchetypeId, AttributeId, AttributeSetId, Definition, EffectId, ExtensionId, GraphId, Library, TagId,
 };
@@ -65,20 +67,34 @@ impl<'l> Kind<'l> {
         quote!(#[doc = #doc] pub mod #module { #(#constants)* #signposts #structs })
     }
 
+    /// The ability whose `cooldown` makes this effect or tag.
+    fn cooled<'n>(&self, name: &'n str) -> Option<&'n str> {
+        let ability = name.strip_prefix("Cooldown.").filter(|_| matches!(self.variant, "Effect" | "Tag"))?;
+        let library = self.library;
+        (library.ability(ability).is_ok() && library.effect(name).is_ok() && library.tag(name).is_ok())
+            .then_some(ability)
+    }
+
+    /// The names that go when a designer deletes a `cooldown`: its effect, its tag and that tag's parents.
+    fn of_cooldowns(&self) -> BTreeSet<&'l str> {
+        let own = self.names().filter(|name| self.cooled(name).is_some());
+        let parent = |name: &&'l str| name.rsplit_once('.').filter(|_| !self.is_effect()).map(|parts| parts.0);
+        own.flat_map(|name| std::iter::successors(Some(name), parent)).collect()
+    }
+
     fn summary(&self, name: &str) -> String {
         // No file spells out an ability's own cooldown, so say where it comes from.
-        let is_cooldown = self.library.effect(name).is_ok() && self.library.tag(name).is_ok();
-        let ability = name.strip_prefix("Cooldown.").filter(|ability| self.library.ability(ability).is_ok());
-        match ability.filter(|_| is_cooldown && self.variant != "Ability") {
+        match self.cooled(name) {
             Some(ability) => format!("The {} `{name}`, for the cooldown of the ability `{ability}`.", self.noun),
             None => format!("The {} `{name}`.", self.noun),
         }
     }
 
-    /// A `Need` for each constant.
+    /// A `Need` for each constant but those of cooldowns, since deleting a `cooldown` is ordinary tuning.
     pub fn needs(&self) -> impl Iterator<Item = TokenStream> {
         let variant = format_ident!("{}", self.variant);
-        self.names().map(move |name| {
+        let optional = self.of_cooldowns();
+        self.names().filter(move |name| !optional.contains(name)).map(move |name| {
             let params = self.is_effect().then(|| params::need(self.library, EffectId::named(name))).into_iter();
             quote!(::gas_core::Need::#variant(#name #(, #params)*))
         })

@@ -18,6 +18,7 @@ pub fn from_disk(path: &LitStr, needs: impl Iterator<Item = TokenStream>) -> Tok
         pub const FOLDER: &::core::primitive::str = #folder;
 
         /// The same library, which a world now refuses, also at a reload, if it lacks any of this module's constants.
+        /// Those of the abilities' own cooldowns may go.
         #[must_use]
         pub fn bind(library: &::gas_core::Library) -> ::gas_core::Library {
             const NEEDS: &[::gas_core::Need] = &[#(#needs),*];

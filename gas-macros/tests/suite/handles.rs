@@ -1,6 +1,6 @@
 //! Constants and `params` structs in a world.
 
-use gas_core::{ActorId, Apply, Library, Num, Point, World};
+use gas_core::{ActorId, Apply, Library, Need, Num, Point, Refusal, World};
 
 use crate::bout;
 use crate::game::{self, abilities, archetypes, attribute_sets, attributes, effects, extensions, graphs, tags};
@@ -66,15 +66,33 @@ fn a_reload_that_lacks_something_is_refused_by_name_and_changes_nothing() {
             ("Boxer", "Fighter", "archetype `Boxer`"),
             ("Ring", "Square", "graph `Ring`"),
             ("crowd", "fans", "extension `crowd`"),
-            ("cooldown: 2,", "", "effect `Cooldown.Jab`"),
             ("harm", "hurt", "parameter `harm` of the effect `Drain`"),
         ] {
             let refusal = world.reload(&edited(old, new)).unwrap_err().to_string();
             assert!(refusal.contains(named), "{refusal}");
             assert_eq!((world.checksum(), world.library().fingerprint()), (before, library.fingerprint()));
         }
-        world.reload(&edited("cooldown: 2,", "cooldown: 0,")).unwrap();
     }
+}
+
+#[test]
+fn a_reload_may_delete_a_cooldown_unless_the_game_says_that_it_needs_it() {
+    let (mut world, [ana, bo]) = bout(&game::load().unwrap());
+    world.press(ana, abilities::JAB, bo).unwrap();
+    let without = game::bind(&edited("cooldown: 2,", ""));
+    assert!(world.reload(&without.needing(&[Need::Tag("Cooldown.Jab")])).is_err());
+    world.reload(&without).unwrap();
+    world.press(ana, abilities::JAB, bo).unwrap();
+    assert_eq!(world.actor(ana).unwrap().has(tags::COOLDOWN_JAB), Err(Refusal::NoSuchDefinition("tag")));
+}
+
+#[test]
+fn the_parent_tags_of_a_cooldown_may_go_with_it() {
+    gas_macros::assets!(mod dotted = "tests/assets/dotted.ron");
+    assert_eq!(dotted::load().unwrap().name(dotted::tags::COOLDOWN_FROST), "Cooldown.Frost");
+    let without = Library::builder().define("abilities", "Frost.Nova", "()").build().unwrap();
+    assert_eq!(dotted::bind(&without).check().unwrap_err().problems().len(), 1);
+    dotted::bind(&without.to_builder().tag("Cooldown.Global").build().unwrap()).check().unwrap();
 }
 
 #[test]
