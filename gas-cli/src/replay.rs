@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use gas_core::{AssetChange, Library, Playback, PlaybackError, Replay, Save};
+use gas_core::{AssetChange, ExtensionId, Library, Playback, PlaybackError, Replay, Save};
 
 use crate::run::print_timeline;
 use crate::{ERROR, Error, WARNING, complain};
@@ -47,9 +47,14 @@ fn print(
 /// Returns whether it played as it was recorded.
 pub fn replay(library: &Library, file: &Path, as_json: bool, out: &mut impl Write) -> Result<bool, Error> {
     let replay = Replay::read(file).map_err(|error| Error::file("read", file, &error))?;
-    let result = match replay.play(library) {
+    let result = match replay.play(&library.with_stand_ins()) {
         Ok(mut playback) => {
             let result = print(&mut playback, replay.scenario(), as_json, out)?;
+            if replay.scenario().is_none() && library.all::<ExtensionId>().next().is_some() {
+                warn(
+                    "the game's extensions were played by their stand-ins, so it diverges where the game's Rust differs",
+                );
+            }
             if playback.skipped_parts() > 0 {
                 warn(format_args!(
                     "the game reloaded its assets, so stretches that used others are left out: {}",

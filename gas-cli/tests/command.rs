@@ -314,6 +314,32 @@ fn changed_assets_are_named_with_the_first_time_that_diverges() {
 }
 
 #[test]
+fn a_game_s_replay_is_played_with_stand_ins_and_a_warning() {
+    use gas_core::{Extensions, Library, Num, Recorder, World};
+    let game = r#"(
+        attribute_sets: {"Vitals": (attributes: {"Health": (kind: Pool, base: 100)})},
+        extensions: {"depth": (kind: Function, returns: Number, stand_in: 3)},
+        abilities: {"Dive": (steps: [Modify(attribute: "Health", value: "-depth()", on: "self")])},
+        archetypes: {"Diver": (attribute_sets: ["Vitals"], abilities: ["Dive"])},
+    )"#;
+    let folder = Folder::with("game/game.ron", game);
+    for (depth, code) in [(3, 0), (4, 1)] {
+        let extensions = Extensions::new().function("depth", move |_, ()| Num::from(depth));
+        let library = Library::from_sources([("game.ron", game)]).unwrap().with_extensions(extensions);
+        let mut world = World::new(&library, 7).unwrap();
+        let recorder = Recorder::create(folder.0.path().join("burn.replay"), &mut world).unwrap();
+        let bo = world.spawn(library.archetype("Diver").unwrap()).unwrap();
+        world.press(bo, library.ability("Dive").unwrap(), bo).unwrap();
+        recorder.finish(&mut world).unwrap();
+
+        let ran = folder.gas(&REPLAY);
+        assert!(ran.out.contains("100 → 97"), "{}{}", ran.out, ran.err);
+        assert!(ran.err.starts_with("warning: the game's extensions were played by their stand-ins"), "{}", ran.err);
+        assert_eq!((ran.code, ran.err.contains("error: the replay diverges")), (code, code == 1));
+    }
+}
+
+#[test]
 fn a_cut_replay_plays_with_a_warning_and_a_damaged_one_is_an_error() {
     let folder = Folder::with("game/game.ron", GAME);
     let whole = folder.gas(&RECORD).out;
