@@ -20,7 +20,7 @@ pub struct Event {
 }
 
 impl Event {
-    /// Who it happened to. Only a fault or a script's projectile can belong to nobody.
+    /// Who it happened to. Only a fault, or a script's projectile or extension step, can belong to nobody.
     pub fn actor(&self) -> Option<ActorId> {
         self.actor.somebody()
     }
@@ -171,7 +171,7 @@ pub enum CueMoment {
     Executed,
     /// A lasting cue began just now.
     OnActive,
-    /// A lasting cue is in force. It follows `OnActive`.
+    /// A lasting cue is in force. It follows `OnActive`, or comes alone to one who missed that, as after a load.
     WhileActive,
     /// A lasting cue stopped.
     Removed,

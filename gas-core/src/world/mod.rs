@@ -229,7 +229,7 @@ impl World {
         self.execute(&Command::Despawn { actor }).map(drop)
     }
 
-    /// See [`Command::Press`]. `aim` is an actor, a [`Point`] or [`Aim::NONE`].
+    /// See [`Command::Press`]. `aim` is an actor, a [`Point`](crate::Point) or [`Aim::NONE`].
     ///
     /// # Errors
     /// The first reason that the ability cannot start. It may have been queued all the same.

@@ -109,8 +109,8 @@ impl Library {
         self.0.tags[self.0.number(tag)?].parent.map(|parent| self.0.id(parent))
     }
 
-    /// A digest of the rules. File names and order, layout, comments, descriptions, scenarios and `renames` leave it
-    /// unchanged.
+    /// A digest of the rules. File names and order, layout, comments, descriptions, `data`, scenarios and `renames`
+    /// leave it unchanged.
     pub fn fingerprint(&self) -> u64 {
         self.0.fingerprint
     }

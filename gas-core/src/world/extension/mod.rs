@@ -40,7 +40,8 @@ impl StepContext<'_, '_> {
     }
 
     /// Carries out a command at once, with the step's ability or effect as its cause. It counts as a step of the chain.
-    /// It has only the tags and level that the command gives, and not those of that ability or effect.
+    /// `Press`, `Release`, `Aim` and `Stop` stand for a player's input, and do not take that cause.
+    /// A command has only the tags and level that it gives, and not those of that ability or effect.
     ///
     /// # Errors
     /// As [`World::execute`](crate::World::execute). `AdvanceTo` and `LoadActor` are refused, and so is everything once

@@ -32,8 +32,8 @@ impl Reloaded {
 }
 
 impl World {
-    /// Goes on with another library, which takes over this one's extensions. Ids stay good, but all marks are released.
-    /// The next events tell of what the edit changed.
+    /// Goes on with another library, which takes over this one's extensions. Actors keep their ids, and so do
+    /// definitions that are neither renamed nor removed. All marks are released. The next events tell of what the edit changed.
     ///
     /// # Errors
     /// If the library does not fit the game's code. Nothing has changed then.
