@@ -8,12 +8,15 @@ use crate::limits;
 use crate::num::Num;
 use crate::world::{Aim, Command, Mismatch, Script, World};
 
+/// Where a script has got to.
 #[derive(Clone, Debug)]
 pub struct Director {
     next: Option<Pc>,
     /// The script's own time, which the world's may have passed by up to a tick.
     clock: Num,
+    /// The scenario's actors, with their names.
     pub cast: Vec<(ActorId, String)>,
+    /// Those taken so far.
     pub measures: Vec<(String, Num)>,
 }
 
@@ -29,10 +32,12 @@ impl Director {
         Ok((world, Self { next: definition.script, clock: Num::ZERO, cast, measures: Vec::new() }))
     }
 
+    /// The time of the next step.
     pub fn clock(&self) -> Num {
         self.clock
     }
 
+    /// Whether the last step has been taken, and the last wait has passed.
     pub fn is_over(&self, world: &World) -> bool {
         self.next.is_none() && self.clock <= world.time()
     }

@@ -67,10 +67,12 @@ impl Course {
         sound
     }
 
+    /// When it begins.
     pub fn since(&self) -> Num {
         self.since
     }
 
+    /// Before it begins, this is where it does.
     pub fn at(&self, time: Num) -> Point {
         let Gait::Along { ref way, covered, speed } = self.gait else { return self.from };
         let (mut from, mut left) = (self.from, covered + speed * (time - self.since).max(Num::ZERO));

@@ -15,9 +15,11 @@ use crate::world::origin::Origin;
 /// Definitions go by their numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flash {
+    /// Who it happened to.
     pub actor: ActorId,
     /// A birth number.
     pub source: u32,
+    /// The signature of the input behind it, or 0.
     pub input: u32,
     ability: Option<u32>,
     effect: Option<u32>,

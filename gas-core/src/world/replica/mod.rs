@@ -46,11 +46,13 @@ pub enum Role {
 /// How much of an actor a machine has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Sight {
+    /// A server's.
     All,
     /// What it takes to predict it.
     Unit,
     /// It is the player's, but `Minimal`.
     OwnProxy,
+    /// What everybody may see.
     Proxy,
 }
 
@@ -176,8 +178,10 @@ impl World {
 /// What a server needs to know of an actor to tell who may see how much of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Outline {
+    /// Who it is.
     pub id: ActorId,
     /// The birth number of its `owner`, or 0.
     pub spawner: u32,
+    /// How much of it a player who controls it gets.
     pub sight_of_player: Sight,
 }
