@@ -55,6 +55,8 @@ pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
         Command::Press { by: bo, ability: channel, aim: Aim { target: Some(ana), at: Some(Point::new(1, 1)) } },
         Command::Release { by: bo, ability: channel },
         Command::Aim { by: bo, aim: Aim::NONE },
+        Command::Serve { on: true },
+        Command::Sign { input: 5, seen: Some((bo, Point::new(4, 0))) },
         Command::Press { by: ana, ability: channel, aim: bo.into() },
         Command::AdvanceTo { time: num("1.2") },
         Command::Send { source: ana, event: tag("Event.Ping"), amount: 7.into(), on: bo },
@@ -78,9 +80,12 @@ pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
         Command::Modify { source: ana, attribute: speed, op: Op::Add, value: Num::ONE, on: ana, tags: Vec::new() },
     ];
     for command in commands {
-        let mark = world.mark();
-        world.advance(Num::ONE);
-        world.rewind(mark).unwrap();
+        // A rewind forgets a signature.
+        if !matches!(command, Command::Press { by, .. } if by == ana) {
+            let mark = world.mark();
+            world.advance(Num::ONE);
+            world.rewind(mark).unwrap();
+        }
         _ = world.execute(&command);
         recorder.update(&mut world).unwrap();
     }
