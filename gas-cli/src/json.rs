@@ -4,7 +4,7 @@ use gas_core::{Detail, Entry, Num, Point};
 use serde_json::{Map, Value};
 
 /// With all its digits: a float would lose some.
-fn number(number: Num) -> Value {
+pub fn number(number: Num) -> Value {
     number.to_string().parse().map_or(Value::Null, Value::Number)
 }
 

@@ -2,11 +2,13 @@
 
 mod check;
 mod json;
+mod net;
 mod new;
 mod replay;
 mod run;
 mod snapshot;
 mod test;
+mod views;
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
@@ -21,7 +23,7 @@ use gas_core::{Library, LoadError, PlayOptions, Scenario, UnknownName};
 #[command(
     name = "gas",
     version,
-    after_help = "Exits 0 when all is well, 1 when a scenario fails or a replay diverges, 2 for a load or usage error or a damaged file."
+    after_help = "Exits 0 when all is well, 1 when a scenario fails or a replay or a match diverges, 2 for a load or usage error or a damaged file."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -74,6 +76,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Play a scenario under lag, and show what each machine ends with
+    Net(net::Net),
     /// Print a save as RON
     Show {
         /// The save, from a game
@@ -201,6 +205,7 @@ fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
         }
         Command::Run { play, json, record } => run::run(play, *json, record.as_deref(), out)?,
         Command::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
+        Command::Net(net) => net.play(out)?,
         Command::Show { file } => replay::show(file, out).map(|()| true)?,
     };
     out.flush()?;

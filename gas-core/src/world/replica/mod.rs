@@ -167,7 +167,7 @@ impl World {
     /// The signature of an actor's queued press, until that lapses.
     pub fn queued_input(&self, actor: ActorId) -> Option<u32> {
         let press = self.state.actors[self.state.present(actor).ok()?].more().queued?;
-        (press.until > self.time()).then_some(press.input)
+        (press.until >= self.time()).then_some(press.input)
     }
 
     pub fn held_keys(&self, actor: ActorId) -> Vec<crate::AbilityId> {

@@ -1,0 +1,156 @@
+//! `gas net`.
+
+use std::io::Write;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use gas_core::{Command, Library, Num};
+use gas_net::{Conditions, Rehearsal, Report};
+use serde_json::{Map, Value, json};
+
+use crate::views::{self, Names};
+use crate::{Assets, ERROR, Error, GOOD, HEADING, complain, one_line, parse_seed};
+
+#[derive(Args)]
+pub struct Net {
+    #[command(flatten)]
+    assets: Assets,
+    /// The scenario to play. Each actor that presses is a player
+    #[arg(long, value_name = "NAME")]
+    scenario: String,
+    /// How the match is played
+    #[arg(long, value_enum, default_value = "server")]
+    mode: Mode,
+    /// The round trip, in milliseconds
+    #[arg(long, value_name = "MS", default_value = "100", value_parser = parse_millis::<3000>, allow_negative_numbers = true)]
+    rtt: Duration,
+    /// Each packet takes up to this much longer
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = parse_millis::<1000>, allow_negative_numbers = true)]
+    jitter: Duration,
+    /// The share of packets that are lost, each way
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = parse_percent, allow_negative_numbers = true)]
+    loss: Num,
+    /// The network's seed; the world keeps the scenario's
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_seed, allow_negative_numbers = true)]
+    seed: u64,
+    /// Ticks in a second
+    #[arg(long, value_name = "HZ", default_value = "60", value_parser = parse_rate, allow_negative_numbers = true)]
+    rate: NonZeroU32,
+    /// With a server: predict nothing, and make every player wait this long
+    #[arg(long, value_name = "MS", value_parser = parse_millis::<1000>, allow_negative_numbers = true)]
+    even: Option<Duration>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mode {
+    /// A server has the last word, and each client predicts its own actor
+    Server,
+}
+
+fn parse_number(text: &str, unit: &str, most: i32) -> Option<Num> {
+    let number = text.trim().trim_end_matches(unit).trim_end().parse().ok();
+    number.filter(|number| (Num::ZERO..=most.into()).contains(number))
+}
+
+fn parse_millis<const MOST: i32>(text: &str) -> Result<Duration, String> {
+    let millis = parse_number(text, "ms", MOST).ok_or(format!("give milliseconds, from 0 to {MOST}"))?;
+    Ok(Duration::from_nanos(millis.millionths().unsigned_abs()))
+}
+
+fn parse_percent(text: &str) -> Result<Num, &'static str> {
+    parse_number(text, "%", 100).ok_or("give a percentage, from 0 to 100")
+}
+
+fn parse_rate(text: &str) -> Result<NonZeroU32, String> {
+    let (rate, most) = (text.parse::<NonZeroU32>().ok(), gas_net::limits::RATE);
+    rate.filter(|rate| rate.get() <= most).ok_or(format!("a rate is a whole number from 1 to {most}"))
+}
+
+impl Net {
+    fn rehearsal(&self) -> Rehearsal {
+        let mut conditions = Conditions::with_round_trip(self.rtt);
+        (conditions.jitter, conditions.loss) = (self.jitter, self.loss);
+        let mode = match self.mode {
+            Mode::Server => self.even.map_or(gas_net::Mode::Server, gas_net::Mode::EvenLatency),
+        };
+        let mut rehearsal = Rehearsal::new(mode, conditions);
+        (rehearsal.seed, rehearsal.rate) = (self.seed, self.rate);
+        rehearsal
+    }
+
+    /// Returns whether the machines converged.
+    pub fn play(&self, out: &mut impl Write) -> Result<bool, Error> {
+        let library = self.assets.load()?;
+        let scenario = library.scenario(&self.scenario)?;
+        let report = self.rehearsal().play(scenario).map_err(|error| Error::Usage(error.to_string()))?;
+        let names = Names::new(&report);
+        if self.json {
+            writeln!(out, "{}", as_json(&report))?;
+        } else {
+            writeln!(out, "{HEADING}{}{HEADING:#}\n", one_line(scenario.name()))?;
+            views::print(&report, &names, out)?;
+            print_rejections(&report, &library, &names, out)?;
+            print_summary(&report, out)?;
+        }
+        out.flush()?;
+        for player in &report.players {
+            if let Some(difference) = &player.difference {
+                complain(format_args!(
+                    "{ERROR}error{ERROR:#}: {} did not converge: {difference}",
+                    names.machine(player)
+                ));
+            }
+        }
+        Ok(report.converged)
+    }
+}
+
+fn as_json(report: &Report) -> Value {
+    let measures: Map<_, _> =
+        report.measures.iter().map(|(name, value)| (name.clone(), crate::json::number(*value))).collect();
+    json!({
+        "converged": report.converged,
+        "inputs": report.inputs,
+        "confirmed": report.confirmed,
+        "rejected": report.rejected,
+        "corrections": report.corrections,
+        "cues_cancelled": report.cues_cancelled,
+        "cues_doubled": report.cues_doubled,
+        "max_rollback": report.max_rollback,
+        "bytes_up_per_s": report.bytes_up_per_s,
+        "bytes_down_per_s": report.bytes_down_per_s,
+        "measures": measures,
+    })
+}
+
+fn print_rejections(report: &Report, library: &Library, names: &Names<'_>, out: &mut impl Write) -> Result<(), Error> {
+    let mut rejections: Vec<_> = report.players.iter().flat_map(|player| &player.rejections).collect();
+    rejections.sort_by_key(|rejection| rejection.0);
+    for (time, command, why) in &rejections {
+        let (by, what) = match *command {
+            Command::Press { by, ability, .. } => (by, format!("press of {}", library.name(ability))),
+            Command::Release { by, ability } => (by, format!("release of {}", library.name(ability))),
+            Command::Stop { by, ability } => (by, format!("stop of {}", library.name(ability))),
+            Command::Aim { by, .. } => (by, "aim".into()),
+            _ => continue,
+        };
+        writeln!(out, "{}'s {what} at {time} s was rejected: {why}", names.actor(by))?;
+    }
+    Ok(if rejections.is_empty() { Ok(()) } else { writeln!(out) }?)
+}
+
+fn print_summary(report: &Report, out: &mut impl Write) -> Result<(), Error> {
+    for (name, value) in &report.measures {
+        writeln!(out, "measure      {} = {value}", one_line(name))?;
+    }
+    writeln!(out, "inputs       {}: {} confirmed, {} rejected", report.inputs, report.confirmed, report.rejected)?;
+    writeln!(out, "corrections  {}; the longest replay was {} ticks", report.corrections, report.max_rollback)?;
+    writeln!(out, "cues         {} cancelled, {} doubled", report.cues_cancelled, report.cues_doubled)?;
+    writeln!(out, "traffic      {} B/s up, {} B/s down, at most", report.bytes_up_per_s, report.bytes_down_per_s)?;
+    let (style, verdict) = if report.converged { (GOOD, "converged") } else { (ERROR, "did not converge") };
+    Ok(writeln!(out, "{style}{verdict}{style:#}")?)
+}

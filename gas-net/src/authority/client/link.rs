@@ -1,0 +1,163 @@
+//! A client's side of the conversation: greeting, being welcomed, and sending updates.
+
+use gas_core::{Library, Num};
+
+use super::mirror::Mirror;
+use super::{Client, ClientEvent};
+use crate::authority::wire::{Acks, Input, Up, Update, Welcome};
+use crate::authority::{Rejection, Verdict};
+use crate::clock::{millis, whole_millis};
+use crate::codec::{self, size};
+use crate::input::Repertoire;
+use crate::limits::PACKET_BYTES;
+use crate::lobby::{Greeting, Model};
+use crate::simulation::Simulation;
+use crate::transport::{BadPacket, Packet};
+
+/// A new input is sent at once, and then this many times in quick succession.
+const QUICK_REPEATS: u8 = 2;
+/// The time between updates: for those repeats, while an input is unanswered, and otherwise.
+const GAPS: [Num; 3] = [millis(16), millis(48), millis(64)];
+/// The states that it takes to know the time well enough to be ready.
+const STATES_TO_BE_READY: u32 = 10;
+/// For an update's header.
+const SLACK: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Session {
+    pub id: u8,
+    pub welcome: Welcome,
+    /// The server's, which the world takes on with the first state.
+    pub library: Library,
+    repertoire: Repertoire,
+    pub opened_at: Num,
+    pub states: u32,
+    pub mirror: Mirror,
+    sent_at: Option<Num>,
+    quick_repeats: u8,
+}
+
+impl Session {
+    pub fn hurry(&mut self) {
+        (self.sent_at, self.quick_repeats) = (None, QUICK_REPEATS + 1);
+    }
+}
+
+#[derive(Debug)]
+pub(super) enum Link {
+    Closed,
+    Greeting,
+    Open(Box<Session>),
+}
+
+impl Link {
+    pub fn session(&mut self) -> Option<&mut Session> {
+        if let Self::Open(session) = self { Some(session) } else { None }
+    }
+}
+
+/// What it has had from the server. This outlasts a session.
+#[derive(Debug, Default)]
+pub(super) struct Receipts {
+    ticket: Option<u32>,
+    pub acks: Acks,
+    pub acked_at: Num,
+    pub heard_at: Num,
+    /// The server's count. Later birth numbers are predicted.
+    pub births: u32,
+    /// Whether the host has been told that it has joined, and not since that it is lost.
+    pub is_joined: bool,
+}
+
+impl<S: Simulation> Client<S> {
+    pub(super) fn greet(&mut self) {
+        let greeting = Greeting::new(Model::Authority, self.world().library(), self.spectator, self.receipts.ticket);
+        self.outbox.push_back(codec::reliable(&Up::Hello(greeting)));
+        self.link = Link::Greeting;
+    }
+
+    fn forget_seat(&mut self) {
+        for input in self.keys.abandon() {
+            self.announce(&input, Verdict::Rejected(Rejection::Disconnected));
+        }
+        self.ledger.cancel_all();
+        self.tell_of_cues();
+        (self.receipts, self.timeline, self.controlled) = Default::default();
+    }
+
+    pub(super) fn close(&mut self) {
+        self.forget_seat();
+        self.link = Link::Closed;
+    }
+
+    pub(super) fn mind_silence(&mut self) {
+        let silent_for = self.now - self.receipts.heard_at;
+        if self.link.session().is_some_and(|session| silent_for >= session.welcome.silence) {
+            self.greet();
+            if std::mem::take(&mut self.receipts.is_joined) {
+                self.events.post(ClientEvent::Lost);
+            }
+        }
+    }
+
+    fn library_for(&mut self, welcome: &mut Welcome) -> Result<Library, BadPacket> {
+        let (sources, own) = (std::mem::take(&mut welcome.sources), self.simulation.world().library());
+        let library = match self.link.session().map_or(own, |session| &session.library) {
+            library if sources.is_empty() => library.clone(),
+            _ => Library::from_sources(sources).map_err(|error| BadPacket::Impossible(error.to_string()))?,
+        };
+        BadPacket::unless(library.fingerprint() == welcome.fingerprint, "its assets are not those that it names")?;
+        Ok(library)
+    }
+
+    pub(super) fn take_welcome(&mut self, mut welcome: Welcome) -> Result<(), BadPacket> {
+        BadPacket::unless(welcome.schedule.is_sound(), "its clock is out of range")?;
+        let library = self.library_for(&mut welcome)?;
+        if self.receipts.ticket != Some(welcome.ticket) || welcome.received > self.keys.last {
+            self.forget_seat();
+            (self.keys.seat, self.keys.last) = (welcome.seat, welcome.received);
+            self.receipts.acks.latest = welcome.sent;
+        }
+        self.receipts.acks.latest = self.receipts.acks.latest.min(welcome.sent);
+        (self.receipts.ticket, self.receipts.heard_at) = (Some(welcome.ticket), self.now);
+        self.link = Link::Open(Box::new(Session {
+            id: welcome.session,
+            repertoire: Repertoire::of(&library),
+            library,
+            welcome,
+            opened_at: self.now,
+            states: 0,
+            mirror: Mirror::default(),
+            sent_at: None,
+            quick_repeats: 0,
+        }));
+        Ok(())
+    }
+
+    pub(super) fn next_update(&mut self) -> Option<Packet> {
+        let (session, unexecuted) = (self.link.session()?, &self.keys.unexecuted);
+        let gap = GAPS[if unexecuted.is_empty() { 2 } else { usize::from(session.quick_repeats == 0) }];
+        if session.sent_at.is_some_and(|sent_at| self.now - sent_at < gap) {
+            return None;
+        }
+        (session.sent_at, session.quick_repeats) = (Some(self.now), session.quick_repeats.saturating_sub(1));
+        let (mut tick, mut used) = (0, SLACK);
+        let inputs = unexecuted.iter().map_while(|input| {
+            let wait = input.tick.saturating_sub(tick);
+            tick += wait;
+            let deed = session.repertoire.pack(&input.deed);
+            let input = Input { wait, behind: tick.saturating_sub(input.seen), by: input.by.birth_number(), deed };
+            used += size(&input);
+            (used <= PACKET_BYTES).then_some(input)
+        });
+        Some(codec::unreliable(&Up::Update(Update {
+            session: session.id,
+            ready: self.ready && session.states >= STATES_TO_BE_READY.min(session.welcome.schedule.rate.get()),
+            sent_at: whole_millis(self.now - session.opened_at).try_into().unwrap_or(u32::MAX),
+            acks: self.receipts.acks,
+            ack_delay: whole_millis(self.now - self.receipts.acked_at).try_into().unwrap_or(u16::MAX),
+            first: unexecuted.front().map_or(0, |input| input.number),
+            inputs: inputs.collect(),
+        })))
+    }
+}

@@ -1,0 +1,331 @@
+//! The machine that has the last word, as its host sees it.
+
+mod cast;
+mod door;
+mod feed;
+mod inbox;
+mod seat;
+mod tick;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use gas_core::net::{Flash, Terms};
+use gas_core::{ActorId, Command, Event, Library, Mismatch, Num, Reloaded, World};
+
+use super::Rejection;
+use super::wire::{Down, Up};
+use crate::clock::{Metronome, Schedule, duration, seconds};
+use crate::codec;
+use crate::input::Repertoire;
+use crate::lobby::{Barrier, Greeting, JoinRefusal, Lobby};
+use crate::mailbox::Mailbox;
+use crate::simulation::Simulation;
+use crate::transport::{BadPacket, Hub, Packet, PlayerId};
+use cast::Cast;
+use seat::Seat;
+
+/// How a [`Server`] runs its match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// Ticks in a second, up to [`RATE`](crate::limits::RATE). 60 by default.
+    pub rate: NonZeroU32,
+    /// How players come and go.
+    pub lobby: Lobby,
+    /// What each client is sent in a second, apart from the whole state when it joins. 32,000 by default, and at least
+    /// 1,000.
+    pub bytes_per_second: u32,
+    /// The inputs that a player may make in a second. 120 by default.
+    pub inputs_per_second: u32,
+    /// How far back a target's position is taken, for a player who saw it then. 0.5 s by default.
+    pub max_rewind: Duration,
+    /// With this, nothing is predicted. Inputs are held so that each player waits this long for the result, unless their
+    /// round trip is longer.
+    pub even_latency: Option<Duration>,
+    /// What [`Server::set_relevance`] starts from. 1 by default; with 0, players see only what they are shown.
+    pub relevance: u8,
+    /// For development: a client whose assets differ is sent the server's files, and is not refused. Off by default.
+    pub share_assets: bool,
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        Self {
+            rate: const { NonZeroU32::new(60).unwrap() },
+            lobby: Lobby::default(),
+            bytes_per_second: 32_000,
+            inputs_per_second: 120,
+            max_rewind: Duration::from_millis(500),
+            even_latency: None,
+            relevance: 1,
+            share_assets: false,
+        }
+    }
+}
+
+/// What a [`Server`] tells its host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's sentence covers its fields")]
+pub enum ServerEvent {
+    /// Somebody has a seat. Give a player an actor with [`Server::control`].
+    Joined { player: PlayerId, spectator: bool },
+    /// Somebody has been turned away, and told why.
+    Refused { player: PlayerId, refusal: JoinRefusal },
+    /// A player has loaded, and has the world.
+    Ready(PlayerId),
+    /// A player has gone silent, or their connection has ended. Their keys are released, and their seat is kept.
+    Lost(PlayerId),
+    /// One who was lost is back.
+    Returned(PlayerId),
+    /// A seat has been given up. Its actors stay, and are still that player's.
+    Left(PlayerId),
+    /// The world has begun to move. If the wait ran out, some players were `unready`.
+    Started { unready: Vec<PlayerId> },
+    /// The world has stopped.
+    Ended,
+    /// An input was not carried out.
+    Rejected { player: PlayerId, rejection: Rejection },
+    /// An event of the world.
+    World(Event),
+}
+
+/// What tells that a world is no longer the one that clients were sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Identity {
+    fingerprint: u64,
+    terms: Terms,
+    time: Num,
+}
+
+impl Identity {
+    fn of(world: &World) -> Self {
+        Self { fingerprint: world.library().fingerprint(), terms: world.terms(), time: world.time() }
+    }
+}
+
+/// The authority. It runs each player's inputs once, and sends each client what that may see. Drive it as a [`Hub`].
+#[derive(Debug)]
+pub struct Server<S> {
+    simulation: S,
+    config: ServerConfig,
+    identity: Identity,
+    repertoire: Repertoire,
+    now: Num,
+    tick: u32,
+    schedule: Schedule,
+    metronome: Metronome,
+    barrier: Barrier,
+    seats: BTreeMap<PlayerId, Seat>,
+    /// The last input of each seat that has been given up, so that no stamp is used twice.
+    vacated: BTreeMap<u32, u32>,
+    /// How many sessions and tickets there have been.
+    issued: u32,
+    cast: Cast,
+    /// Those of this tick.
+    flashes: Vec<(Num, Flash)>,
+    events: Mailbox<ServerEvent>,
+    outbox: VecDeque<(PlayerId, Packet)>,
+}
+
+impl<S: Simulation> Server<S> {
+    /// The world stands still until the match starts.
+    pub fn new(mut simulation: S, config: ServerConfig) -> Self {
+        _ = simulation.world_mut().execute(&Command::Serve { on: true });
+        let (world, mut cast) = (simulation.world_mut(), Cast::new(config.relevance, seconds(config.max_rewind)));
+        cast.start_afresh(world);
+        Self {
+            identity: Identity::of(world),
+            repertoire: Repertoire::of(world.library()),
+            now: Num::ZERO,
+            tick: 0,
+            schedule: Schedule::new(config.rate, world.time()),
+            metronome: Metronome::default(),
+            barrier: Barrier::default(),
+            seats: BTreeMap::new(),
+            vacated: BTreeMap::new(),
+            issued: 0,
+            cast,
+            flashes: Vec::new(),
+            events: Mailbox::default(),
+            outbox: VecDeque::new(),
+            simulation,
+            config,
+        }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        self.simulation.world()
+    }
+
+    /// The world, for the host's own commands. Leave its events for [`Server::poll_event`].
+    pub fn world_mut(&mut self) -> &mut World {
+        self.simulation.world_mut()
+    }
+
+    /// What it was made with.
+    pub fn simulation(&self) -> &S {
+        &self.simulation
+    }
+
+    /// As [`Server::world_mut`].
+    pub fn simulation_mut(&mut self) -> &mut S {
+        &mut self.simulation
+    }
+
+    /// The next event.
+    pub fn poll_event(&mut self) -> Option<ServerEvent> {
+        self.events.poll()
+    }
+
+    /// Gives an actor to a player, who need not have joined yet, or to nobody. The player may make its inputs, and
+    /// predicts it and all that it spawns.
+    pub fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
+        if self.cast.control(actor, player.into()) {
+            self.release_keys_of(actor);
+        }
+    }
+
+    /// The actors in the world that a player has been given.
+    pub fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
+        self.cast.controlled(self.world(), player)
+    }
+
+    /// Says how much another actor matters to a player. When the budget is short, it is sent in proportion to this. At 0
+    /// it is hidden: it leaves the client's world, its cues are not sent, and the player cannot aim at it.
+    pub fn set_relevance(&mut self, player: PlayerId, actor: ActorId, weight: u8) {
+        if self.world().actor(actor).is_ok() && self.cast.set_weight(player, actor.birth_number(), weight) {
+            self.seats.get_mut(&player).into_iter().for_each(|seat| seat.look_at([actor.birth_number()]));
+        }
+    }
+
+    /// Those who have seats, lost or not.
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.seats.keys().copied()
+    }
+
+    /// A player's, once it has been measured.
+    pub fn round_trip(&self, player: PlayerId) -> Option<Duration> {
+        self.seats.get(&player)?.round_trip.map(duration)
+    }
+
+    /// Takes a player's seat away, and tells them. To keep them out, end their connection too.
+    pub fn kick(&mut self, player: PlayerId) {
+        self.turn_away(player, JoinRefusal::Kicked);
+    }
+
+    /// Goes on with another library, as [`World::reload`] does. Clients whose assets then differ are sent the new ones
+    /// if [`ServerConfig::share_assets`] is on, and are turned away if not.
+    ///
+    /// # Errors
+    /// If the library does not fit the game's code. Nothing has changed then.
+    pub fn reload(&mut self, library: &Library) -> Result<Reloaded, Mismatch> {
+        self.take_events();
+        self.world_mut().reload(library).inspect(|_| self.resync())
+    }
+
+    /// Sends every client the world afresh. Call it after replacing or rewinding the world.
+    pub fn resync(&mut self) {
+        let world = self.simulation.world_mut();
+        _ = world.execute(&Command::Serve { on: true });
+        self.schedule.base += world.time() - self.schedule.world_time(self.tick);
+        (self.identity, self.repertoire) = (Identity::of(world), Repertoire::of(world.library()));
+        self.cast.start_afresh(world);
+        self.flashes.clear();
+        self.seats.values_mut().for_each(Seat::start_afresh);
+    }
+
+    /// Ends the match. The world stops a moment later, so that no client has predicted past the end. Go on updating
+    /// until it [is settled](Server::is_settled).
+    pub fn finish(&mut self) {
+        let end = self.after_countdown().max(self.schedule.start.unwrap_or(0));
+        self.schedule.start.get_or_insert(end);
+        self.schedule.end.get_or_insert(end);
+    }
+
+    /// Whether the match has started and not ended.
+    pub fn is_playing(&self) -> bool {
+        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
+    }
+
+    /// Whether the match has ended, and every client that is not lost has acknowledged how.
+    pub fn is_settled(&self) -> bool {
+        self.schedule.has_ended(self.tick) && self.seats.values().all(Seat::has_all)
+    }
+
+    /// For tests, once the match is settled: the first thing in which a client's world differs from what its player may
+    /// see of this one.
+    pub fn diff(&self, player: PlayerId, client: &World) -> Option<String> {
+        let (ours, theirs) = (self.world().time(), client.time());
+        let of_actors = || self.world().diff_with_client(client, |birth| self.cast.sight(player, birth));
+        (ours != theirs).then(|| format!("time: {ours} against {theirs}")).or_else(of_actors)
+    }
+
+    pub(crate) fn schedule(&self) -> Schedule {
+        self.schedule
+    }
+
+    fn reading(&mut self) -> Num {
+        self.metronome.read(self.now, &self.schedule, self.tick)
+    }
+
+    fn notice(&mut self, now: Duration) {
+        self.now = self.now.max(seconds(now));
+        if self.identity != Identity::of(self.world()) || self.world().births() < self.cast.births() {
+            self.resync();
+        }
+    }
+}
+
+impl<S: Simulation> Hub for Server<S> {
+    fn handle_packet(&mut self, now: Duration, from: PlayerId, bytes: &[u8]) -> Result<(), BadPacket> {
+        self.now = self.now.max(seconds(now));
+        if self.seats.get_mut(&from).is_some_and(|seat| !seat.packets.take_one(self.now)) {
+            return Err(BadPacket::Flood);
+        }
+        if let Err(refusal) = Greeting::check_protocol(bytes) {
+            self.turn_away(from, refusal);
+            return Ok(());
+        }
+        let reading = self.reading();
+        match (codec::open(bytes)?, self.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
+            (Up::Hello(greeting), _) => self.admit(from, greeting),
+            (Up::Leave, _) => self.vacate(from),
+            (Up::Update(update), None) => {
+                self.outbox.push_back((from, codec::unreliable(&Down::Stranger(update.session))))
+            }
+            (Up::Update(update), Some(seat)) => {
+                let hold = self.config.even_latency.map(|even| seconds(even) - seat.round_trip.unwrap_or_default());
+                let arrival = inbox::Arrival { schedule: &self.schedule, reading, hold, repertoire: &self.repertoire };
+                if seat.take_update(self.now, &update, &arrival)? {
+                    self.events.post(ServerEvent::Ready(from));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn handle_disconnect(&mut self, player: PlayerId) {
+        self.lose(player);
+    }
+
+    fn update(&mut self, now: Duration) {
+        self.notice(now);
+        self.tend_seats();
+        let (before, reading) = (self.tick, self.reading());
+        while self.tick < self.schedule.tick_at(reading) {
+            self.run_tick();
+        }
+        if self.tick != before {
+            self.identity.time = self.world().time();
+            self.send_states();
+        }
+    }
+
+    fn poll_packet(&mut self) -> Option<(PlayerId, Packet)> {
+        self.outbox.pop_front()
+    }
+}

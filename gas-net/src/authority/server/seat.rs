@@ -1,0 +1,261 @@
+//! One player's place in the match, which outlasts their connection.
+
+use std::collections::VecDeque;
+
+use gas_core::net::Flash;
+use gas_core::{Num, World};
+
+use super::ServerConfig;
+use super::cast::Cast;
+use super::feed::Feed;
+use super::inbox::{Arrival, Inbox};
+use crate::authority::Verdict;
+use crate::authority::wire::{Down, Notice, Standing, State, Update};
+use crate::bucket::{Bucket, count};
+use crate::clock::{blend, millis, whole_millis};
+use crate::codec;
+use crate::input::Stamp;
+use crate::limits::{PACKETS_PER_SECOND, PENDING_INPUTS};
+use crate::lobby::Greeting;
+use crate::transport::{BadPacket, Channel, Packet, PlayerId};
+
+/// A player's own cue is sent for at most this long.
+const STALE: Num = millis(5000);
+const MOST_FLASHES: usize = 256;
+/// An honest client leaves fewer notices than this unacknowledged. Past it, no more inputs are taken.
+const MOST_NOTICES: usize = MOST_FLASHES + 4 * PENDING_INPUTS;
+/// The least time between the welcomes that a client can ask for. A costly one makes it longer.
+const BETWEEN_WELCOMES: Num = millis(250);
+
+#[derive(Debug)]
+struct Session {
+    id: u8,
+    /// The clock's reading at the welcome.
+    opened_at: Num,
+    /// Whether the client has shown that it has the welcome.
+    is_answered: bool,
+    lag: Option<i32>,
+    feed: Feed,
+    standing: Option<Standing>,
+    /// The last state that was sent reliably. Later ones wait for it, since they would overtake it.
+    reliable: Option<u32>,
+    /// The first state that was sent after the end.
+    last_word: Option<u32>,
+}
+
+#[derive(Debug)]
+pub(super) struct Seat {
+    pub index: u32,
+    pub ticket: u32,
+    pub greeting: Greeting,
+    pub ready: bool,
+    pub heard_at: Num,
+    pub lost_at: Option<Num>,
+    pub round_trip: Option<Num>,
+    pub packets: Bucket,
+    pub inbox: Inbox,
+    /// The number of the last state.
+    pub sent: u32,
+    acked: u32,
+    /// A tick.
+    pub next_send: u32,
+    /// Each with the first state that carried it, or will.
+    notices: VecDeque<(u32, Notice)>,
+    session: Option<Session>,
+    next_welcome: Num,
+    bytes_per_second: u32,
+    budget: Bucket,
+}
+
+impl Seat {
+    pub fn new(now: Num, index: u32, received: u32, greeting: Greeting, ticket: u32, config: &ServerConfig) -> Self {
+        let bytes_per_second = config.bytes_per_second.max(1000);
+        Self {
+            index,
+            ticket,
+            greeting,
+            ready: false,
+            heard_at: now,
+            lost_at: None,
+            round_trip: None,
+            packets: Bucket::full(now, PACKETS_PER_SECOND, PACKETS_PER_SECOND),
+            inbox: Inbox::new(received, config.inputs_per_second),
+            sent: 0,
+            acked: 0,
+            next_send: 0,
+            notices: VecDeque::new(),
+            session: None,
+            next_welcome: now,
+            bytes_per_second,
+            budget: Bucket::full(now, bytes_per_second, bytes_per_second / 4),
+        }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost_at.is_some()
+    }
+
+    pub fn lose(&mut self, now: Num) {
+        (self.lost_at, self.session) = (Some(now), None);
+        self.inbox.release_keys();
+    }
+
+    /// A client without the seat's ticket knows nothing of what went before, and gets the new one.
+    pub fn greet_again(&mut self, now: Num, greeting: Greeting, ticket: u32) {
+        if greeting.ticket != Some(self.ticket) {
+            (self.ticket, self.ready) = (ticket, false);
+            self.notices.clear();
+            self.inbox.release_keys();
+        }
+        (self.greeting, self.heard_at, self.lost_at, self.session) = (greeting, now, None, None);
+    }
+
+    /// The world is another, and the numbers in flashes may mean other things.
+    pub fn start_afresh(&mut self) {
+        (self.session, self.next_welcome) = (None, Num::ZERO);
+        self.notices.retain(|notice| !matches!(notice.1, Notice::Flash(..)));
+    }
+
+    pub fn is_due_a_welcome(&self, now: Num) -> bool {
+        self.session.is_none() && self.next_welcome <= now
+    }
+
+    fn delay_next_welcome(&mut self, packets: &[Packet]) {
+        self.next_welcome += count(bytes_in(packets)) / count(self.bytes_per_second);
+    }
+
+    pub fn open_session(&mut self, now: Num, id: u8, reading: Num, welcome: &[Packet], cast: &Cast) {
+        let mut feed = Feed::default();
+        feed.due.extend(cast.everybody());
+        self.session = Some(Session {
+            id,
+            opened_at: reading,
+            is_answered: false,
+            lag: None,
+            feed,
+            standing: None,
+            reliable: None,
+            last_word: None,
+        });
+        (self.heard_at, self.next_welcome) = (now, now + BETWEEN_WELCOMES);
+        self.delay_next_welcome(welcome);
+    }
+
+    /// Returns whether the player has just become ready.
+    pub fn take_update(&mut self, now: Num, update: &Update, arrival: &Arrival<'_>) -> Result<bool, BadPacket> {
+        let Some(session) = self.session.as_mut().filter(|session| session.id == update.session) else {
+            // The client is still there, and its welcome is on the way.
+            self.heard_at = now;
+            return Ok(false);
+        };
+        BadPacket::unless(update.acks.latest <= self.sent, "it acknowledges a state that was not sent")?;
+        self.inbox.check(update)?;
+        (self.heard_at, session.is_answered) = (now, true);
+        let lag = whole_millis(arrival.reading - session.opened_at) - i64::from(update.sent_at);
+        session.lag = session.lag.max(lag.try_into().ok());
+        if update.acks.latest > self.acked {
+            self.acked = update.acks.latest;
+            while self.notices.pop_front_if(|notice| notice.0 <= self.acked).is_some() {}
+            let trip =
+                session.feed.acknowledge(update.acks).map(|sent_at| now - sent_at - millis(update.ack_delay.into()));
+            // One that was sent reliably may have been sent more than once.
+            let trip = trip.filter(|_| session.reliable != Some(self.acked));
+            self.round_trip = trip.map(|trip| blend(self.round_trip, trip.max(Num::ZERO))).or(self.round_trip);
+        }
+        if self.notices.len() < MOST_NOTICES {
+            self.inbox.take(update, arrival);
+        }
+        Ok(update.ready && !std::mem::replace(&mut self.ready, true))
+    }
+
+    pub fn look_at(&mut self, births: impl IntoIterator<Item = u32>) {
+        if let Some(session) = &mut self.session {
+            session.feed.due.extend(births);
+        }
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        self.notices.push_back((self.sent.saturating_add(1), notice));
+    }
+
+    pub fn confirm_queued(&mut self, stamp: Stamp) {
+        if let Some(at) = self.inbox.queued.iter().position(|queued| queued.stamp == stamp) {
+            let number = self.inbox.queued.remove(at).number;
+            self.notify(Notice::Verdict(number, Verdict::Confirmed));
+        }
+    }
+
+    /// One that `may_be_predicted` must not arrive after the state that has passed it.
+    pub fn show(&mut self, time: Num, flash: &Flash, may_be_predicted: bool) {
+        if may_be_predicted {
+            self.notify(Notice::Flash(time, flash.clone()));
+            self.drop_stale_flashes(time);
+        } else if let Some(session) = &mut self.session {
+            session.feed.show(time, flash.clone());
+        }
+    }
+
+    fn drop_stale_flashes(&mut self, now: Num) {
+        let mut left = self.notices.iter().filter(|notice| matches!(notice.1, Notice::Flash(..))).count();
+        self.notices.retain(|notice| {
+            let Notice::Flash(time, _) = notice.1 else { return true };
+            left -= 1;
+            left < MOST_FLASHES && now - time <= STALE
+        });
+    }
+
+    pub fn tell(&mut self, standing: Standing) {
+        let Some(session) = self.session.as_mut().filter(|it| it.standing.as_ref() != Some(&standing)) else { return };
+        session.standing = Some(standing.clone());
+        self.notices.retain(|notice| !matches!(notice.1, Notice::Standing(_)));
+        self.notify(Notice::Standing(standing));
+    }
+
+    pub fn has_all(&self) -> bool {
+        let has_all =
+            |session: &Session| session.last_word.is_some_and(|last| last <= self.acked) && session.feed.is_settled();
+        self.is_lost()
+            || (self.inbox.is_empty() && self.notices.is_empty() && self.session.as_ref().is_some_and(has_all))
+    }
+
+    /// The packets of the next state, unless that must wait.
+    pub fn state(&mut self, now: Num, tick: u32, world: &World, cast: &mut Cast, player: PlayerId) -> Vec<Packet> {
+        self.drop_stale_flashes(world.time());
+        let (budget, number) = (self.budget.level(now), self.sent.saturating_add(1));
+        let may_send =
+            |session: &&mut Session| session.is_answered && budget > 0 && session.reliable <= Some(self.acked);
+        let Some(session) = self.session.as_mut().filter(may_send) else { return Vec::new() };
+        let mut state = State {
+            session: session.id,
+            number,
+            tick,
+            births: world.births(),
+            executed: self.inbox.executed,
+            lag: session.lag.take(),
+            notices: self.notices.iter().map(|(first, notice)| (number - first, notice.clone())).collect(),
+            flashes: Vec::new(),
+            entries: Vec::new(),
+        };
+        let is_opening = session.reliable.is_none();
+        session.feed.fill(&mut state, now, (!is_opening).then_some(budget), world, cast, player);
+        if session.standing.as_ref().and_then(|standing| standing.end).is_some_and(|end| end <= tick) {
+            session.last_word.get_or_insert(number);
+        }
+        let mut packets = codec::in_parts(&Down::State(state), Down::Part);
+        match &mut packets[..] {
+            [packet] if !is_opening => packet.channel = Channel::Unreliable,
+            _ => session.reliable = Some(number),
+        }
+        self.sent = number;
+        if is_opening {
+            self.delay_next_welcome(&packets)
+        } else {
+            self.budget.spend(bytes_in(&packets))
+        }
+        packets
+    }
+}
+
+fn bytes_in(packets: &[Packet]) -> usize {
+    packets.iter().map(|packet| packet.bytes.len()).sum()
+}

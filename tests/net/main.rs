@@ -1,0 +1,3 @@
+//! `gas-net`, over the in-memory network.
+
+mod scenarios;

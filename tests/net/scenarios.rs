@@ -1,0 +1,90 @@
+//! Every sample and case, rehearsed under lag.
+
+use std::time::Duration;
+
+use gas_core::{Library, Num};
+use gas_net::{Conditions, Mode, Rehearsal, Report};
+use gas_tests::{files_in, in_repository};
+
+fn link(round_trip: u64, jitter: u64, loss: i32) -> Conditions {
+    let mut conditions = Conditions::with_round_trip(Duration::from_millis(round_trip));
+    (conditions.jitter, conditions.loss) = (Duration::from_millis(jitter), loss.into());
+    conditions
+}
+
+fn cases(folder: &str) -> Vec<Library> {
+    let files = files_in(folder, "ron").into_iter().filter(|file| !file.ends_with("base.ron"));
+    files.map(|file| Library::load_all([in_repository("tests/cases/base.ron"), file]).unwrap()).collect()
+}
+
+fn samples() -> Vec<Library> {
+    let folders = ["arena", "escape", "starter"].map(|name| in_repository(&format!("assets/{name}")));
+    folders.into_iter().chain(files_in("assets/cookbook", "ron")).map(|path| Library::load(path).unwrap()).collect()
+}
+
+/// Each scenario is played at each round trip, and the other conditions take turns. `GAS_SEEDS` plays more rounds.
+fn assert_converge(libraries: &[Library], mode: Mode) {
+    let rounds = std::env::var("GAS_SEEDS").map_or(1, |seeds| seeds.parse::<usize>().unwrap().div_ceil(2000));
+    let (mut failures, mut seed) = (Vec::new(), 0);
+    for scenario in libraries.iter().flat_map(Library::scenarios) {
+        for round_trip in [0, 50, 200, 500].repeat(rounds) {
+            seed += 1;
+            let (jitter, loss) = [(0, 0), (20, 10), (100, 30)][seed as usize % 3];
+            let mut rehearsal = Rehearsal::new(mode, link(round_trip, jitter, loss));
+            rehearsal.seed = seed;
+            let report = rehearsal.play(scenario).unwrap();
+            if !report.converged || report.cues_doubled > 0 || report.inputs != report.confirmed + report.rejected {
+                let difference = report.players.iter().find_map(|player| player.difference.as_ref());
+                failures.push(format!(
+                    "{:?} --rtt {round_trip} --jitter {jitter} --loss {loss} --seed {seed}: {difference:?}, {} doubled",
+                    scenario.name(),
+                    report.cues_doubled
+                ));
+            }
+        }
+    }
+    assert!(seed > 0 && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn samples_converge_under_a_server() {
+    assert_converge(&samples(), Mode::Server);
+}
+
+#[test]
+fn cases_converge_under_a_server() {
+    assert_converge(&[cases("tests/cases"), cases("tests/cases/mechanics")].concat(), Mode::Server);
+}
+
+#[test]
+fn rules_converge_under_a_server() {
+    assert_converge(&cases("tests/rules"), Mode::Server);
+}
+
+fn net_case(name: &str, conditions: Conditions) -> Report {
+    let library = Library::load_all(["base", "net"].map(|it| in_repository(&format!("tests/cases/{it}.ron")))).unwrap();
+    let report = Rehearsal::new(Mode::Server, conditions).play(library.scenario(name).unwrap()).unwrap();
+    assert!(report.converged && report.cues_doubled == 0, "{name}");
+    report
+}
+
+#[test]
+fn the_network_cases_give_the_results_in_their_comments() {
+    let expected: [(&str, &[(&str, i32)], [u64; 3]); 5] = [
+        ("latency costs no rate of fire", &[("shots", 60)], [0, 0, 0]),
+        ("percentages are predicted exactly", &[("speed", 600)], [0, 0, 0]),
+        ("removals and ticks are predicted", &[("speed", 500), ("mana", 60)], [0, 0, 0]),
+        ("a rejection undoes what it set off", &[("speed", 500), ("mana", 100)], [1, 1, 1]),
+        ("the server refuses what the policy forbids", &[("shots", 0)], [1, 0, 0]),
+    ];
+    for (name, measures, counts) in expected {
+        let report = net_case(name, link(200, 0, 0));
+        let measures: Vec<(String, Num)> = measures.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        assert_eq!(
+            (report.measures, [report.rejected, report.corrections, report.cues_cancelled]),
+            (measures, counts),
+            "{name}"
+        );
+    }
+    net_case("latency costs no rate of fire", link(200, 0, 20));
+}
