@@ -138,6 +138,17 @@ impl<W: Write> Recorder<W> {
     }
 }
 
+impl Recorder<Vec<u8>> {
+    /// All that has been written, as a whole replay.
+    #[doc(hidden)]
+    pub fn so_far(&mut self, world: &mut World) -> Result<crate::Replay, FileError> {
+        world.note_checksum();
+        // One that has reached the limit on size is still good up to there.
+        let cut_short = self.update(world).is_err();
+        Ok(crate::Replay { cut_short, ..crate::Replay::from_bytes(&self.output)? })
+    }
+}
+
 impl<W: Write> Drop for Recorder<W> {
     fn drop(&mut self) {
         if !self.closed && !std::thread::panicking() {

@@ -16,7 +16,7 @@ use crate::world::{Command, Save, Take};
 pub struct Replay {
     /// At least one.
     pub(crate) parts: Vec<Part>,
-    cut_short: bool,
+    pub(super) cut_short: bool,
 }
 
 /// A stretch with one library and no jump. A recording begins another when its world is reloaded or replaced.

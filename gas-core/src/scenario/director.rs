@@ -6,7 +6,7 @@ use crate::handle::ActorId;
 use crate::library::{Pc, ScriptStep, Step};
 use crate::limits;
 use crate::num::Num;
-use crate::world::{Aim, Command, Mismatch, Script, World};
+use crate::world::{Command, Mismatch, World};
 
 /// Where a script has got to.
 #[derive(Clone, Debug)]
@@ -18,18 +18,20 @@ pub struct Director {
     pub cast: Vec<(ActorId, String)>,
     /// Those taken so far.
     pub measures: Vec<(String, Num)>,
+    /// What brings another world along, since this was last emptied.
+    pub taken: Vec<Command>,
 }
 
 impl Director {
-    /// A server's world, with the scenario's actors in it.
-    pub fn stage(scenario: Scenario<'_>) -> Result<(World, Self), Mismatch> {
+    /// A world with the scenario's actors in it, and a server's if it `serves`.
+    pub fn stage(scenario: Scenario<'_>, serves: bool) -> Result<(World, Self), Mismatch> {
         let Scenario { library, definition, .. } = scenario;
         let mut world = World::new(&library.with_stand_ins(), definition.seed)?;
         let mut sim = world.sim();
-        sim.serve(true);
+        sim.serve(serves);
         let cast = sim.stage(definition).into_iter().map(|actor| sim.w.id(actor));
         let cast = cast.zip(definition.actors.iter().map(|member| member.name.clone())).collect();
-        Ok((world, Self { next: definition.script, clock: Num::ZERO, cast, measures: Vec::new() }))
+        Ok((world, Self { next: definition.script, clock: Num::ZERO, cast, measures: Vec::new(), taken: Vec::new() }))
     }
 
     /// The time of the next step.
@@ -71,6 +73,9 @@ impl Director {
                 }
                 _ => {}
             }
+            if !matches!(step, Some(ScriptStep::Expect { .. } | ScriptStep::ExpectOutcome { .. })) {
+                self.note(world, pc);
+            }
         }
         None
     }
@@ -78,27 +83,18 @@ impl Director {
     /// Passes the step that [`Director::go_on`] stopped at. Returns it as a command, unless it lacks an actor or an
     /// ability.
     pub fn pass_input(&mut self, world: &mut World) -> Option<Command> {
-        let (pc, mut sim, frame) = (self.next?, world.sim(), Script::frame());
+        let pc = self.next?;
+        self.note(world, pc);
+        let mut sim = world.sim();
         self.next = Some(pc + 1);
         sim.w.steps_taken += 1;
         let Step::Script(step) = &sim.lib.steps[pc as usize] else { return None };
-        let (by, ability, aim) = match **step {
-            ScriptStep::Press { by, ability, ref aim } => (by, Some(ability), Some(aim)),
-            ScriptStep::Release { by, ability } | ScriptStep::Stop { by, ability } => (by, Some(ability), None),
-            ScriptStep::Aim { by, ref aim } => (by, None, Some(aim)),
-            _ => return None,
-        };
-        let by = sim.scalar(&frame, by).actor();
-        let ability = ability.and_then(|ability| sim.scalar(&frame, ability).id::<crate::id::AbilityIx>());
-        let aim = aim
-            .map(|aim| sim.aim_step(&frame, aim))
-            .map_or(Aim::NONE, |it| Aim { target: sim.w.somebody(it.target), at: it.at });
-        let (by, ability) = (sim.w.somebody(by)?, ability.map(|ability| sim.lib.id(ability)));
-        Some(match **step {
-            ScriptStep::Press { .. } => Command::Press { by, ability: ability?, aim },
-            ScriptStep::Release { .. } => Command::Release { by, ability: ability? },
-            ScriptStep::Stop { .. } => Command::Stop { by, ability: ability? },
-            _ => Command::Aim { by, aim },
-        })
+        sim.players_command(step)
+    }
+
+    fn note(&mut self, world: &mut World, pc: Pc) {
+        let command = Command::Script { step: pc - world.sim().script_steps().start };
+        world.note(|| command.clone());
+        self.taken.push(command);
     }
 }

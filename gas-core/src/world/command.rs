@@ -69,6 +69,10 @@ pub enum Command {
     /// cause carries `input`, unless that is 0, and range is checked against where the player has `seen` an actor.
     /// `gas-net` gives this.
     Sign { input: u32, seen: Option<(ActorId, Point)> },
+    /// Takes the step at this place in the script of the world's scenario. A player's step is only worked out, since the
+    /// player gives it. `gas net` gives this.
+    #[doc(hidden)]
+    Script { step: u32 },
 }
 
 /// What an ability is aimed at. An [`ActorId`] or a [`Point`] converts into one.

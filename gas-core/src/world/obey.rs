@@ -82,6 +82,7 @@ impl Sim<'_> {
                 self.w.signature = Signature { input, seen: seen.map(|(actor, at)| (actor, at.clamped())) };
                 Ok(None)
             }
+            Command::Script { step } => self.obey_script(step).map(|()| None),
             Command::Serve { on } => {
                 self.serve(on);
                 Ok(None)
@@ -105,7 +106,11 @@ impl Sim<'_> {
         let by = |actor| w.present(actor).map(|actor| (actor, behind.or_from(actor)));
         let from = |source| w.present(source).map(|source| behind.from(source));
         match *command {
-            Command::AdvanceTo { .. } | Command::LoadActor { .. } | Command::Serve { .. } | Command::Sign { .. } => {
+            Command::AdvanceTo { .. }
+            | Command::LoadActor { .. }
+            | Command::Serve { .. }
+            | Command::Sign { .. }
+            | Command::Script { .. } => {
                 return Err(Refusal::Invalid("only the host can give this command, and not a step"));
             }
             Command::Spawn(ref spawn) => return self.obey_spawn(spawn, behind).map(|actor| Some(self.w.id(actor))),

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Sim;
 use super::arrival::Birth;
+use super::command::{Aim, Command};
 use super::event::Refusal;
 use super::frame::{Context, Frame, Home};
 use super::origin::Origin;
-use crate::id::{ActorIx, TagIx};
-use crate::library::{Name, ScenarioDef, ScriptStep};
+use crate::id::{AbilityIx, ActorIx, TagIx};
+use crate::library::{Kind, Name, Pc, ScenarioDef, ScriptStep, Step};
 use crate::num::Num;
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +64,50 @@ impl Sim<'_> {
         }
         self.advance_to(self.w.time);
         actors
+    }
+
+    pub fn script_steps(&self) -> std::ops::Range<Pc> {
+        let program = self.w.script.as_ref().and_then(|script| self.lib.program(Kind::Scenario, &script.scenario));
+        program.map_or(0..0, |program| program.steps.clone())
+    }
+
+    /// What a `Press`, `Release`, `Aim` or `Stop` asks of its player, unless it lacks an actor or an ability.
+    pub fn players_command(&mut self, step: &ScriptStep) -> Option<Command> {
+        let (by, ability, aim) = match *step {
+            ScriptStep::Press { by, ability, ref aim } => (by, Some(ability), Some(aim)),
+            ScriptStep::Release { by, ability } | ScriptStep::Stop { by, ability } => (by, Some(ability), None),
+            ScriptStep::Aim { by, ref aim } => (by, None, Some(aim)),
+            _ => return None,
+        };
+        let frame = Script::frame();
+        let by = self.scalar(&frame, by).actor();
+        let ability = ability.and_then(|ability| self.scalar(&frame, ability).id::<AbilityIx>());
+        let aim = aim.map(|aim| self.aim_step(&frame, aim));
+        let aim = aim.map_or(Aim::NONE, |it| Aim { target: self.w.somebody(it.target), at: it.at });
+        let (by, ability) = (self.w.somebody(by)?, ability.map(|ability| self.lib.id(ability)));
+        Some(match *step {
+            ScriptStep::Press { .. } => Command::Press { by, ability: ability?, aim },
+            ScriptStep::Release { .. } => Command::Release { by, ability: ability? },
+            ScriptStep::Stop { .. } => Command::Stop { by, ability: ability? },
+            _ => Command::Aim { by, aim },
+        })
+    }
+
+    /// Leaves the world as a director's taking of the step does, draws and faults included.
+    pub fn obey_script(&mut self, step: u32) -> Result<(), Refusal> {
+        let pc = self.script_steps().nth(step as usize).ok_or(Refusal::Invalid("the script has no such step"))?;
+        let Step::Script(step) = &self.lib.steps[pc as usize] else {
+            self.command(|sim| sim.take_step(&Script::frame(), pc));
+            return Ok(());
+        };
+        match **step {
+            ScriptStep::At(value) | ScriptStep::Wait(value) | ScriptStep::Measure { value, .. } => {
+                self.number(&Script::frame(), value);
+            }
+            ScriptStep::FinishTask { .. } => self.command(|sim| sim.give_input(step)),
+            _ => _ = self.players_command(step),
+        }
+        Ok(())
     }
 
     /// Takes a `Press`, `Release`, `Aim`, `Stop` or `FinishTask`.

@@ -80,7 +80,7 @@ impl Deck {
 
 impl World {
     #[inline]
-    pub(super) fn note(&mut self, command: impl FnOnce() -> Command) {
+    pub(crate) fn note(&mut self, command: impl FnOnce() -> Command) {
         if self.state.deck.is_running() {
             self.state.deck.push(Take::Command(command()));
         }

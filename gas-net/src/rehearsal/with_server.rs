@@ -114,7 +114,7 @@ struct Match {
 
 impl Match {
     fn new(rehearsal: &Rehearsal, scenario: Scenario<'_>) -> Result<Self, RehearsalError> {
-        let (world, director) = Director::stage(scenario)?;
+        let (world, director) = Director::stage(scenario, true)?;
         let (script, schedule) = (Script::new(director), Schedule::new(rehearsal.rate, Num::ZERO));
         let (actors, empty) = (script.players(&world, schedule)?, World::new(world.library(), 0)?);
         let mut config = ServerConfig { rate: rehearsal.rate, ..ServerConfig::default() };

@@ -47,4 +47,11 @@ impl World {
         self.state.checksums = sums;
         checksum
     }
+
+    /// As [`World::checksum`], of the actors alone.
+    #[doc(hidden)]
+    pub fn checksum_of_actors(&mut self) -> u64 {
+        self.checksum();
+        self.state.checksums.sum
+    }
 }

@@ -91,4 +91,14 @@ impl World {
         library.check()?;
         restore::world(library, &save.0)
     }
+
+    /// Becomes the saved world. It keeps its library, avatars and subscriptions.
+    #[doc(hidden)]
+    pub fn become_saved(&mut self, save: &Save) -> Result<(), Unloadable> {
+        let (mut new, _) = Self::load(&self.library, save)?;
+        new.take_over_from(self);
+        new.state.events.clear();
+        *self = new;
+        Ok(())
+    }
 }

@@ -95,7 +95,6 @@ pub(crate) struct Replica {
     pub starting_local: bool,
     /// Set from a unit's arrival until prediction has caught up. Local runs wait in `set_aside` meanwhile.
     replaying: bool,
-    #[expect(clippy::vec_box, reason = "an actor keeps them so")]
     set_aside: Vec<(ActorId, Box<Run>)>,
     local_runs_begun: Serial,
     /// The local abilities whose `Granted` or `TagPresent` trigger has been pulled, and still holds.

@@ -17,6 +17,9 @@ use crate::world::{ActorView, Birthmark, World, WorldView};
 pub struct Presentation {
     actors: BTreeMap<ActorIx, Shown>,
     projectiles: BTreeMap<ProjectileId, Point>,
+    /// Those that have real projectiles.
+    launchers: BTreeSet<ActorIx>,
+    changed: BTreeSet<ActorIx>,
     /// The server's count of births when the host last heard, once it has heard of any.
     births: Option<u32>,
 }
@@ -87,13 +90,17 @@ impl Teller<'_> {
 }
 
 impl Presentation {
-    /// All that differs between a client's world and what the last call told.
+    /// All that differs between a player's world and what the last call told.
     pub fn changes(&mut self, world: &mut World) -> Vec<Event> {
         let is_new = !world.state.actors.is_followed(Follower::Network);
         let mut changed: BTreeSet<ActorIx> = world.take_changed().map(ActorIx).collect();
-        changed.extend(self.actors.keys().filter(|_| is_new));
+        changed.extend(self.actors.keys().chain(&self.launchers).filter(|_| is_new));
         let mut teller = Teller { world: world.view(), events: Vec::new() };
-        for birth in changed {
+        for &birth in &changed {
+            match world.state.actors[birth].more().projectiles.is_empty() || world.state.actors[birth].id != birth {
+                true => self.launchers.remove(&birth),
+                false => self.launchers.insert(birth),
+            };
             let view = world.actor(world.state.id(birth)).ok();
             let (mut old, new) = (self.actors.remove(&birth), view.map(Shown::of));
             let is_another =
@@ -111,14 +118,20 @@ impl Presentation {
             teller.compare(&old, &new, witnessed);
             self.actors.insert(birth, new);
         }
-        self.births = world.state.replica.as_ref().map(|it| it.births).filter(|&births| births > 0).or(self.births);
+        let births = world.state.replica.as_ref().map_or(world.state.births, |replica| replica.births);
+        (self.births, self.changed) = (Some(births).filter(|&births| births > 0).or(self.births), changed);
         self.follow_projectiles(&mut teller);
         teller.events
     }
 
+    /// The birth numbers of those that the last call looked at.
+    pub fn changed(&self) -> impl Iterator<Item = u32> {
+        self.changed.iter().map(|actor| actor.0)
+    }
+
     fn follow_projectiles(&mut self, teller: &mut Teller<'_>) {
         let WorldView { lib, w } = teller.world;
-        let predicted = w.predicted().into_iter().flat_map(|launcher| {
+        let predicted = self.launchers.iter().flat_map(|&launcher| {
             w.actors[launcher]
                 .more()
                 .projectiles

@@ -277,7 +277,8 @@ impl Sim<'_> {
             | Command::Spawn(_)
             | Command::LoadActor { .. }
             | Command::Serve { .. }
-            | Command::Sign { .. } => false,
+            | Command::Sign { .. }
+            | Command::Script { .. } => false,
         }
     }
 }

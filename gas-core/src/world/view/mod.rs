@@ -93,6 +93,12 @@ impl World {
 
     /// Where a projectile is, while it flies.
     pub fn projectile(&self, id: ProjectileId) -> Option<Point> {
+        self.projectile_at(id, self.time())
+    }
+
+    /// Where its present flight has it at a time near the world's.
+    #[doc(hidden)]
+    pub fn projectile_at(&self, id: ProjectileId, time: Num) -> Option<Point> {
         let launcher = &self.state.actors[id.launcher.birth];
         let is_it = |projectile: &&Projectile| projectile.id(self.state.id(launcher.id)) == id;
         let found = match id.input {
@@ -100,6 +106,6 @@ impl World {
             0 => launcher.projectile(id.ordinal).filter(is_it),
             _ => launcher.more().projectiles.iter().map(|it| &**it).find(is_it),
         };
-        found.map(|projectile| projectile.position_at(self.time()))
+        found.map(|projectile| projectile.position_at(time.max(projectile.flight.began)))
     }
 }
