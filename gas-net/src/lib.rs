@@ -50,6 +50,8 @@ mod memory;
 mod rehearsal;
 mod simulation;
 mod transport;
+#[cfg(feature = "udp")]
+pub mod udp;
 
 pub use authority::{
     Client, ClientEvent, ClientStats, Listen, ListenEvent, Predicted, PredictionKey, Rejection, Server, ServerConfig,

@@ -1,0 +1,23 @@
+//! `assets/arena` as a match between players.
+
+use std::path::Path;
+
+use gas_core::{ActorId, Command, Library, LoadError, Num, Point, Refusal, Spawn, World};
+
+const HEROES: [&str; 6] = ["Cinderwright", "Ironjaw", "Nightjar", "Lamplighter", "Rimecaller", "Houndkeeper"];
+
+pub fn library() -> Result<Library, LoadError> {
+    let paths = ["assets/arena", "gas-net/examples/arena/players.ron"];
+    Library::load_all(paths.map(|path| Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)))
+}
+
+/// The hero of the `nth` player to come. Two teams line up face to face.
+pub fn spawn_hero(world: &mut World, nth: usize) -> Result<ActorId, Refusal> {
+    let library = world.library();
+    let hero = library.archetype(HEROES[nth % HEROES.len()]).expect("the arena has this hero");
+    let stride = library.ability("Stride").expect("players.ron has it");
+    let (side, rank) = ((nth % 2) as i32, (nth / 2) as i32);
+    let on = world.spawn(Spawn::new(hero).team(1 + side).at(Point::new(12 * side - 6, 3 * rank)))?;
+    world.execute(&Command::Grant { on, ability: stride, level: Num::from(1) })?;
+    Ok(on)
+}
