@@ -17,7 +17,7 @@ use crate::transport::{BadPacket, Packet};
 /// A new input is sent at once, and then this many times in quick succession.
 const QUICK_REPEATS: u8 = 2;
 /// The time between updates: for those repeats, while an input is unanswered, and otherwise.
-const GAPS: [Num; 3] = [millis(16), millis(48), millis(64)];
+const GAPS: [Num; 3] = [millis(16), millis(72), millis(72)];
 /// The states that it takes to know the time well enough to be ready.
 const STATES_TO_BE_READY: u32 = 10;
 /// For an update's header.
