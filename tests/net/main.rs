@@ -1,3 +1,6 @@
-//! `gas-net`, over the in-memory network.
+//! `gas-net`, over the in-memory network and over loopback UDP.
 
+mod bandwidth;
+mod processes;
 mod scenarios;
+mod udp;

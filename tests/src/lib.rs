@@ -1,5 +1,6 @@
 //! What the tests and the benchmarks share.
 
+pub mod fight;
 pub mod workloads;
 
 use std::num::NonZeroU32;
