@@ -25,7 +25,7 @@ pub struct Conditions {
     pub jitter: Duration,
     /// The percentage of packets that are lost. A reliable one is sent again every 100 ms.
     pub loss: Num,
-    /// Over 1, losses come in runs of this many on average.
+    /// Over 1, losses come in runs of this many on average, or more if that many must be lost.
     pub burst: u32,
     /// The percentage of unreliable packets that arrive twice.
     pub duplicates: Num,
@@ -71,7 +71,7 @@ impl Dice {
         // Runs end and begin at the rates that give this mean length and this share of losses.
         *losing = match *losing {
             _ if burst <= 1 || loss >= all || loss <= Num::ZERO => self.chance(loss),
-            true => !self.chance(all / count(burst)),
+            true => !self.chance((all / count(burst)).min((all - loss) * all / loss)),
             false => self.chance(loss * all / (count(burst) * (all - loss))),
         };
         *losing
