@@ -20,6 +20,8 @@ const QUICK_REPEATS: u8 = 2;
 const GAPS: [Num; 3] = [millis(16), millis(48), millis(64)];
 /// The states that it takes to know the time well enough to be ready.
 const STATES_TO_BE_READY: u32 = 10;
+/// How long it waits for a welcome before it greets the server again.
+const PATIENCE: Num = millis(5000);
 /// For an update's header.
 const SLACK: usize = 32;
 
@@ -46,7 +48,8 @@ impl Session {
 #[derive(Debug)]
 pub(super) enum Link {
     Closed,
-    Greeting,
+    /// Since when, once it has been given the time.
+    Greeting(Option<Num>),
     Open(Box<Session>),
 }
 
@@ -73,7 +76,7 @@ impl<S: Simulation> Client<S> {
     pub(super) fn greet(&mut self) {
         let greeting = Greeting::new(Model::Authority, self.world().library(), self.spectator, self.receipts.ticket);
         self.outbox.push_back(codec::reliable(&Up::Hello(greeting)));
-        self.link = Link::Greeting;
+        self.link = Link::Greeting(None);
     }
 
     fn forget_seat(&mut self) {
@@ -91,8 +94,13 @@ impl<S: Simulation> Client<S> {
     }
 
     pub(super) fn mind_silence(&mut self) {
-        let silent_for = self.now - self.receipts.heard_at;
-        if self.link.session().is_some_and(|session| silent_for >= session.welcome.silence) {
+        let heard_at = self.receipts.heard_at;
+        let deadline = match &mut self.link {
+            Link::Closed => return,
+            Link::Greeting(since) => heard_at.max(*since.get_or_insert(self.now)) + PATIENCE,
+            Link::Open(session) => heard_at + session.welcome.silence,
+        };
+        if self.now >= deadline {
             self.greet();
             if std::mem::take(&mut self.receipts.is_joined) {
                 self.events.post(ClientEvent::Lost);
