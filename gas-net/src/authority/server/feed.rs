@@ -146,7 +146,7 @@ impl Feed {
                 others.push((birth, version));
             }
         }
-        others.sort_by_key(|(birth, _)| Reverse(self.mirrors[birth].priority));
+        others.sort_by_key(|(birth, _)| (Reverse(self.mirrors[birth].priority), self.mirrors[birth].last));
         [urgent, others]
     }
 
