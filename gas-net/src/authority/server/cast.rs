@@ -33,7 +33,7 @@ pub(super) struct Cast {
     /// Those that have changed hands since the last tick.
     regiven: BTreeSet<u32>,
     own: BTreeSet<(PlayerId, u32)>,
-    weights: BTreeMap<(u32, PlayerId), u8>,
+    weights: BTreeMap<(u32, PlayerId), (ActorId, u8)>,
     usual_weight: u8,
     /// How far back tracks go.
     memory: Num,
@@ -49,7 +49,10 @@ impl Cast {
         (self.members, self.gone, self.own, self.births) =
             (BTreeMap::new(), Vec::new(), BTreeSet::new(), world.births());
         (1..=self.births).for_each(|birth| self.note(world, birth));
-        self.weights.retain(|&(birth, _), _| self.members.contains_key(&birth));
+        // In another world a birth number is another actor's.
+        let is_here = |actor: ActorId| self.members.get(&actor.birth_number()).is_some_and(|it| it.outline.id == actor);
+        self.weights.retain(|_, weight| is_here(weight.0));
+        self.given.retain(|_, given| is_here(given.0));
     }
 
     /// Returns those that have come, changed or gone.
@@ -141,16 +144,17 @@ impl Cast {
     }
 
     /// Returns whether it has come into view or left it.
-    pub fn set_weight(&mut self, player: PlayerId, birth: u32, weight: u8) -> bool {
-        (self.weights.insert((birth, player), weight).unwrap_or(self.usual_weight) == 0) != (weight == 0)
+    pub fn set_weight(&mut self, player: PlayerId, actor: ActorId, weight: u8) -> bool {
+        let before = self.weights.insert((actor.birth_number(), player), (actor, weight));
+        (before.map_or(self.usual_weight, |before| before.1) == 0) != (weight == 0)
     }
 
-    pub fn forget_weights(&mut self, player: PlayerId) {
-        self.weights.retain(|key, _| key.1 != player);
+    pub fn forget_weights(&mut self, player: PlayerId, which: impl Fn(u8) -> bool) {
+        self.weights.retain(|key, weight| key.1 != player || !which(weight.1));
     }
 
     pub fn weight(&self, player: PlayerId, birth: u32) -> u8 {
-        self.weights.get(&(birth, player)).copied().unwrap_or(self.usual_weight)
+        self.weights.get(&(birth, player)).map_or(self.usual_weight, |weight| weight.1)
     }
 
     pub fn hides(&self, player: PlayerId, birth: u32) -> bool {

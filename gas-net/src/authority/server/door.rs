@@ -2,7 +2,7 @@
 
 use gas_core::{ActorId, Num};
 
-use super::seat::Seat;
+use super::seat::{Seat, bytes_in};
 use super::{Server, ServerEvent};
 use crate::authority::wire::{Down, Welcome};
 use crate::clock::seconds;
@@ -17,9 +17,10 @@ impl<S: Simulation> Server<S> {
             .check(Model::Authority, Some(self.world().library().fingerprint()).filter(|_| !self.config.share_assets))
     }
 
-    fn issue(&mut self) -> u32 {
+    /// Never the one that the client holds, which may be from a server that ran here before.
+    fn new_ticket(&mut self, greeting: &Greeting) -> u32 {
         self.issued = self.issued.wrapping_add(1);
-        self.issued
+        if greeting.ticket == Some(self.issued) { self.new_ticket(greeting) } else { self.issued }
     }
 
     pub(super) fn admit(&mut self, player: PlayerId, greeting: Greeting) {
@@ -29,7 +30,11 @@ impl<S: Simulation> Server<S> {
     }
 
     fn seat(&mut self, player: PlayerId, greeting: Greeting) -> Result<(), JoinRefusal> {
-        let ticket = self.issue();
+        // The host may let a spectator see what a player must not, so it has to hear of a change of sides.
+        if self.seats.get(&player).is_some_and(|seat| seat.greeting.spectator != greeting.spectator) {
+            self.vacate(player);
+        }
+        let ticket = self.new_ticket(&greeting);
         if let Some(seat) = self.seats.get_mut(&player) {
             if seat.is_lost() {
                 self.events.post(ServerEvent::Returned(player));
@@ -53,7 +58,8 @@ impl<S: Simulation> Server<S> {
     pub(super) fn vacate(&mut self, player: PlayerId) {
         let Some(seat) = self.seats.remove(&player) else { return };
         self.vacated.insert(seat.index, seat.inbox.received);
-        self.cast.forget_weights(player);
+        self.cast.forget_weights(player, |weight| weight > 0);
+        self.guests.entry(player).and_modify(|guest| guest.remember(self.now));
         self.release_keys(player);
         self.events.post(ServerEvent::Left(player));
     }
@@ -69,7 +75,11 @@ impl<S: Simulation> Server<S> {
         self.controlled(player).into_iter().for_each(|actor| self.release_keys_of(actor));
     }
 
+    /// Not after the end, when a run that waits for a release would change the result.
     pub(super) fn release_keys_of(&mut self, actor: ActorId) {
+        if self.schedule.has_ended(self.tick) {
+            return;
+        }
         for ability in self.world().held_keys(actor) {
             _ = self.world_mut().release(actor, ability);
         }
@@ -81,18 +91,39 @@ impl<S: Simulation> Server<S> {
             let seat = &self.seats[&player];
             match seat.lost_at {
                 Some(lost_at) if self.now - lost_at >= window => self.vacate(player),
-                None if self.now - seat.heard_at >= silence => self.lose(player),
-                None if seat.is_due_a_welcome(self.now) => self.welcome(player, silence),
+                None if seat.awaits_welcome() && self.guests[&player].may_be_welcomed(self.now) => {
+                    self.welcome(player, silence)
+                }
+                // One who is kept waiting for a welcome has nothing to say.
+                None if !seat.awaits_welcome() && self.now - seat.heard_at >= silence => self.lose(player),
                 _ => {}
             }
         }
+    }
+
+    pub(super) fn forget_guests(&mut self) {
+        let (now, world) = (self.now, self.simulation.world());
+        self.guests.retain(|&player, guest| {
+            if !guest.can_be_forgotten(now) {
+                return true;
+            }
+            let may_return = self.seats.contains_key(&player) || !self.cast.controlled(world, player).is_empty();
+            if may_return {
+                guest.remember(now);
+            } else {
+                self.cast.forget_weights(player, |_| true);
+            }
+            may_return
+        });
     }
 
     fn welcome(&mut self, player: PlayerId, silence: Num) {
         if let Err(refusal) = self.check(&self.seats[&player].greeting) {
             return self.turn_away(player, refusal);
         }
-        let (session, reading) = (self.issue() as u8, self.reading());
+        let reading = self.reading();
+        let guest = self.guests.get_mut(&player).expect("all who have seats are guests");
+        let session = guest.welcome(self.now);
         let (world, seat) = (self.simulation.world(), self.seats.get_mut(&player).expect("it has just been checked"));
         let fingerprint = world.library().fingerprint();
         let sources = world.library().sources().filter(|_| fingerprint != seat.greeting.fingerprint);
@@ -113,7 +144,8 @@ impl<S: Simulation> Server<S> {
         };
         let packets = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part);
         seat.greeting.fingerprint = fingerprint;
-        seat.open_session(self.now, session, reading, &packets, &self.cast);
+        seat.open_session(self.now, session, reading, &self.cast);
+        guest.charge(bytes_in(&packets));
         self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
     }
 }

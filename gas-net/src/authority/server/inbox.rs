@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use gas_core::{ActorId, Num};
 
 use crate::authority::wire::Update;
-use crate::bucket::Bucket;
 use crate::clock::{Schedule, millis, seconds};
 use crate::input::{Deed, Repertoire, Stamp};
 use crate::limits::{PENDING_INPUTS, PREDICTION};
@@ -51,14 +50,11 @@ pub(super) struct Inbox {
     pub executed: u32,
     waiting: VecDeque<Item>,
     pub queued: Vec<Queued>,
-    pub allowance: Bucket,
 }
 
 impl Inbox {
-    /// All that an outage has held up may run at once.
-    pub fn new(received: u32, per_second: u32) -> Self {
-        let allowance = Bucket::full(Num::ZERO, per_second, per_second.max(PENDING_INPUTS as u32));
-        Self { received, executed: received, waiting: VecDeque::new(), queued: Vec::new(), allowance }
+    pub fn new(received: u32) -> Self {
+        Self { received, executed: received, waiting: VecDeque::new(), queued: Vec::new() }
     }
 
     pub fn check(&self, update: &Update) -> Result<(), BadPacket> {

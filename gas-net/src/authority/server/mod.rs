@@ -3,6 +3,7 @@
 mod cast;
 mod door;
 mod feed;
+mod guest;
 mod inbox;
 mod seat;
 mod tick;
@@ -19,11 +20,13 @@ use super::wire::{Down, Up};
 use crate::clock::{Metronome, Schedule, duration, seconds};
 use crate::codec;
 use crate::input::Repertoire;
+use crate::limits::PACKET_BYTES;
 use crate::lobby::{Barrier, Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Hub, Packet, PlayerId};
 use cast::Cast;
+use guest::Guest;
 use seat::Seat;
 
 /// How a [`Server`] runs its match.
@@ -35,7 +38,7 @@ pub struct ServerConfig {
     /// How players come and go.
     pub lobby: Lobby,
     /// What each client is sent in a second, apart from the whole state when it joins. 32,000 by default, and at least
-    /// 1,000.
+    /// 1,000. A player's own actors are sent once a second even if they take more.
     pub bytes_per_second: u32,
     /// The inputs that a player may make in a second. 120 by default.
     pub inputs_per_second: u32,
@@ -62,6 +65,12 @@ impl Default for ServerConfig {
             relevance: 1,
             share_assets: false,
         }
+    }
+}
+
+impl ServerConfig {
+    fn budget(&self) -> u32 {
+        self.bytes_per_second.max(1000)
     }
 }
 
@@ -119,9 +128,11 @@ pub struct Server<S> {
     metronome: Metronome,
     barrier: Barrier,
     seats: BTreeMap<PlayerId, Seat>,
+    /// All who have seats, and all who have lately sent a packet.
+    guests: BTreeMap<PlayerId, Guest>,
     /// The last input of each seat that has been given up, so that no stamp is used twice.
     vacated: BTreeMap<u32, u32>,
-    /// How many sessions and tickets there have been.
+    /// The last ticket.
     issued: u32,
     cast: Cast,
     /// Those of this tick.
@@ -145,6 +156,7 @@ impl<S: Simulation> Server<S> {
             metronome: Metronome::default(),
             barrier: Barrier::default(),
             seats: BTreeMap::new(),
+            guests: BTreeMap::new(),
             vacated: BTreeMap::new(),
             issued: 0,
             cast,
@@ -196,8 +208,10 @@ impl<S: Simulation> Server<S> {
 
     /// Says how much another actor matters to a player. When the budget is short, it is sent in proportion to this. At 0
     /// it is hidden: it leaves the client's world, its cues are not sent, and the player cannot aim at it.
+    ///
+    /// When a player leaves, only what is hidden from them stays so, and for as long as they have an actor.
     pub fn set_relevance(&mut self, player: PlayerId, actor: ActorId, weight: u8) {
-        if self.world().actor(actor).is_ok() && self.cast.set_weight(player, actor.birth_number(), weight) {
+        if self.world().actor(actor).is_ok() && self.cast.set_weight(player, actor, weight) {
             self.seats.get_mut(&player).into_iter().for_each(|seat| seat.look_at([actor.birth_number()]));
         }
     }
@@ -236,6 +250,7 @@ impl<S: Simulation> Server<S> {
         self.cast.start_afresh(world);
         self.flashes.clear();
         self.seats.values_mut().for_each(Seat::start_afresh);
+        self.guests.values_mut().for_each(Guest::forgive);
     }
 
     /// Ends the match. The world stops a moment later, so that no client has predicted past the end. Go on updating
@@ -283,15 +298,18 @@ impl<S: Simulation> Server<S> {
 impl<S: Simulation> Hub for Server<S> {
     fn handle_packet(&mut self, now: Duration, from: PlayerId, bytes: &[u8]) -> Result<(), BadPacket> {
         self.now = self.now.max(seconds(now));
-        if self.seats.get_mut(&from).is_some_and(|seat| !seat.packets.take_one(self.now)) {
+        if !self.guests.entry(from).or_insert_with(|| Guest::new(self.now, &self.config)).knock(self.now) {
             return Err(BadPacket::Flood);
+        }
+        if bytes.len() > PACKET_BYTES {
+            return Err(BadPacket::TooLarge);
         }
         if let Err(refusal) = Greeting::check_protocol(bytes) {
             self.turn_away(from, refusal);
             return Ok(());
         }
         let reading = self.reading();
-        match (codec::open(bytes)?, self.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
+        match (codec::decode(bytes)?, self.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             (Up::Update(update), None) => {
@@ -315,6 +333,7 @@ impl<S: Simulation> Hub for Server<S> {
     fn update(&mut self, now: Duration) {
         self.notice(now);
         self.tend_seats();
+        self.forget_guests();
         let (before, reading) = (self.tick, self.reading());
         while self.tick < self.schedule.tick_at(reading) {
             self.run_tick();

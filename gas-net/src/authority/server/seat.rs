@@ -8,14 +8,15 @@ use gas_core::{Num, World};
 use super::ServerConfig;
 use super::cast::Cast;
 use super::feed::Feed;
+use super::guest::Guest;
 use super::inbox::{Arrival, Inbox};
 use crate::authority::Verdict;
 use crate::authority::wire::{Down, Notice, Standing, State, Update};
-use crate::bucket::{Bucket, count};
+use crate::bucket::Bucket;
 use crate::clock::{blend, millis, whole_millis};
 use crate::codec;
 use crate::input::Stamp;
-use crate::limits::{PACKETS_PER_SECOND, PENDING_INPUTS};
+use crate::limits::PENDING_INPUTS;
 use crate::lobby::Greeting;
 use crate::transport::{BadPacket, Channel, Packet, PlayerId};
 
@@ -24,8 +25,6 @@ const STALE: Num = millis(5000);
 const MOST_FLASHES: usize = 256;
 /// An honest client leaves fewer notices than this unacknowledged. Past it, no more inputs are taken.
 const MOST_NOTICES: usize = MOST_FLASHES + 4 * PENDING_INPUTS;
-/// The least time between the welcomes that a client can ask for. A costly one makes it longer.
-const BETWEEN_WELCOMES: Num = millis(250);
 
 #[derive(Debug)]
 struct Session {
@@ -52,7 +51,6 @@ pub(super) struct Seat {
     pub heard_at: Num,
     pub lost_at: Option<Num>,
     pub round_trip: Option<Num>,
-    pub packets: Bucket,
     pub inbox: Inbox,
     /// The number of the last state.
     pub sent: u32,
@@ -62,14 +60,13 @@ pub(super) struct Seat {
     /// Each with the first state that carried it, or will.
     notices: VecDeque<(u32, Notice)>,
     session: Option<Session>,
-    next_welcome: Num,
     bytes_per_second: u32,
     budget: Bucket,
 }
 
 impl Seat {
     pub fn new(now: Num, index: u32, received: u32, greeting: Greeting, ticket: u32, config: &ServerConfig) -> Self {
-        let bytes_per_second = config.bytes_per_second.max(1000);
+        let bytes_per_second = config.budget();
         Self {
             index,
             ticket,
@@ -78,14 +75,12 @@ impl Seat {
             heard_at: now,
             lost_at: None,
             round_trip: None,
-            packets: Bucket::full(now, PACKETS_PER_SECOND, PACKETS_PER_SECOND),
-            inbox: Inbox::new(received, config.inputs_per_second),
+            inbox: Inbox::new(received),
             sent: 0,
             acked: 0,
             next_send: 0,
             notices: VecDeque::new(),
             session: None,
-            next_welcome: now,
             bytes_per_second,
             budget: Bucket::full(now, bytes_per_second, bytes_per_second / 4),
         }
@@ -112,19 +107,15 @@ impl Seat {
 
     /// The world is another, and the numbers in flashes may mean other things.
     pub fn start_afresh(&mut self) {
-        (self.session, self.next_welcome) = (None, Num::ZERO);
+        self.session = None;
         self.notices.retain(|notice| !matches!(notice.1, Notice::Flash(..)));
     }
 
-    pub fn is_due_a_welcome(&self, now: Num) -> bool {
-        self.session.is_none() && self.next_welcome <= now
+    pub fn awaits_welcome(&self) -> bool {
+        self.session.is_none()
     }
 
-    fn delay_next_welcome(&mut self, packets: &[Packet]) {
-        self.next_welcome += count(bytes_in(packets)) / count(self.bytes_per_second);
-    }
-
-    pub fn open_session(&mut self, now: Num, id: u8, reading: Num, welcome: &[Packet], cast: &Cast) {
+    pub fn open_session(&mut self, now: Num, id: u8, reading: Num, cast: &Cast) {
         let mut feed = Feed::default();
         feed.due.extend(cast.everybody());
         self.session = Some(Session {
@@ -137,8 +128,7 @@ impl Seat {
             reliable: None,
             last_word: None,
         });
-        (self.heard_at, self.next_welcome) = (now, now + BETWEEN_WELCOMES);
-        self.delay_next_welcome(welcome);
+        self.heard_at = now;
     }
 
     /// Returns whether the player has just become ready.
@@ -219,7 +209,15 @@ impl Seat {
     }
 
     /// The packets of the next state, unless that must wait.
-    pub fn state(&mut self, now: Num, tick: u32, world: &World, cast: &mut Cast, player: PlayerId) -> Vec<Packet> {
+    pub fn state(
+        &mut self,
+        now: Num,
+        tick: u32,
+        world: &World,
+        cast: &mut Cast,
+        player: PlayerId,
+        guest: &mut Guest,
+    ) -> Vec<Packet> {
         self.drop_stale_flashes(world.time());
         let (budget, number) = (self.budget.level(now), self.sent.saturating_add(1));
         let may_send =
@@ -248,14 +246,15 @@ impl Seat {
         }
         self.sent = number;
         if is_opening {
-            self.delay_next_welcome(&packets)
+            guest.charge(bytes_in(&packets));
         } else {
-            self.budget.spend(bytes_in(&packets))
+            // A debt of more than a second could outlast the client's patience.
+            self.budget.spend(bytes_in(&packets).min(budget + self.bytes_per_second as usize));
         }
         packets
     }
 }
 
-fn bytes_in(packets: &[Packet]) -> usize {
+pub(super) fn bytes_in(packets: &[Packet]) -> usize {
     packets.iter().map(|packet| packet.bytes.len()).sum()
 }

@@ -86,11 +86,12 @@ impl<S: Simulation> Server<S> {
     }
 
     fn vet(&mut self, player: PlayerId, input: &Waiting) -> Result<ActorId, Rejection> {
-        let seat = self.seats.get_mut(&player).expect("the input came from its seat");
+        let seat = &self.seats[&player];
         if self.schedule.has_ended(self.tick - 1) {
             return Err(Rejection::Over);
         }
-        if !seat.inbox.allowance.take_one(self.schedule.reading(self.tick)) {
+        let guest = self.guests.get_mut(&player).expect("all who have seats are guests");
+        if !guest.inputs.take_one(self.schedule.reading(self.tick)) {
             return Err(Rejection::TooFast);
         }
         let by =
@@ -184,7 +185,8 @@ impl<S: Simulation> Server<S> {
         for (&player, seat) in self.seats.iter_mut().filter(|it| it.1.next_send <= self.tick) {
             let controlled = if seat.greeting.spectator { Vec::new() } else { self.cast.controlled(world, player) };
             seat.tell(Standing { start: self.schedule.start, end: self.schedule.end, controlled });
-            let packets = seat.state(self.now, self.tick, world, &mut self.cast, player);
+            let guest = self.guests.get_mut(&player).expect("all who have seats are guests");
+            let packets = seat.state(self.now, self.tick, world, &mut self.cast, player, guest);
             if !packets.is_empty() {
                 seat.next_send = self.tick.saturating_add(self.schedule.ticks_between_states());
             }
