@@ -1,7 +1,7 @@
 //! The ledger that lets each one-off cue reach the host once, however often it is predicted.
 
 use gas_core::net::Flash;
-use gas_core::{Event, Num};
+use gas_core::{Event, Num, World};
 
 use crate::input::Stamp;
 use crate::limits::PENDING_CUES;
@@ -140,6 +140,14 @@ impl Ledger {
     /// Those that were due before `time`, and are no longer foreseen.
     pub fn cancel_overdue(&mut self, time: Num) {
         self.cancel(|entry| !entry.foreseen && entry.due < time);
+    }
+
+    /// After a reload, which may give definitions other numbers. A cue that has lost its own is cancelled.
+    pub fn renumber(&mut self, world: &World) {
+        self.cancel(|entry| world.flash_of(&entry.event).is_none());
+        for Entry { pedigree, event, .. } in &mut self.pending {
+            pedigree.definitions = world.flash_of(event).map_or(pedigree.definitions, |flash| flash.definitions());
+        }
     }
 
     pub fn cancel_all(&mut self) {

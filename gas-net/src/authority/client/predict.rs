@@ -169,7 +169,7 @@ impl<S: Simulation> Client<S> {
         (timeline.predicts, timeline.max_rewind) = (welcome.predicts, welcome.max_rewind);
         self.tracks.clear();
         if is_reload {
-            self.ledger.cancel_all();
+            self.ledger.renumber(self.simulation.world());
             self.events.post(ClientEvent::Reloaded);
         }
         Ok(())
