@@ -1,3 +1,4 @@
 //! `gas-net`, over the in-memory network.
 
+mod authority;
 mod scenarios;

@@ -1,0 +1,111 @@
+//! Damaged packets, each way. `GAS_SEEDS` plays more of them.
+
+use gas_core::{AbilityId, Aim, Point};
+use gas_net::{BadPacket, Direction, Hub, Packet, Spoke, limits};
+
+use super::harness::*;
+
+/// The most that one frame of a small match may have allocated at once.
+const MOST_BYTES: u64 = 2 << 20;
+
+struct Dice(u64);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 += 1;
+        (xxhash_rust::xxh3::xxh3_64(&self.0.to_le_bytes()) % bound as u64) as usize
+    }
+
+    fn damage(&mut self, Packet { bytes, .. }: &mut Packet) {
+        let at = self.below(bytes.len());
+        match self.below(8) {
+            0 => bytes.truncate(at),
+            1 => *bytes = (0..self.below(40)).map(|_| self.below(256) as u8).collect(),
+            // A huge number in place of a small one leaves the rest readable.
+            2 => _ = bytes.splice(at..=at, [255, 255, 255, 255, 15]),
+            3 => _ = bytes.splice(at..=at, [255 - self.below(2) as u8].into_iter().chain([255; 8]).chain([1])),
+            4 => bytes[at] = 0,
+            _ => bytes[at] ^= 1 << self.below(8),
+        }
+    }
+}
+
+/// `ANA` uses all that she has over a link that damages packets, while `BO` plays on a sound one.
+fn play(seed: u64, damaged: Direction) {
+    let (mut game, ana, bo) = duel_with(config(|it| it.lobby.silence = ms(400)), lag(30));
+    let (mut dice, abilities) = (Dice(seed << 32), game.hub.world().library().all().collect::<Vec<AbilityId>>());
+    let wolf = game.give(CY, "Open", 3);
+    for actor in [ana, wolf] {
+        ["Mend", "Glow"].into_iter().for_each(|effect| apply(game.truth(), effect, actor));
+    }
+    game.frame = ms(16);
+    for frame in 0..150 {
+        let aim = Aim { target: Some(wolf), at: Some(Point::new(dice.below(20) as i32, 9)) };
+        if frame % 3 == 0 {
+            _ = game[ANA].press(ana, abilities[dice.below(abilities.len())], aim);
+            _ = game.truth().press(wolf, abilities[dice.below(abilities.len())], aim);
+            game.press(BO, "Tap", Aim::NONE);
+        }
+        let heap = allocation_counter::measure(|| {
+            game.step_with(|player, direction, packet| {
+                if (player, direction) == (ANA, damaged) && dice.below(4) == 0 {
+                    dice.damage(packet);
+                }
+                true
+            });
+        });
+        assert!(heap.bytes_max < MOST_BYTES, "{} bytes", heap.bytes_max);
+    }
+    assert!(game.bad_packets.iter().all(|bad| bad.0 == ANA));
+
+    // The same machine must be able to go on, once its link is sound.
+    let machine = game.disconnect(ANA).unwrap();
+    game.join(ANA, machine);
+    game.wait(3000);
+    game.hub.finish();
+    game.until(|game| game.hub.is_settled());
+    assert_eq!([ANA, BO].map(|player| game.hub.diff(player, game[player].world())), [None, None]);
+    assert_eq!((value(game.truth(), bo, "Shots"), game[BO].stats().rejected), (Some(50), 0));
+    assert_eq!(game.milestones(BO).len(), 3);
+}
+
+fn play_all(damaged: Direction) {
+    let seeds = std::env::var("GAS_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let failed: Vec<u64> =
+        (0..seeds).filter(|&seed| std::panic::catch_unwind(|| play(seed, damaged)).is_err()).collect();
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
+}
+
+#[test]
+fn damaged_packets_harm_neither_the_server_nor_other_players() {
+    play_all(Direction::Up);
+}
+
+#[test]
+fn damaged_packets_do_a_client_no_lasting_harm() {
+    play_all(Direction::Down);
+}
+
+#[test]
+fn an_oversized_packet_is_thrown_away_unread() {
+    let (mut game, ..) = duel(0);
+    for first in 0..5 {
+        let (now, bytes) = (game.now(), vec![first; limits::PACKET_BYTES + 1]);
+        assert_eq!(game.hub.handle_packet(now, ANA, &bytes), Err(BadPacket::TooLarge));
+        assert_eq!(game[ANA].handle_packet(now, &bytes), Err(BadPacket::TooLarge));
+    }
+    game.settle();
+}
+
+#[test]
+fn a_message_in_parts_that_never_ends_is_cut_off() {
+    let (mut game, ..) = duel(0);
+    let (now, part) = (game.now(), postcard::to_stdvec(&(3_u8, false, vec![0_u8; 1024])).unwrap());
+    let mut taken = 0;
+    let heap = allocation_counter::measure(|| {
+        taken = (0..20_000).take_while(|_| game[ANA].handle_packet(now, &part).is_ok()).count();
+    });
+    assert_eq!(taken * 1024, limits::MESSAGE_BYTES);
+    assert!(heap.bytes_max <= 2 * limits::MESSAGE_BYTES as u64);
+    game.settle();
+}
