@@ -1,9 +1,11 @@
 //! A player's machine, as its host sees it.
 
+mod correct;
 mod keys;
 mod link;
 mod mirror;
 mod predict;
+mod present;
 mod timeline;
 
 use std::collections::{BTreeMap, VecDeque};
