@@ -2,5 +2,6 @@
 
 mod bandwidth;
 mod processes;
+mod authority;
 mod scenarios;
 mod udp;
