@@ -2,13 +2,15 @@
 
 use std::io::Write;
 use std::num::NonZeroU32;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use gas_core::{Command, Library, Num};
-use gas_net::{Conditions, Rehearsal, Report};
+use gas_net::{Conditions, Pacing, Rehearsal, Report};
 use serde_json::{Map, Value, json};
 
+use crate::run::check_replay_name;
 use crate::views::{self, Names};
 use crate::{Assets, ERROR, Error, GOOD, HEADING, complain, one_line, parse_seed};
 
@@ -40,15 +42,24 @@ pub struct Net {
     /// With a server: predict nothing, and make every player wait this long
     #[arg(long, value_name = "MS", value_parser = parse_millis::<1000>, allow_negative_numbers = true)]
     even: Option<Duration>,
+    /// With inputs only: also write the match to this file, for `gas replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Mode {
     /// A server has the last word, and each client predicts its own actor
     Server,
+    /// Only inputs are sent, and all wait for the slowest
+    Lockstep,
+    /// Lockstep on the relay's clock, so a slow player holds up nobody
+    Optimistic,
+    /// Only inputs are sent; a player's own run at once, and the others' are guessed
+    Rollback,
 }
 
 fn parse_number(text: &str, unit: &str, most: i32) -> Option<Num> {
@@ -76,6 +87,9 @@ impl Net {
         (conditions.jitter, conditions.loss) = (self.jitter, self.loss);
         let mode = match self.mode {
             Mode::Server => self.even.map_or(gas_net::Mode::Server, gas_net::Mode::EvenLatency),
+            Mode::Lockstep => gas_net::Mode::InputsOnly(Pacing::LOCKSTEP),
+            Mode::Optimistic => gas_net::Mode::InputsOnly(Pacing::OPTIMISTIC),
+            Mode::Rollback => gas_net::Mode::InputsOnly(Pacing::ROLLBACK),
         };
         let mut rehearsal = Rehearsal::new(mode, conditions);
         (rehearsal.seed, rehearsal.rate) = (self.seed, self.rate);
@@ -84,17 +98,28 @@ impl Net {
 
     /// Returns whether the machines converged.
     pub fn play(&self, out: &mut impl Write) -> Result<bool, Error> {
+        let has_server = self.mode == Mode::Server;
+        if self.even.is_some() && !has_server {
+            return Err(Error::Usage("--even is for --mode server".into()));
+        }
+        if self.record.is_some() && has_server {
+            return Err(Error::Usage("--record is for the modes that send only inputs".into()));
+        }
+        check_replay_name(self.record.as_deref())?;
         let library = self.assets.load()?;
         let scenario = library.scenario(&self.scenario)?;
         let report = self.rehearsal().play(scenario).map_err(|error| Error::Usage(error.to_string()))?;
-        let names = Names::new(&report);
+        if let Some((file, replay)) = self.record.as_ref().zip(report.replay.as_ref()) {
+            replay.write(file).map_err(|error| Error::file("write", file, &error))?;
+        }
+        let names = Names::new(&report, has_server);
         if self.json {
-            writeln!(out, "{}", as_json(&report))?;
+            writeln!(out, "{}", as_json(&report, has_server))?;
         } else {
             writeln!(out, "{HEADING}{}{HEADING:#}\n", one_line(scenario.name()))?;
             views::print(&report, &names, out)?;
             print_rejections(&report, &library, &names, out)?;
-            print_summary(&report, out)?;
+            print_summary(&report, has_server, out)?;
         }
         out.flush()?;
         for player in &report.players {
@@ -109,10 +134,10 @@ impl Net {
     }
 }
 
-fn as_json(report: &Report) -> Value {
+fn as_json(report: &Report, has_server: bool) -> Value {
     let measures: Map<_, _> =
         report.measures.iter().map(|(name, value)| (name.clone(), crate::json::number(*value))).collect();
-    json!({
+    let mut object = json!({
         "converged": report.converged,
         "inputs": report.inputs,
         "confirmed": report.confirmed,
@@ -124,7 +149,11 @@ fn as_json(report: &Report) -> Value {
         "bytes_up_per_s": report.bytes_up_per_s,
         "bytes_down_per_s": report.bytes_down_per_s,
         "measures": measures,
-    })
+    });
+    if !has_server {
+        object["stalls"] = report.stalls.into();
+    }
+    object
 }
 
 fn print_rejections(report: &Report, library: &Library, names: &Names<'_>, out: &mut impl Write) -> Result<(), Error> {
@@ -143,12 +172,15 @@ fn print_rejections(report: &Report, library: &Library, names: &Names<'_>, out: 
     Ok(if rejections.is_empty() { Ok(()) } else { writeln!(out) }?)
 }
 
-fn print_summary(report: &Report, out: &mut impl Write) -> Result<(), Error> {
+fn print_summary(report: &Report, has_server: bool, out: &mut impl Write) -> Result<(), Error> {
     for (name, value) in &report.measures {
         writeln!(out, "measure      {} = {value}", one_line(name))?;
     }
     writeln!(out, "inputs       {}: {} confirmed, {} rejected", report.inputs, report.confirmed, report.rejected)?;
     writeln!(out, "corrections  {}; the longest replay was {} ticks", report.corrections, report.max_rollback)?;
+    if !has_server {
+        writeln!(out, "stalls       {}; the longest input delay was {} ticks", report.stalls, report.input_delay)?;
+    }
     writeln!(out, "cues         {} cancelled, {} doubled", report.cues_cancelled, report.cues_doubled)?;
     writeln!(out, "traffic      {} B/s up, {} B/s down, at most", report.bytes_up_per_s, report.bytes_down_per_s)?;
     let (style, verdict) = if report.converged { (GOOD, "converged") } else { (ERROR, "did not converge") };

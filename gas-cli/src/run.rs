@@ -24,6 +24,16 @@ pub fn print_timeline(
     Ok(out.flush()?)
 }
 
+pub fn check_replay_name(record: Option<&Path>) -> Result<(), Error> {
+    if let Some(file) = record.filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"))) {
+        return Err(Error::Usage(format!(
+            "`{}` is named as an asset file is; end a replay's name in .replay",
+            file.display()
+        )));
+    }
+    Ok(())
+}
+
 /// Returns whether every scenario passed.
 pub fn run(play: &Play, as_json: bool, record: Option<&Path>, out: &mut impl Write) -> Result<bool, Error> {
     let library = play.assets.load()?;
@@ -39,12 +49,7 @@ pub fn run(play: &Play, as_json: bool, record: Option<&Path>, out: &mut impl Wri
     if record.is_some() && scenarios.len() > 1 {
         return Err(Error::Usage("a replay holds one scenario; say which with --scenario NAME".into()));
     }
-    if let Some(file) = record.filter(|file| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"))) {
-        return Err(Error::Usage(format!(
-            "`{}` is named as an asset file is; end a replay's name in .replay",
-            file.display()
-        )));
-    }
+    check_replay_name(record)?;
     let (mut passed, mut options) = (true, play.options());
     options.record = record.is_some();
     for (nth, scenario) in scenarios.into_iter().enumerate() {

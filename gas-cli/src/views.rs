@@ -12,22 +12,27 @@ use crate::{HEADING, one_line};
 /// For what a machine does not have.
 const ABSENT: &str = "-";
 
-pub struct Names<'r>(&'r Report);
+pub struct Names<'r> {
+    report: &'r Report,
+    hub: &'static str,
+    spoke: &'static str,
+}
 
 impl<'r> Names<'r> {
-    pub fn new(report: &'r Report) -> Self {
-        Self(report)
+    pub fn new(report: &'r Report, has_server: bool) -> Self {
+        let (hub, spoke) = if has_server { ("server", "client") } else { ("relay", "peer") };
+        Self { report, hub, spoke }
     }
 
     pub fn actor(&self, id: ActorId) -> String {
-        let (world, scripted) = (&self.0.world, self.0.cast.iter().find(|member| member.0 == id));
+        let (world, scripted) = (&self.report.world, self.report.cast.iter().find(|member| member.0 == id));
         let archetype =
             world.actor(id).ok().and_then(ActorView::archetype).map_or("actor", |it| world.library().name(it));
         scripted.map_or_else(|| format!("{archetype}#{}", id.birth_number()), |member| one_line(&member.1))
     }
 
     pub fn machine(&self, player: &PlayerView) -> String {
-        player.actor.map_or("a spectator".into(), |actor| format!("{}'s client", self.actor(actor)))
+        player.actor.map_or("a spectator".into(), |actor| format!("{}'s {}", self.actor(actor), self.spoke))
     }
 }
 
@@ -45,6 +50,7 @@ fn facts(library: &Library, actor: ActorView<'_>) -> BTreeMap<(u8, String), Stri
 fn rows_of(id: ActorId, worlds: &[&World], names: &Names<'_>) -> Vec<Vec<String>> {
     let views: Vec<Option<ActorView<'_>>> = worlds.iter().map(|world| world.actor(id).ok()).collect();
     let roles = views.iter().map(|view| match view.map(ActorView::role) {
+        Some(_) if names.hub == "relay" => "",
         Some(Role::Authority) => "authority",
         Some(Role::Owner) => "owner",
         Some(_) => "proxy",
@@ -64,7 +70,7 @@ fn rows_of(id: ActorId, worlds: &[&World], names: &Names<'_>) -> Vec<Vec<String>
 pub fn print(report: &Report, names: &Names<'_>, out: &mut impl Write) -> io::Result<()> {
     let worlds: Vec<&World> =
         [&report.world].into_iter().chain(report.players.iter().map(|player| &player.world)).collect();
-    let heading = [format!("at {} s", report.world.time()), "server".into()];
+    let heading = [format!("at {} s", report.world.time()), names.hub.into()];
     let mut rows =
         vec![heading.into_iter().chain(report.players.iter().map(|player| names.machine(player))).collect::<Vec<_>>()];
     rows.extend(report.world.actors().flat_map(|actor| rows_of(actor.id(), &worlds, names)));

@@ -23,8 +23,8 @@ use std::time::{Duration, Instant};
 
 use gas_core::World;
 use gas_net::udp::{ClientSocket, Status, Token};
-use gas_net::{Client, ClientEvent, Spoke, Verdict};
-use hands::{Hands, Input};
+use gas_net::{Client, Player, PlayerEvent, Spoke, Verdict};
+use hands::Hands;
 
 const FRAME: Duration = Duration::from_millis(4);
 
@@ -57,27 +57,22 @@ pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
             println!("the server sent a bad packet: {bad}");
         }
         client.update(now);
-        if let (true, &[hero, ..]) = (client.is_playing(), client.controlled()) {
-            // An input fails only while the server is not answering.
-            match hands.input(now, client.world(), hero) {
-                Some(Input::Press(ability, aim)) => _ = client.press(hero, ability, aim),
-                Some(Input::Release(ability)) => _ = client.release(hero, ability),
-                None => {}
-            }
+        if let &[hero, ..] = client.controlled() {
+            hands.play(now, &mut client, hero);
         }
         socket.send(&mut client);
 
         while let Some(event) = client.poll_event() {
             match event {
-                ClientEvent::Refused(refusal) => return Err(refusal.to_string().into()),
-                ClientEvent::Ended => has_ended = true,
-                ClientEvent::Verdict(_, Verdict::Confirmed) => {
+                PlayerEvent::Refused(refusal) => return Err(refusal.to_string().into()),
+                PlayerEvent::Ended => has_ended = true,
+                PlayerEvent::Verdict(_, Verdict::Confirmed) => {
                     confirmed += 1;
                     if confirmed % 10 == 0 {
                         println!("{confirmed} inputs confirmed");
                     }
                 }
-                ClientEvent::Joined | ClientEvent::Started | ClientEvent::Lost => println!("{event:?}"),
+                PlayerEvent::Joined | PlayerEvent::Started | PlayerEvent::Lost => println!("{event:?}"),
                 _ => {}
             }
         }

@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 use gas_core::{Num, World};
 use gas_net::udp::{Key, ServerSocket, Token};
-use gas_net::{Hub, PlayerId, Server, ServerConfig, ServerEvent};
+use gas_net::{Hub, PlayerId, Referee, RefereeEvent, Server, ServerConfig};
 
 const FRAME: Duration = Duration::from_millis(2);
 /// How long it waits for the match to start, and to settle.
@@ -67,14 +67,14 @@ pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
         }
         server.update(now);
         while let Some(event) = server.poll_event() {
-            if let ServerEvent::Joined { player, spectator: false } = event
+            if let RefereeEvent::Joined { player, spectator: false } = event
                 && server.controlled(player).is_empty()
             {
                 let hero = game::spawn_hero(server.world_mut(), heroes)?;
                 server.control(player, hero);
                 heroes += 1;
             }
-            if !matches!(event, ServerEvent::World(_) | ServerEvent::Rejected { .. }) {
+            if !matches!(event, RefereeEvent::World(_) | RefereeEvent::Rejected { .. }) {
                 println!("{event:?}");
             }
         }

@@ -12,6 +12,11 @@ const TOO_FAR: Num = millis(500);
 /// The most by which a clock runs fast or slow.
 const DILATION: Num = millis(50);
 
+/// Time to spare for an input, beyond a tick, on a link that loses nothing.
+const SLACK: Num = millis(20);
+/// More of it for one that loses everything, so that an input's repeats are also in time.
+const SLACK_FOR_LOSS: Num = millis(200);
+
 pub(crate) const fn millis(count: i64) -> Num {
     Num::from_millionths(count.saturating_mul(1000))
 }
@@ -28,9 +33,21 @@ pub(crate) fn duration(seconds: Num) -> Duration {
     Duration::from_micros(seconds.millionths().try_into().unwrap_or(0))
 }
 
+/// `loss` is the share of packets that are lost.
+pub(crate) fn slack_for(loss: Num) -> Num {
+    SLACK + SLACK_FOR_LOSS * loss
+}
+
+/// The ticks within which every player will have heard of something before their own clock gets there, though some
+/// packets are lost.
+pub(crate) fn countdown(schedule: &Schedule, longest_round_trip: Option<Num>) -> u32 {
+    let span = |trip: Num| (trip + trip).min(seconds(crate::limits::PREDICTION)) + millis(400);
+    longest_round_trip.map_or(1, |trip| schedule.ticks_in(span(trip)) + 4)
+}
+
 /// How ticks map to world time. The world stands still before `start` and after `end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Schedule {
+pub struct Schedule {
     pub rate: NonZeroU32,
     /// World time at the start.
     pub base: Num,
@@ -80,6 +97,15 @@ impl Schedule {
             .min(self.world_time(tick.saturating_add(1)))
     }
 
+    pub fn end_at(&mut self, tick: u32) {
+        let start = *self.start.get_or_insert(tick);
+        self.end.get_or_insert(tick.max(start));
+    }
+
+    pub fn since_start(&self, tick: u32) -> u32 {
+        tick.saturating_sub(self.start.unwrap_or(tick))
+    }
+
     pub fn has_started(&self, tick: u32) -> bool {
         self.start.is_some_and(|start| start <= tick)
     }
@@ -98,13 +124,17 @@ impl Schedule {
 #[derive(Debug, Default)]
 pub(crate) struct Metronome {
     origin: Option<Num>,
+    /// How much it has forgotten, and what it read when last asked.
+    pub slipped: Num,
+    pub last: Num,
 }
 
 impl Metronome {
     pub fn read(&mut self, now: Num, schedule: &Schedule, tick: u32) -> Num {
-        let origin = self.origin.get_or_insert(now);
-        *origin = (now - schedule.reading(tick.saturating_add(1)) - TOO_FAR).max(*origin);
-        now - *origin
+        let elapsed = now - *self.origin.get_or_insert(now);
+        self.slipped = self.slipped.max(elapsed - schedule.reading(tick.saturating_add(1)) - TOO_FAR);
+        self.last = elapsed - self.slipped;
+        self.last
     }
 }
 

@@ -67,3 +67,7 @@ impl Assembly {
         part.last.then(|| decode(&std::mem::take(&mut self.0))).transpose()
     }
 }
+
+pub(crate) fn bytes_in(packets: &[Packet]) -> usize {
+    packets.iter().map(|packet| packet.bytes.len()).sum()
+}

@@ -24,7 +24,7 @@ pub enum InputError {
 
 /// An input, without who makes it. On the wire an ability is its place in the library.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Deed<A = AbilityId> {
+pub enum Deed<A = AbilityId> {
     Press(A, Aim),
     Release(A),
     Aim(Aim),
@@ -80,7 +80,7 @@ impl Deed {
     }
 
     /// `seen` is where the player saw the target.
-    pub fn perform(
+    pub(crate) fn perform(
         &self,
         simulation: &mut impl Simulation,
         by: ActorId,

@@ -1,13 +1,14 @@
 //! Multiplayer for [`gas_core`]. Each machine's part is a state machine with no I/O: packets and the time go in, and
 //! packets and events come out.
 //!
-//! A [`Server`] has the last word, and each [`Client`] predicts its own actors.
+//! A [`Server`] has the last word, and each [`Client`] predicts its own actors. Or a [`Relay`] puts inputs in order, and
+//! each [`Peer`] runs the whole world. A game that is written for [`Referee`] and [`Player`] plays either way.
 //!
 //! ```
 //! use std::time::Duration;
 //!
 //! use gas_core::{Aim, Library, Num, World};
-//! use gas_net::{Client, Conditions, Network, PlayerId, Rig, Server, ServerConfig};
+//! use gas_net::{Client, Conditions, Network, Player, PlayerId, Referee, Rig, Server, ServerConfig};
 //!
 //! let library = Library::from_sources([("game.ron", r#"(
 //!     attribute_sets: {"Magic": (attributes: {"Mana": (kind: Pool, base: 100)})},
@@ -42,27 +43,41 @@ mod bucket;
 mod clock;
 mod codec;
 mod cue;
+mod desk;
+mod events;
+mod guest;
 mod input;
+mod inputs_only;
+mod keys;
 pub mod limits;
+mod listen;
 mod lobby;
 mod mailbox;
 mod memory;
+mod queue;
 mod rehearsal;
+mod roles;
+mod roster;
 mod simulation;
+mod track;
 mod transport;
 #[cfg(feature = "udp")]
 pub mod udp;
+mod verdict;
 
-pub use authority::{
-    Client, ClientEvent, ClientStats, Listen, ListenEvent, Predicted, PredictionKey, Rejection, Server, ServerConfig,
-    ServerEvent, Verdict,
-};
+pub use authority::{Client, Server, ServerConfig};
 pub use cue::{CueId, CueNews, CueStatus};
+pub use events::{PlayerEvent, PlayerStats, Predicted, RefereeEvent};
 pub use input::InputError;
+pub use inputs_only::{Desync, InputDelay, Pacing, Peer, Relay, RelayConfig};
+pub use keys::PredictionKey;
+pub use listen::{Listen, ListenEvent};
 pub use lobby::{JoinRefusal, Lobby};
 pub use memory::{Conditions, Direction, Network, Rig};
 #[doc(hidden)]
 pub use rehearsal::CueAudit;
 pub use rehearsal::{Mode, PlayerView, Rehearsal, RehearsalError, Report};
+pub use roles::{Player, Referee};
 pub use simulation::Simulation;
 pub use transport::{BadPacket, Channel, Hub, Packet, PlayerId, Spoke};
+pub use verdict::{Rejection, Verdict};

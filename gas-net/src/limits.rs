@@ -18,6 +18,8 @@ pub const SEATS: u32 = 1024;
 pub const RATE: u32 = 1000;
 /// How far a client predicts past the last state that it has. Its world then waits.
 pub const PREDICTION: Duration = Duration::from_secs(2);
+/// How many times as fast as the match a peer plays, while it is behind.
+pub const CATCH_UP: u32 = 4;
 /// Predicted cues that await their verdict. Further ones are played when they are confirmed.
 pub const PENDING_CUES: usize = 1024;
 /// Events that wait to be polled. Past this the oldest are lost.

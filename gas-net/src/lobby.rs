@@ -6,11 +6,14 @@ use gas_core::net::RULES_VERSION;
 use gas_core::{Library, Num};
 use serde::{Deserialize, Serialize};
 
-use crate::clock::seconds;
+use crate::clock::{millis, seconds};
 use crate::limits::SEATS;
 
 /// It goes up whenever a message changes.
 const PROTOCOL_VERSION: u16 = 1;
+
+/// How long it waits for a welcome before it greets the server again.
+pub(crate) const PATIENCE: Num = millis(5000);
 
 /// How players come and go.
 #[derive(Clone, Debug, PartialEq, Eq)]

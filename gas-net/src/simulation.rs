@@ -48,6 +48,12 @@ pub trait Simulation {
     fn turn(&mut self) -> Option<ActorId> {
         None
     }
+
+    /// What `step` and `turn` have done on a relay alone, for its peers to repeat.
+    #[doc(hidden)]
+    fn take_own_commands(&mut self) -> Vec<Command> {
+        Vec::new()
+    }
 }
 
 impl Simulation for World {

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use gas_core::World;
-use gas_net::{BadPacket, Hub, Packet, PlayerId, Server};
+use gas_net::{BadPacket, Hub, Packet, PlayerId, Referee, Server};
 use gas_tests::fight::{Fight, moving_proxy_bytes};
 
 const SECONDS: u64 = 60;

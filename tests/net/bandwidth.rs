@@ -1,9 +1,10 @@
 //! What a ten-player fight costs. The counts are the same on every run.
 
+use gas_net::Referee;
 use std::time::Duration;
 
 use gas_core::EventKind;
-use gas_net::ServerEvent;
+use gas_net::RefereeEvent;
 use gas_tests::fight::{Fight, moving_proxy_bytes};
 
 const ROUND_TRIPS: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(200)];
@@ -15,7 +16,7 @@ fn a_busy_player_takes_at_most_8_kb_a_second_and_sends_at_most_1() {
         let traffic = fight.play(60, |server| {
             while let Some(event) = server.poll_event() {
                 hits += u32::from(
-                    matches!(event, ServerEvent::World(it) if matches!(it.kind, EventKind::MetaReceived { .. })),
+                    matches!(event, RefereeEvent::World(it) if matches!(it.kind, EventKind::MetaReceived { .. })),
                 );
             }
         });

@@ -1,7 +1,8 @@
 //! `gas-net`, over the in-memory network and over loopback UDP.
 
-mod bandwidth;
-mod processes;
 mod authority;
+mod bandwidth;
+mod chaos;
+mod processes;
 mod scenarios;
 mod udp;

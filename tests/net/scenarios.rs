@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gas_core::{Library, Num};
-use gas_net::{Conditions, Mode, Rehearsal, Report};
+use gas_net::{Conditions, Mode, Pacing, Rehearsal, Report};
 use gas_tests::{files_in, in_repository};
 
 fn link(round_trip: u64, jitter: u64, loss: i32) -> Conditions {
@@ -22,21 +22,41 @@ fn samples() -> Vec<Library> {
     folders.into_iter().chain(files_in("assets/cookbook", "ron")).map(|path| Library::load(path).unwrap()).collect()
 }
 
-/// Each scenario is played at each round trip, and the other conditions take turns. `GAS_SEEDS` plays more rounds.
-fn assert_converge(libraries: &[Library], mode: Mode) {
-    let rounds = std::env::var("GAS_SEEDS").map_or(1, |seeds| seeds.parse::<usize>().unwrap().div_ceil(2000));
+/// Whether the world ended as the relay's replay does, played with no network.
+fn is_as_offline(library: &Library, report: &Report) -> bool {
+    report.replay.as_ref().is_none_or(|replay| {
+        let mut playback = replay.play(library).unwrap();
+        std::iter::repeat_with(|| playback.step().ok()).find(|&step| step != Some(true)) == Some(Some(false))
+            && report.players.iter().all(|player| player.world.diff(playback.world()).is_none())
+    })
+}
+
+/// Each scenario is played at each round trip, and the modes and other conditions take turns. With `GAS_ROUNDS=9`
+/// each meets every one of those.
+fn assert_converge(libraries: &[Library], modes: &[Mode]) {
+    let rounds = std::env::var("GAS_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let (mut failures, mut seed) = (Vec::new(), 0);
-    for scenario in libraries.iter().flat_map(Library::scenarios) {
+    for (library, scenario) in libraries.iter().flat_map(|library| library.scenarios().map(move |it| (library, it))) {
         for round_trip in [0, 50, 200, 500].repeat(rounds) {
             seed += 1;
+            let mode = modes[(seed / 3) as usize % modes.len()];
             let (jitter, loss) = [(0, 0), (20, 10), (100, 30)][seed as usize % 3];
             let mut rehearsal = Rehearsal::new(mode, link(round_trip, jitter, loss));
             rehearsal.seed = seed;
+            if mode != Mode::Server {
+                // Mostly two, and now and then up to ten.
+                rehearsal.players = if seed % 16 == 0 { 2 + (seed / 16 % 9) as u32 } else { 2 };
+                (rehearsal.conditions.burst, rehearsal.conditions.reordering) = (seed as u32 % 5, loss.into());
+            }
             let report = rehearsal.play(scenario).unwrap();
-            if !report.converged || report.cues_doubled > 0 || report.inputs != report.confirmed + report.rejected {
+            if !report.converged
+                || !is_as_offline(library, &report)
+                || report.cues_doubled > 0
+                || report.inputs != report.confirmed + report.rejected
+            {
                 let difference = report.players.iter().find_map(|player| player.difference.as_ref());
                 failures.push(format!(
-                    "{:?} --rtt {round_trip} --jitter {jitter} --loss {loss} --seed {seed}: {difference:?}, {} doubled",
+                    "{:?} {mode:?} --rtt {round_trip} --jitter {jitter} --loss {loss} --seed {seed}: {difference:?}, {} doubled",
                     scenario.name(),
                     report.cues_doubled
                 ));
@@ -48,17 +68,35 @@ fn assert_converge(libraries: &[Library], mode: Mode) {
 
 #[test]
 fn samples_converge_under_a_server() {
-    assert_converge(&samples(), Mode::Server);
+    assert_converge(&samples(), &[Mode::Server]);
 }
 
 #[test]
 fn cases_converge_under_a_server() {
-    assert_converge(&[cases("tests/cases"), cases("tests/cases/mechanics")].concat(), Mode::Server);
+    assert_converge(&[cases("tests/cases"), cases("tests/cases/mechanics")].concat(), &[Mode::Server]);
 }
 
 #[test]
 fn rules_converge_under_a_server() {
-    assert_converge(&cases("tests/rules"), Mode::Server);
+    assert_converge(&cases("tests/rules"), &[Mode::Server]);
+}
+
+const PRESETS: [Mode; 3] =
+    [Mode::InputsOnly(Pacing::LOCKSTEP), Mode::InputsOnly(Pacing::OPTIMISTIC), Mode::InputsOnly(Pacing::ROLLBACK)];
+
+#[test]
+fn samples_converge_with_inputs_only() {
+    assert_converge(&samples(), &PRESETS);
+}
+
+#[test]
+fn cases_converge_with_inputs_only() {
+    assert_converge(&[cases("tests/cases"), cases("tests/cases/mechanics")].concat(), &PRESETS);
+}
+
+#[test]
+fn rules_converge_with_inputs_only() {
+    assert_converge(&cases("tests/rules"), &PRESETS);
 }
 
 fn net_case(name: &str, conditions: Conditions) -> Report {
@@ -70,12 +108,12 @@ fn net_case(name: &str, conditions: Conditions) -> Report {
 
 #[test]
 fn the_network_cases_give_the_results_in_their_comments() {
-    let expected: [(&str, &[(&str, i32)], [u64; 3]); 5] = [
-        ("latency costs no rate of fire", &[("shots", 60)], [0, 0, 0]),
-        ("percentages are predicted exactly", &[("speed", 600)], [0, 0, 0]),
-        ("removals and ticks are predicted", &[("speed", 500), ("mana", 60)], [0, 0, 0]),
-        ("a rejection undoes what it set off", &[("speed", 500), ("mana", 100)], [1, 1, 1]),
-        ("the server refuses what the policy forbids", &[("shots", 0)], [1, 0, 0]),
+    let expected = [
+        ("latency costs no rate of fire", vec![("shots", 60)], [0, 0, 0]),
+        ("percentages are predicted exactly", vec![("speed", 600)], [0, 0, 0]),
+        ("removals and ticks are predicted", vec![("speed", 500), ("mana", 60)], [0, 0, 0]),
+        ("a rejection undoes what it set off", vec![("speed", 500), ("mana", 100)], [1, 1, 1]),
+        ("the server refuses what the policy forbids", vec![("shots", 0)], [1, 0, 0]),
     ];
     for (name, measures, counts) in expected {
         let report = net_case(name, link(200, 0, 0));

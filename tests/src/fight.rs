@@ -8,36 +8,11 @@ mod hands;
 use std::time::Duration;
 
 use gas_core::{ActorId, Point, World};
-use gas_net::{Client, Conditions, Direction, Hub, Network, PlayerId, Rig, Server, ServerConfig, Spoke};
-pub use hands::{Hands, Input};
-
-/// What a fight needs of a player's machine.
-pub trait Machine: Spoke {
-    /// What its player sees, once they can make inputs.
-    fn playing(&self) -> Option<&World>;
-
-    fn make(&mut self, by: ActorId, input: Input);
-
-    fn drop_events(&mut self);
-}
-
-impl Machine for Client<World> {
-    fn playing(&self) -> Option<&World> {
-        self.is_playing().then(|| self.world())
-    }
-
-    fn make(&mut self, by: ActorId, input: Input) {
-        let made = match input {
-            Input::Press(ability, aim) => self.press(by, ability, aim),
-            Input::Release(ability) => self.release(by, ability),
-        };
-        made.expect("the server keeps up");
-    }
-
-    fn drop_events(&mut self) {
-        while self.poll_event().is_some() {}
-    }
-}
+use gas_net::{
+    Client, Conditions, Direction, Hub, Network, Pacing, Peer, Player, PlayerId, Referee, Relay, RelayConfig, Rig,
+    Server, ServerConfig,
+};
+use hands::Hands;
 
 /// The world at the start, and each player's hero.
 pub fn arena(players: usize) -> (World, Vec<(PlayerId, ActorId)>) {
@@ -76,7 +51,22 @@ impl<H: Hub> Fight<H, Client<World>> {
     }
 }
 
-impl<H: Hub, S: Machine> Fight<H, S> {
+impl<H: Hub> Fight<H, Peer<World>> {
+    /// As [`Fight::served`], through a relay.
+    pub fn relayed(pacing: Pacing, players: usize, round_trip: Duration, wrap: impl FnOnce(Relay<World>) -> H) -> Self {
+        let ((world, heroes), mut config) = (arena(players), RelayConfig::new(pacing));
+        config.lobby.players_to_start = players as u32;
+        let (library, mut relay) = (world.library().clone(), Relay::new(world, config));
+        heroes.iter().for_each(|&(player, hero)| relay.control(player, hero));
+        Self::new(wrap(relay), &heroes, round_trip, |_| {
+            let mut peer = Peer::new(World::new(&library, 0).unwrap());
+            peer.set_ready();
+            peer
+        })
+    }
+}
+
+impl<H: Hub, S: Player> Fight<H, S> {
     /// Returns once all have joined and the match has started.
     pub fn new(
         hub: H,
@@ -86,7 +76,7 @@ impl<H: Hub, S: Machine> Fight<H, S> {
     ) -> Self {
         let mut rig = Rig::new(hub, Network::new(1, Conditions::with_round_trip(round_trip)));
         heroes.iter().for_each(|&(player, _)| rig.join(player, machine(player)));
-        let started = rig.run_until(Duration::from_secs(20), |rig| rig.spokes().all(|it| it.1.playing().is_some()));
+        let started = rig.run_until(Duration::from_secs(20), |rig| rig.spokes().all(|it| it.1.is_playing()));
         assert!(started, "the match does not start");
         Self { rig, players: heroes.iter().map(|&(player, hero)| (player, hero, Hands::new(player.0))).collect() }
     }
@@ -103,11 +93,8 @@ impl<H: Hub, S: Machine> Fight<H, S> {
             let now = self.rig.now();
             for ((player, hero, hands), inputs) in self.players.iter_mut().zip(&mut inputs) {
                 let machine = &mut self.rig[*player];
-                if let Some(input) = machine.playing().and_then(|world| hands.input(now, world, *hero)) {
-                    machine.make(*hero, input);
-                    *inputs += 1;
-                }
-                machine.drop_events();
+                *inputs += u32::from(hands.play(now, machine, *hero));
+                while machine.poll_event().is_some() {}
             }
             self.rig.step();
             host(&mut self.rig.hub);

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use gas_core::{AbilityId, ActorId, ActorView, Aim, Num, Point, World};
+use gas_net::Player;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Input {
+enum Input {
     Press(AbilityId, Aim),
     Release(AbilityId),
 }
@@ -35,8 +36,16 @@ impl Hands {
         Point::new(point.x + off(), point.y + off())
     }
 
-    /// What they do in this frame.
-    pub fn input(&mut self, now: Duration, world: &World, hero: ActorId) -> Option<Input> {
+    /// Returns whether they made an input in this frame. One fails only while the match is not answering.
+    pub fn play(&mut self, now: Duration, machine: &mut impl Player, hero: ActorId) -> bool {
+        match machine.is_playing().then(|| self.input(now, machine.world(), hero)).flatten() {
+            Some(Input::Press(ability, aim)) => machine.press(hero, ability, aim).is_ok(),
+            Some(Input::Release(ability)) => machine.release(hero, ability).is_ok(),
+            None => false,
+        }
+    }
+
+    fn input(&mut self, now: Duration, world: &World, hero: ActorId) -> Option<Input> {
         if let Some((ability, _)) = self.held.take_if(|held| held.1 <= now) {
             return Some(Input::Release(ability));
         }

@@ -7,12 +7,12 @@ use gas_core::net::{Flash, Terms};
 use gas_core::{ActorId, Num};
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
 use super::delta::Edit;
 use crate::clock::Schedule;
 use crate::codec::Part;
 use crate::input::Deed;
 use crate::lobby::{Greeting, JoinRefusal};
+use crate::verdict::Verdict;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Up {

@@ -7,14 +7,14 @@ use gas_core::{ActorId, CueMoment, Event, EventKind, Library, TagId};
 use crate::cue::{CueId, CueNews, CueStatus};
 use crate::input::is_local_only;
 
-/// Its tag, its actor, its source and the stamp behind it.
-type Cause = (TagId, Option<ActorId>, Option<ActorId>, u32);
+/// Its tag, its actor, its source and the stamp behind it. A client that lacks the source knows only its birth number.
+type Cause = (TagId, Option<ActorId>, Option<u32>, u32);
 
 fn cause_of(event: &Event) -> Option<Cause> {
     let (EventKind::Cue { tag, moment: CueMoment::Executed, .. } | EventKind::Guide { tag, .. }) = event.kind else {
         return None;
     };
-    Some((tag, event.actor(), event.cause.source(), event.cause.input()))
+    Some((tag, event.actor(), event.cause.source().map(ActorId::birth_number), event.cause.input()))
 }
 
 /// The cues of one machine.

@@ -1,17 +1,18 @@
 //! Playing a scenario over the in-memory network, as `gas net` does.
 
 mod audit;
+mod play;
 mod script;
-mod with_server;
+mod stage;
 
 use std::num::NonZeroU32;
 use std::time::Duration;
 
 use gas_core::{ActorId, Mismatch, Num, Scenario, World};
 
-use crate::authority::Rejection;
 use crate::limits::{REHEARSAL, SEATS};
 use crate::memory::Conditions;
+use crate::verdict::Rejection;
 pub use audit::CueAudit;
 
 /// How a match is played.
@@ -22,6 +23,8 @@ pub enum Mode {
     Server,
     /// A server makes every player wait this long, and nothing is predicted.
     EvenLatency(Duration),
+    /// A relay puts inputs in order, and every peer runs the whole world.
+    InputsOnly(crate::Pacing),
 }
 
 /// How to play a scenario under lag.
@@ -39,6 +42,8 @@ pub struct Rehearsal {
     pub seed: u64,
     /// Ticks in a second, up to [`RATE`](crate::limits::RATE). 60 at first.
     pub rate: NonZeroU32,
+    /// Players with no actor make the number up to this. 1 at first.
+    pub players: u32,
 }
 
 /// Why a scenario cannot be rehearsed.
@@ -60,7 +65,7 @@ pub enum RehearsalError {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PlayerView {
-    /// The player's actor. If nobody presses, there is one spectator.
+    /// The player's actor, if it has one.
     pub actor: Option<ActorId>,
     /// Its world.
     pub world: World,
@@ -90,6 +95,10 @@ pub struct Report {
     pub cues_doubled: u64,
     /// The most ticks of one replay.
     pub max_rollback: u32,
+    /// With inputs only: the ticks after the start on which a peer could not advance.
+    pub stalls: u64,
+    /// With inputs only: the longest input delay at the end, in ticks.
+    pub input_delay: u32,
     /// The most that one player sent, from the start on.
     pub bytes_up_per_s: u64,
     /// The most that one player was sent, from the start on.
@@ -100,6 +109,8 @@ pub struct Report {
     pub world: World,
     /// The scenario's actors, with their names.
     pub cast: Vec<(ActorId, String)>,
+    /// With inputs only: the match as the relay confirmed it.
+    pub replay: Option<gas_core::Replay>,
     /// Each player's end.
     pub players: Vec<PlayerView>,
 }
@@ -107,7 +118,11 @@ pub struct Report {
 impl Rehearsal {
     /// With the seed 0.
     pub fn new(mode: Mode, conditions: Conditions) -> Self {
-        Self { mode, conditions, seed: 0, rate: crate::ServerConfig::default().rate }
+        Self { mode, conditions, seed: 0, players: 1, rate: crate::ServerConfig::default().rate }
+    }
+
+    fn seats(&self, actors: &[ActorId]) -> u32 {
+        self.players.max(actors.len() as u32).clamp(1, SEATS)
     }
 
     /// Plays it, and goes on until all is acknowledged.
@@ -115,6 +130,6 @@ impl Rehearsal {
     /// # Errors
     /// If the scenario is past a limit.
     pub fn play(&self, scenario: Scenario<'_>) -> Result<Report, RehearsalError> {
-        with_server::play(self, scenario)
+        play::play(self, scenario)
     }
 }

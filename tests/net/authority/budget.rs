@@ -1,7 +1,7 @@
 //! Relevance, priority and the limit on bytes.
 
 use gas_core::{ActorId, Aim, Refusal};
-use gas_net::{ClientEvent, Direction, Verdict, limits};
+use gas_net::{Direction, Player, PlayerEvent, Verdict, limits};
 
 use super::harness::*;
 
@@ -55,7 +55,7 @@ fn a_unit_that_overdraws_the_budget_does_not_silence_the_server() {
     let (mut game, ana, _) = duel_with(config(|it| it.bytes_per_second = 1000), lag(100));
     (0..400).for_each(|_| apply(game.truth(), "Glow", ana));
     game.wait(8000);
-    assert_eq!(game.milestones(ANA), [ClientEvent::Joined, ClientEvent::Started]);
+    assert_eq!(game.milestones(ANA), [PlayerEvent::Joined, PlayerEvent::Started]);
     game.settle();
 }
 
@@ -74,7 +74,7 @@ fn a_large_world_comes_in_parts_and_the_player_can_come_back_to_it() {
         assert_eq!(game[ANA].world().actors().count(), 2002);
         assert!(sizes.iter().all(|&size| size <= limits::PACKET_BYTES) && sizes.iter().sum::<usize>() > 50_000);
     }
-    let losses = game.told().iter().filter(|it| matches!(it, gas_net::ServerEvent::Lost(_))).count();
+    let losses = game.told().iter().filter(|it| matches!(it, gas_net::RefereeEvent::Lost(_))).count();
     assert_eq!(losses, 2);
     game.settle();
 }

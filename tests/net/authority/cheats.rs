@@ -1,7 +1,9 @@
 //! A client that has been altered to lie gains nothing.
 
 use gas_core::{AbilityId, ActorId, Aim, Point, Refusal};
-use gas_net::{BadPacket, Channel, Client, Direction, Hub, Rejection, ServerEvent, Spoke, Verdict, limits};
+use gas_net::{
+    BadPacket, Channel, Client, Direction, Hub, Player, Referee, RefereeEvent, Rejection, Spoke, Verdict, limits,
+};
 use serde::{Deserialize, Serialize};
 
 use super::harness::*;
@@ -67,7 +69,7 @@ fn forged_press(game: &Match, by: ActorId, ability: &str) -> Input {
 
 fn rejections(game: &mut Match) -> Vec<Rejection> {
     let rejection =
-        |it: &ServerEvent| if let ServerEvent::Rejected { rejection, .. } = *it { Some(rejection) } else { None };
+        |it: &RefereeEvent| if let RefereeEvent::Rejected { rejection, .. } = *it { Some(rejection) } else { None };
     game.told().iter().filter_map(rejection).collect()
 }
 
@@ -231,7 +233,7 @@ fn a_spectator_who_turns_player_keeps_nothing_that_they_were_shown() {
     assert_eq!(value(game[ANA].world(), bo, "Health"), Some(1000));
     game.start(&[ANA]);
     assert_eq!(value(game[ANA].world(), bo, "Health"), None);
-    assert!(game.told().contains(&ServerEvent::Joined { player: ANA, spectator: false }));
+    assert!(game.told().contains(&RefereeEvent::Joined { player: ANA, spectator: false }));
 }
 
 #[test]

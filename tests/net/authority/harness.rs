@@ -9,8 +9,8 @@ use gas_core::{
     Spawn, TagId, World,
 };
 use gas_net::{
-    BadPacket, Client, ClientEvent, Conditions, CueStatus, Direction, Network, Packet, PlayerId, Predicted, Rejection,
-    Rig, Server, ServerConfig, ServerEvent, Simulation, Spoke, Verdict,
+    BadPacket, Client, Conditions, CueStatus, Direction, Network, Packet, Player, PlayerEvent, PlayerId, Predicted,
+    Referee, RefereeEvent, Rejection, Rig, Server, ServerConfig, Simulation, Spoke, Verdict,
 };
 
 pub const GAME: &str = include_str!("game.ron");
@@ -121,8 +121,8 @@ pub struct Match<S = World> {
     rig: Rig<Server<S>, Machine<S>>,
     library: Library,
     wrap: fn(World) -> S,
-    heard: BTreeMap<PlayerId, Vec<ClientEvent>>,
-    told: Vec<ServerEvent>,
+    heard: BTreeMap<PlayerId, Vec<PlayerEvent>>,
+    told: Vec<RefereeEvent>,
 }
 
 impl<S> Deref for Match<S> {
@@ -227,39 +227,39 @@ impl<S: Simulation> Match<S> {
         self[player].press(by, AbilityId::named(ability), aim).unwrap()
     }
 
-    pub fn heard(&mut self, player: PlayerId) -> &[ClientEvent] {
+    pub fn heard(&mut self, player: PlayerId) -> &[PlayerEvent] {
         let heard = self.heard.entry(player).or_default();
         heard.extend(std::iter::from_fn(|| self.rig[player].poll_event()));
         heard
     }
 
     /// What a client has said of the match and its own place in it.
-    pub fn milestones(&mut self, player: PlayerId) -> Vec<ClientEvent> {
+    pub fn milestones(&mut self, player: PlayerId) -> Vec<PlayerEvent> {
         let is_play =
-            |it: &&ClientEvent| matches!(it, ClientEvent::World(_) | ClientEvent::Cue(_) | ClientEvent::Verdict(..));
+            |it: &&PlayerEvent| matches!(it, PlayerEvent::World(_) | PlayerEvent::Cue(_) | PlayerEvent::Verdict(..));
         self.heard(player).iter().filter(|it| !is_play(it)).cloned().collect()
     }
 
     /// What a client has said of its world.
     pub fn changes(&mut self, player: PlayerId) -> Vec<(ActorId, EventKind)> {
-        let change = |it: &ClientEvent| match it {
-            ClientEvent::World(event) => Some((event.actor()?, event.kind.clone())),
+        let change = |it: &PlayerEvent| match it {
+            PlayerEvent::World(event) => Some((event.actor()?, event.kind.clone())),
             _ => None,
         };
         self.heard(player).iter().filter_map(change).collect()
     }
 
     /// All that the server has said, but for its world's events.
-    pub fn told(&mut self) -> &[ServerEvent] {
+    pub fn told(&mut self) -> &[RefereeEvent] {
         let events = std::iter::from_fn(|| self.rig.hub.poll_event());
-        self.told.extend(events.filter(|event| !matches!(event, ServerEvent::World(_))));
+        self.told.extend(events.filter(|event| !matches!(event, RefereeEvent::World(_))));
         &self.told
     }
 
     #[track_caller]
     pub fn verdict(&mut self, player: PlayerId, input: Predicted) -> Option<Verdict> {
         let mut verdicts = self.heard(player).iter().filter_map(|event| match *event {
-            ClientEvent::Verdict(key, verdict) if key == input.key => Some(verdict),
+            PlayerEvent::Verdict(key, verdict) if key == input.key => Some(verdict),
             _ => None,
         });
         let first = verdicts.next();
@@ -270,8 +270,8 @@ impl<S: Simulation> Match<S> {
     /// The news of one-off cues with a tag.
     pub fn cues(&mut self, player: PlayerId, name: &str) -> Vec<CueStatus> {
         let is_it = |kind: &EventKind| matches!(*kind, EventKind::Cue { tag, .. } if tag == TagId::named(name));
-        let status = |event: &ClientEvent| match event {
-            ClientEvent::Cue(news) if is_it(&news.event.kind) => Some(news.status),
+        let status = |event: &PlayerEvent| match event {
+            PlayerEvent::Cue(news) if is_it(&news.event.kind) => Some(news.status),
             _ => None,
         };
         self.heard(player).iter().filter_map(status).collect()

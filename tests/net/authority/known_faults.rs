@@ -2,8 +2,8 @@
 
 use gas_core::{AbilityId, Aim, CueMoment, EffectId, EventKind, Num, World};
 use gas_net::{
-    Client, ClientEvent, Direction, Listen, ListenEvent, Network, Rejection, Rig, Server, ServerConfig, ServerEvent,
-    Verdict, limits,
+    Client, Direction, Listen, ListenEvent, Network, Player, PlayerEvent, Referee, RefereeEvent, Rejection, Rig,
+    Server, ServerConfig, Verdict, limits,
 };
 
 use super::harness::*;
@@ -60,7 +60,7 @@ fn inputs_are_not_silently_late_at_zero_latency() {
         let pressed: Vec<Num> = (0..20).map(press).collect();
         game.settle();
         let started = std::iter::from_fn(|| game.hub.poll_event()).filter_map(|event| match event {
-            ServerEvent::World(event) if matches!(event.kind, EventKind::AbilityStarted { .. }) => Some(event.time),
+            RefereeEvent::World(event) if matches!(event.kind, EventKind::AbilityStarted { .. }) => Some(event.time),
             _ => None,
         });
         assert_eq!(started.collect::<Vec<_>>(), pressed, "frames of {frame} ms");
@@ -218,15 +218,17 @@ fn cues_do_not_fire_twice_on_a_listen_server() {
     rig.join(BO, ready());
     rig.run_for(ms(2000));
     let snipe = AbilityId::named("Snipe");
-    rig.hub.client.press(ana, snipe, Aim::NONE).unwrap();
+    rig.hub.player.press(ana, snipe, Aim::NONE).unwrap();
     rig[BO].press(bo, snipe, Aim::NONE).unwrap();
-    apply(rig.hub.server.world_mut(), "Glow", bo);
-    rig.hub.server.finish();
-    assert!(rig.run_until(ms(5000), |rig| rig.hub.server.is_settled()));
+    apply(rig.hub.referee.world_mut(), "Glow", bo);
+    rig.hub.referee.finish();
+    assert!(rig.run_until(ms(5000), |rig| rig.hub.referee.is_settled()));
 
     let played = std::iter::from_fn(|| rig.hub.poll_event()).filter_map(|event| match event {
-        ListenEvent::Client(ClientEvent::Cue(news)) => news.is_new.then_some(news.event),
-        ListenEvent::Client(ClientEvent::World(event)) | ListenEvent::Server(ServerEvent::World(event)) => Some(event),
+        ListenEvent::Player(PlayerEvent::Cue(news)) => news.is_new.then_some(news.event),
+        ListenEvent::Player(PlayerEvent::World(event)) | ListenEvent::Referee(RefereeEvent::World(event)) => {
+            Some(event)
+        }
         _ => None,
     });
     let cue = |event: gas_core::Event| match event.kind {
@@ -235,6 +237,6 @@ fn cues_do_not_fire_twice_on_a_listen_server() {
     };
     let expected = [(ana, CueMoment::Executed), (bo, CueMoment::OnActive), (bo, CueMoment::Executed)];
     assert_eq!(played.filter_map(cue).collect::<Vec<_>>(), expected);
-    assert_eq!(rig.hub.server.diff(ANA, rig.hub.client.world()), None);
-    assert_eq!(rig.hub.server.diff(BO, rig[BO].world()), None);
+    assert_eq!(rig.hub.referee.diff(ANA, rig.hub.player.world()), None);
+    assert_eq!(rig.hub.referee.diff(BO, rig[BO].world()), None);
 }

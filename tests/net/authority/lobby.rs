@@ -1,9 +1,10 @@
 //! Starting and ending, and players who come and go.
 
 use gas_core::{AbilityId, Aim, Num, World};
-use gas_net::ClientEvent::{Ended, Joined, Lost, Refused, Started};
+use gas_net::PlayerEvent::{Ended, Joined, Lost, Refused, Started};
 use gas_net::{
-    Channel, Client, Direction, InputError, JoinRefusal, Rejection, Server, ServerConfig, ServerEvent, Verdict,
+    BadPacket, Channel, Client, Direction, Hub, InputError, JoinRefusal, Listen, Player, Referee, RefereeEvent,
+    Rejection, Server, ServerConfig, Verdict,
 };
 
 use super::harness::*;
@@ -29,9 +30,9 @@ fn the_match_waits_until_every_player_is_ready_but_for_no_spectator() {
     game.wait(500);
     assert_eq!(game[CY].press(ana, TAP, Aim::NONE), Err(InputError::NotPlaying));
     game.settle();
-    let joined = |player| ServerEvent::Joined { player, spectator: player == CY };
-    let [ready, started] = [ServerEvent::Ready(BO), ServerEvent::Started { unready: vec![] }];
-    let story = [joined(ANA), joined(CY), ServerEvent::Ready(ANA), joined(BO), ready, started, ServerEvent::Ended];
+    let joined = |player| RefereeEvent::Joined { player, spectator: player == CY };
+    let [ready, started] = [RefereeEvent::Ready(BO), RefereeEvent::Started { unready: vec![] }];
+    let story = [joined(ANA), joined(CY), RefereeEvent::Ready(ANA), joined(BO), ready, started, RefereeEvent::Ended];
     assert_eq!(game.told(), story);
     assert_eq!([ANA, BO, CY].map(|player| game.milestones(player)), [const { [Joined, Started, Ended] }; 3]);
     assert_eq!(game[ANA].stats().corrections, 0);
@@ -46,7 +47,7 @@ fn the_match_starts_anyway_when_the_wait_runs_out() {
     game.enter(ANA);
     let waited = game.until(|game| game.hub.is_playing());
     assert!((4000..5000).contains(&waited), "{waited}");
-    assert_eq!(game.told().last(), Some(&ServerEvent::Started { unready: vec![BO] }));
+    assert_eq!(game.told().last(), Some(&RefereeEvent::Started { unready: vec![BO] }));
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn a_client_that_reconnects_has_each_input_run_once_wherever_it_had_got() {
         game.settle();
         assert_eq!((game.verdict(ANA, press), value(game.truth(), ana, "Shots")), (Some(Verdict::Confirmed), Some(1)));
         assert_eq!(game.cues(ANA, "Cue.Shot").len(), 2, "cut after {cut_after}");
-        assert!(game.told().ends_with(&[ServerEvent::Lost(ANA), ServerEvent::Returned(ANA), ServerEvent::Ended]));
+        assert!(game.told().ends_with(&[RefereeEvent::Lost(ANA), RefereeEvent::Returned(ANA), RefereeEvent::Ended]));
     }
 }
 
@@ -123,7 +124,7 @@ fn an_outage_loses_a_player_who_then_returns_unasked() {
     game.wait(2000);
     game.settle();
     assert_eq!(game.milestones(ANA), [Joined, Started, Lost, Joined, Ended]);
-    assert!(game.told().ends_with(&[ServerEvent::Lost(ANA), ServerEvent::Returned(ANA), ServerEvent::Ended]));
+    assert!(game.told().ends_with(&[RefereeEvent::Lost(ANA), RefereeEvent::Returned(ANA), RefereeEvent::Ended]));
 }
 
 #[test]
@@ -154,7 +155,7 @@ fn leaving_and_kicks_free_the_seat_and_answer_every_key() {
         assert_eq!(game.verdict(ANA, press), Some(Verdict::Rejected(Rejection::Disconnected)));
         assert_eq!(game.milestones(ANA).contains(&Refused(JoinRefusal::Kicked)), is_kicked);
         assert_eq!(game[ANA].press(ana, TAP, Aim::NONE), Err(InputError::NotPlaying));
-        assert_eq!(game.told().last(), Some(&ServerEvent::Left(ANA)));
+        assert_eq!(game.told().last(), Some(&RefereeEvent::Left(ANA)));
         assert_eq!((game.hub.controlled(ANA), value(game.truth(), ana, "Score")), (vec![ana], Some(1)));
 
         game.disconnect(ANA);
@@ -168,7 +169,7 @@ fn a_seat_is_kept_for_the_reconnect_window() {
     let (mut game, ..) = duel_with(config(|it| it.lobby.reconnect_window = ms(3000)), lag(50));
     game.disconnect(ANA);
     let kept = game.until(|game| game.hub.players().count() == 1);
-    assert_eq!((kept, game.told().last()), (3000, Some(&ServerEvent::Left(ANA))));
+    assert_eq!((kept, game.told().last()), (3000, Some(&RefereeEvent::Left(ANA))));
 }
 
 #[test]
@@ -212,5 +213,23 @@ fn other_assets_and_versions_are_refused_by_name() {
         (CY, JoinRefusal::Rules { server: versions[1], client: 99 }),
     ];
     refusals.iter().for_each(|&(player, refusal)| assert_eq!(game.milestones(player), [Refused(refusal)]));
-    assert_eq!(game.told(), refusals.map(|(player, refusal)| ServerEvent::Refused { player, refusal }));
+    assert_eq!(game.told(), refusals.map(|(player, refusal)| RefereeEvent::Refused { player, refusal }));
+}
+
+#[test]
+fn a_listen_servers_player_is_waited_for_and_cannot_be_impersonated() {
+    let (game, ..) = staged(ServerConfig::default(), lag(0));
+    let mut listen = Listen::new(Server::new(game.blank(), ServerConfig::default()), ANA, Client::new(game.blank()));
+    let play =
+        |listen: &mut Listen<_, _>, second: u64| (0..250).for_each(|it| listen.update(ms(second * 1000 + it * 4)));
+    play(&mut listen, 0);
+    play(&mut listen, 1);
+    assert!(!listen.referee.is_playing());
+    listen.player.set_ready();
+    // Another protocol's greeting would cost its sender their seat.
+    assert!(matches!(listen.handle_packet(ms(2000), ANA, &[0, 99]), Err(BadPacket::Impossible(_))));
+    listen.handle_disconnect(ANA);
+    play(&mut listen, 2);
+    assert!(listen.player.is_playing() && listen.poll_packet().is_none());
+    assert!(std::iter::from_fn(|| listen.referee.poll_event()).all(|event| event != RefereeEvent::Lost(ANA)));
 }

@@ -1,7 +1,7 @@
 //! Where actors are drawn, what is in range, and a game's own movement.
 
 use gas_core::{ActorId, Aim, ArchetypeId, Command, GameState, Num, Point, Refusal, Spawn, TagId, World};
-use gas_net::{InputError, Rejection, ServerConfig, Simulation, Verdict};
+use gas_net::{InputError, Player, Referee, Rejection, ServerConfig, Simulation, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::harness::*;

@@ -1,9 +1,9 @@
 //! A server whose assets or world change under its clients.
 
 use gas_core::{Aim, Library, World};
-use gas_net::ClientEvent::{Ended, Joined, Refused, Reloaded, Started};
 use gas_net::CueStatus::{Cancelled, Confirmed, Predicted};
-use gas_net::{JoinRefusal, Verdict};
+use gas_net::PlayerEvent::{Ended, Joined, Refused, Reloaded, Started};
+use gas_net::{JoinRefusal, Player, Referee, Verdict};
 
 use super::harness::*;
 

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use gas_core::Num;
 
-use super::keys::Pending;
+use super::Client;
 use super::timeline::Timeline;
-use super::{Client, ClientEvent};
-use crate::authority::Verdict;
 use crate::authority::wire::{Notice, State};
 use crate::clock::millis;
+use crate::events::PlayerEvent;
+use crate::keys::Pending;
+use crate::roles::Player;
 use crate::simulation::Simulation;
 use crate::transport::BadPacket;
+use crate::verdict::Verdict;
 
 /// How much later than predicted a cue may come, and still be the same cue.
 const GRACE: Num = millis(500);
@@ -24,7 +26,7 @@ impl<S: Simulation> Client<S> {
         if !is_current || state.number <= self.receipts.acks.latest {
             return Ok(());
         }
-        BadPacket::unless(state.executed <= self.keys.last, "it answers an input that was not made")?;
+        BadPacket::unless(state.executed <= self.desk.keys.last, "it answers an input that was not made")?;
         let is_opening = self.link.session().is_some_and(|session| session.states == 0);
         let before =
             self.timeline.as_ref().filter(|it| !is_opening && it.predicts && it.schedule.has_started(it.confirmed));
@@ -38,22 +40,23 @@ impl<S: Simulation> Client<S> {
             self.repair();
             return Err(bad);
         }
-        if !std::mem::replace(&mut self.receipts.is_joined, true) {
-            self.events.post(ClientEvent::Joined);
-        }
+        self.desk.note_joined();
         self.confirm_cues(state, &notices);
         let judged = self.judge(state, &notices);
         self.replay();
         // One that has only come or gone was not mispredicted.
         let after = (self.world().time(), self.world().prediction());
-        self.stats.corrections += u64::from(before.is_some_and(|it| it.0 == after.0 && it.1.is_some() && it != after));
+        self.desk.stats.corrections +=
+            u64::from(before.is_some_and(|it| it.0 == after.0 && it.1.is_some() && it != after));
         self.world_mut().caught_up();
-        judged.into_iter().for_each(|(input, verdict)| self.announce(&input, verdict));
+        judged
+            .into_iter()
+            .for_each(|(input, verdict)| self.desk.announce(self.simulation.world_mut(), &input, verdict));
         let Timeline { schedule, confirmed, .. } = *self.timeline();
         let grace = if schedule.has_ended(confirmed) { Num::MIN } else { GRACE };
-        self.ledger.cancel_overdue(schedule.world_time(confirmed) - grace);
+        self.desk.ledger.cancel_overdue(schedule.world_time(confirmed) - grace);
         self.take_events();
-        self.tell_of_cues();
+        self.desk.tell_of_cues(self.simulation.world_mut());
         Ok(())
     }
 
@@ -69,10 +72,10 @@ impl<S: Simulation> Client<S> {
         let timeline = self.timeline.insert(kept);
         (timeline.schedule, timeline.confirmed) = (welcome.schedule, state.tick);
         (timeline.predicts, timeline.max_rewind) = (welcome.predicts, welcome.max_rewind);
-        self.tracks.clear();
+        self.desk.tracks.clear();
         if is_reload {
-            self.ledger.renumber(self.simulation.world());
-            self.events.post(ClientEvent::Reloaded);
+            self.desk.ledger.renumber(self.simulation.world());
+            self.desk.events.post(PlayerEvent::Reloaded);
         }
         Ok(())
     }
@@ -91,7 +94,7 @@ impl<S: Simulation> Client<S> {
         for notice in notices {
             if let Notice::Standing(standing) = notice {
                 (timeline.schedule.start, timeline.schedule.end) = (standing.start, standing.end);
-                self.controlled.clone_from(&standing.controlled);
+                self.desk.controlled.clone_from(&standing.controlled);
             }
         }
         let fits = state.entries.iter().try_for_each(|entry| session.mirror.take(state.number, entry));
@@ -101,12 +104,7 @@ impl<S: Simulation> Client<S> {
         world
             .install(time, state.births, fields)
             .map_err(|unloadable| BadPacket::Impossible(unloadable.to_string()))?;
-        for birth in changed {
-            match world.in_play(birth).and_then(|outline| world.course(outline.id)) {
-                Some(course) => self.tracks.entry(birth).or_default().add(course, time - TRACK_MEMORY),
-                None => _ = self.tracks.remove(&birth),
-            }
-        }
+        self.desk.follow_tracks(world, changed, time - TRACK_MEMORY);
         session.states = session.states.saturating_add(1);
         self.receipts.acks.take(state.number);
         (self.receipts.heard_at, self.receipts.acked_at, self.receipts.births) = (self.now, self.now, state.births);
@@ -117,16 +115,13 @@ impl<S: Simulation> Client<S> {
 
     fn judge(&mut self, state: &State, notices: &[&Notice]) -> Vec<(Pending, Verdict)> {
         // One that the server had not run by its tick has been run by now, or will be in the next.
-        let (schedule, next) = (self.timeline().schedule, state.tick + 1);
-        for input in self.keys.unexecuted.iter_mut().filter(|input| input.expected < next) {
-            self.ledger.postpone(input.stamp, schedule.world_time(next) - schedule.world_time(input.expected));
-            input.expected = next;
-        }
+        let schedule = self.timeline().schedule;
+        self.desk.expect_inputs_from(state.tick + 1, &schedule);
         let news = notices.iter().filter_map(|notice| match **notice {
             Notice::Queued(number) => Some((number, None)),
             Notice::Verdict(number, verdict) => Some((number, Some(verdict))),
             _ => None,
         });
-        self.keys.judge(state.executed, &news.collect::<BTreeMap<_, _>>())
+        self.desk.keys.judge(state.executed, &news.collect::<BTreeMap<_, _>>())
     }
 }

@@ -2,15 +2,16 @@
 
 use gas_core::{Library, Num};
 
+use super::Client;
 use super::mirror::Mirror;
-use super::{Client, ClientEvent};
 use crate::authority::wire::{Acks, Input, Up, Update, Welcome};
-use crate::authority::{Rejection, Verdict};
+
 use crate::clock::{millis, whole_millis};
 use crate::codec::{self, size};
 use crate::input::Repertoire;
 use crate::limits::PACKET_BYTES;
-use crate::lobby::{Greeting, Model};
+use crate::lobby::{Greeting, Model, PATIENCE};
+use crate::roles::Player;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Packet};
 
@@ -20,8 +21,6 @@ const QUICK_REPEATS: u8 = 2;
 const GAPS: [Num; 3] = [millis(16), millis(72), millis(72)];
 /// The states that it takes to know the time well enough to be ready.
 const STATES_TO_BE_READY: u32 = 10;
-/// How long it waits for a welcome before it greets the server again.
-const PATIENCE: Num = millis(5000);
 /// For an update's header.
 const SLACK: usize = 32;
 
@@ -68,8 +67,6 @@ pub(super) struct Receipts {
     pub heard_at: Num,
     /// The server's count. Later birth numbers are predicted.
     pub births: u32,
-    /// Whether the host has been told that it has joined, and not since that it is lost.
-    pub is_joined: bool,
 }
 
 impl<S: Simulation> Client<S> {
@@ -80,12 +77,8 @@ impl<S: Simulation> Client<S> {
     }
 
     fn forget_seat(&mut self) {
-        for input in self.keys.abandon() {
-            self.announce(&input, Verdict::Rejected(Rejection::Disconnected));
-        }
-        self.ledger.cancel_all();
-        self.tell_of_cues();
-        (self.receipts, self.timeline, self.controlled) = Default::default();
+        self.desk.forget_seat(self.simulation.world_mut());
+        (self.receipts, self.timeline) = Default::default();
     }
 
     pub(super) fn close(&mut self) {
@@ -102,9 +95,7 @@ impl<S: Simulation> Client<S> {
         };
         if self.now >= deadline {
             self.greet();
-            if std::mem::take(&mut self.receipts.is_joined) {
-                self.events.post(ClientEvent::Lost);
-            }
+            self.desk.note_lost();
         }
     }
 
@@ -121,11 +112,11 @@ impl<S: Simulation> Client<S> {
     pub(super) fn take_welcome(&mut self, mut welcome: Welcome) -> Result<(), BadPacket> {
         BadPacket::unless(welcome.schedule.is_sound(), "its clock is out of range")?;
         let library = self.library_for(&mut welcome)?;
-        if self.receipts.ticket != Some(welcome.ticket) || welcome.received > self.keys.last {
+        if self.receipts.ticket != Some(welcome.ticket) || !self.desk.keys.go_on_from(welcome.received) {
             self.forget_seat();
-            (self.keys.seat, self.keys.last) = (welcome.seat, welcome.received);
-            self.receipts.acks.latest = welcome.sent;
+            (self.desk.keys.last, self.receipts.acks.latest) = (welcome.received, welcome.sent);
         }
+        self.desk.keys.seat = welcome.seat;
         self.receipts.acks.latest = self.receipts.acks.latest.min(welcome.sent);
         (self.receipts.ticket, self.receipts.heard_at) = (Some(welcome.ticket), self.now);
         self.link = Link::Open(Box::new(Session {
@@ -143,7 +134,7 @@ impl<S: Simulation> Client<S> {
     }
 
     pub(super) fn next_update(&mut self) -> Option<Packet> {
-        let (session, unexecuted) = (self.link.session()?, &self.keys.unexecuted);
+        let (session, unexecuted) = (self.link.session()?, &self.desk.keys.unexecuted);
         let gap = GAPS[if unexecuted.is_empty() { 2 } else { usize::from(session.quick_repeats == 0) }];
         if session.sent_at.is_some_and(|sent_at| self.now - sent_at < gap) {
             return None;

@@ -2,11 +2,13 @@
 
 use gas_core::{AbilityId, ActorId, Refusal, Role};
 
-use super::keys::Pending;
+use super::Client;
 use super::timeline::Timeline;
-use super::{Client, Predicted, PredictionKey};
-use crate::input::{Deed, InputError, Stamp, is_local_only};
-use crate::limits::PENDING_INPUTS;
+use crate::events::Predicted;
+use crate::input::{Deed, InputError, is_local_only};
+use crate::keys::Pending;
+
+use crate::roles::Player;
 use crate::simulation::Simulation;
 
 impl<S: Simulation> Client<S> {
@@ -14,22 +16,20 @@ impl<S: Simulation> Client<S> {
         self.timeline.as_mut().expect("nothing is predicted before the first state")
     }
 
-    pub(crate) fn make(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
-        let number = self.keys.last.checked_add(1).filter(|_| self.is_playing()).ok_or(InputError::NotPlaying)?;
-        if self.keys.unexecuted.len() >= PENDING_INPUTS {
-            return Err(InputError::Backlog);
+    pub(super) fn make_input(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
+        if !self.is_playing() {
+            return Err(InputError::NotPlaying);
         }
-        (self.keys.last, self.stats.inputs) = (number, self.stats.inputs + 1);
-        let (key, stamp) = (PredictionKey(self.stats.inputs), Stamp::new(self.keys.seat, number));
         let (tick, seen) = (self.timeline().tick, self.timeline().proxy_tick());
-        let mut input = Pending { key, number, stamp, tick, expected: tick, seen, by, deed, began_local: false };
+        let mut input = self.desk.new_input(by, deed, tick, seen)?;
+        let key = input.key;
         let runs_before = self.local_runs(by, input.deed.ability());
         let is_local = is_local_only(self.world().library(), input.deed.ability())
             || (matches!(input.deed, Deed::Aim(_)) && self.local_runs(by, None) > 0);
         let result = if self.timeline().predicts || is_local { self.run(&input) } else { Err(Refusal::Unknown) };
         input.began_local =
             matches!(input.deed, Deed::Press(..)) && self.local_runs(by, input.deed.ability()) > runs_before;
-        self.keys.unexecuted.push_back(input);
+        self.desk.keys.unexecuted.push_back(input);
         self.link.session().into_iter().for_each(|session| session.hurry());
         self.present();
         Ok(Predicted { key, result })
@@ -49,8 +49,8 @@ impl<S: Simulation> Client<S> {
             .deed
             .target()
             .filter(is_proxy)
-            .and_then(|target| self.tracks.get(&target.birth_number())?.at(seen_at));
-        let is_ours = self.controlled.contains(&input.by);
+            .and_then(|target| self.desk.tracks.get(&target.birth_number())?.at(seen_at));
+        let is_ours = self.desk.controlled.contains(&input.by);
         let result = if is_ours {
             input.deed.perform(&mut self.simulation, input.by, input.stamp, seen)
         } else {
@@ -77,7 +77,7 @@ impl<S: Simulation> Client<S> {
         while self.timeline().tick < target {
             self.step();
         }
-        let (time, tracks) = (self.timeline().proxy_time(), &self.tracks);
+        let (time, tracks) = (self.timeline().proxy_time(), &self.desk.tracks);
         self.simulation.world_mut().fly_shots(time, |world, birth| {
             let own = world.in_play(birth).and_then(|it| world.actor(it.id).ok()).filter(|it| it.role() == Role::Owner);
             own.map(|actor| actor.position()).or_else(|| tracks.get(&birth)?.at(time))
@@ -87,14 +87,14 @@ impl<S: Simulation> Client<S> {
 
     /// From the state that has just been installed, to where prediction had got.
     pub(super) fn replay(&mut self) {
-        self.ledger.begin_replay();
+        self.desk.ledger.begin_replay();
         let timeline = self.timeline();
         let (predicts, confirmed) = (timeline.predicts, timeline.confirmed);
         let target = std::mem::replace(&mut timeline.tick, confirmed).max(confirmed);
         if timeline.schedule.has_started(target) {
-            self.stats.max_rollback = self.stats.max_rollback.max(target - confirmed);
+            self.desk.stats.max_rollback = self.desk.stats.max_rollback.max(target - confirmed);
         }
-        let inputs = std::mem::take(&mut self.keys.unexecuted);
+        let inputs = std::mem::take(&mut self.desk.keys.unexecuted);
         for input in inputs.iter().filter(|_| predicts) {
             while self.timeline().tick < input.expected.min(target) {
                 self.step();
@@ -104,7 +104,7 @@ impl<S: Simulation> Client<S> {
                 _ = self.run(input);
             }
         }
-        self.keys.unexecuted = inputs;
+        self.desk.keys.unexecuted = inputs;
         while self.timeline().tick < target {
             self.step();
         }

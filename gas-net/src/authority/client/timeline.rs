@@ -3,13 +3,9 @@
 use gas_core::Num;
 
 use crate::bucket::count;
-use crate::clock::{Dial, Samples, Schedule, blend, millis, seconds};
+use crate::clock::{Dial, Samples, Schedule, blend, millis, seconds, slack_for};
 use crate::limits::PREDICTION;
 
-/// Time to spare for an input, beyond a tick, on a link that loses nothing.
-const SLACK: Num = millis(20);
-/// More of it for one that loses everything, so that an input's repeats are also in time.
-const SLACK_FOR_LOSS: Num = millis(200);
 /// The most jitter that proxies wait out.
 const MOST_JITTER: Num = millis(250);
 
@@ -21,8 +17,6 @@ pub(super) struct Timeline {
     /// The ticks of the world, and of the last state.
     pub tick: u32,
     pub confirmed: u32,
-    /// Whether the host has been told of the start, and of the end.
-    pub told: [bool; 2],
     /// The server's reading less the time here: as an update arrives there, and as a state arrives here.
     uplink: Samples,
     downlink: Samples,
@@ -40,7 +34,7 @@ impl Timeline {
             max_rewind: 0,
             tick,
             confirmed: tick,
-            told: [false; 2],
+
             uplink: Samples::default(),
             downlink: Samples::default(),
             loss: None,
@@ -73,7 +67,7 @@ impl Timeline {
             self.behind.follow(now, now + slowest.max(fastest - MOST_JITTER) - gap - gap);
         }
         let Some((_, slowest)) = self.uplink.range().filter(|_| self.predicts) else { return self.confirmed };
-        let (tick, slack) = (self.schedule.reading(1), SLACK + SLACK_FOR_LOSS * self.loss.unwrap_or_default());
+        let (tick, slack) = (self.schedule.reading(1), slack_for(self.loss.unwrap_or_default()));
         let reading = self.ahead.follow(now, now + slowest + tick + slack);
         self.buffer = reading - tick - now - slowest;
         self.schedule.tick_at(reading).min(self.furthest(self.confirmed))

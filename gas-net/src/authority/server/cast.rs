@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gas_core::net::{Fields, Outline, Sight};
 use gas_core::{ActorId, Num, Point, World};
 
-use crate::authority::track::Track;
+use crate::track::Track;
 use crate::transport::PlayerId;
 
 /// What a client is to have of an actor. `None` is nothing at all.

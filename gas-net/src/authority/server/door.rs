@@ -1,13 +1,16 @@
 //! Players coming, going and coming back.
 
-use gas_core::{ActorId, Num};
+use gas_core::ActorId;
 
-use super::seat::{Seat, bytes_in};
-use super::{Server, ServerEvent};
+use super::Server;
+use super::seat::Seat;
 use crate::authority::wire::{Down, Welcome};
 use crate::clock::seconds;
 use crate::codec;
+use crate::events::RefereeEvent;
 use crate::lobby::{Greeting, JoinRefusal, Model};
+use crate::roles::Referee;
+use crate::roster::Due;
 use crate::simulation::Simulation;
 use crate::transport::PlayerId;
 
@@ -17,58 +20,32 @@ impl<S: Simulation> Server<S> {
             .check(Model::Authority, Some(self.world().library().fingerprint()).filter(|_| !self.config.share_assets))
     }
 
-    /// Never the one that the client holds, which may be from a server that ran here before.
-    fn new_ticket(&mut self, greeting: &Greeting) -> u32 {
-        self.issued = self.issued.wrapping_add(1);
-        if greeting.ticket == Some(self.issued) { self.new_ticket(greeting) } else { self.issued }
-    }
-
     pub(super) fn admit(&mut self, player: PlayerId, greeting: Greeting) {
-        if let Err(refusal) = self.check(&greeting).and_then(|()| self.seat(player, greeting)) {
-            self.turn_away(player, refusal);
-        }
-    }
-
-    fn seat(&mut self, player: PlayerId, greeting: Greeting) -> Result<(), JoinRefusal> {
-        // The host may let a spectator see what a player must not, so it has to hear of a change of sides.
-        if self.seats.get(&player).is_some_and(|seat| seat.greeting.spectator != greeting.spectator) {
+        if self.roster.changes_sides(player, &greeting) {
             self.vacate(player);
         }
-        let ticket = self.new_ticket(&greeting);
-        if let Some(seat) = self.seats.get_mut(&player) {
-            if seat.is_lost() {
-                self.events.post(ServerEvent::Returned(player));
-            }
-            seat.greet_again(self.now, greeting, ticket);
-            return Ok(());
+        let (checked, seat) = (self.check(&greeting), |received| Seat::new(self.now, received, &self.config));
+        match checked.and_then(|()| self.roster.admit(self.now, player, greeting, &mut self.events, seat)) {
+            Ok((seat, has_restarted)) => seat.greet_again(has_restarted),
+            Err(refusal) => self.turn_away(player, refusal),
         }
-        let index = self.config.lobby.free_seat(self.seats.values().map(|seat| seat.index))?;
-        let received = self.vacated.remove(&index).unwrap_or(0);
-        self.seats.insert(player, Seat::new(self.now, index, received, greeting, ticket, &self.config));
-        self.events.post(ServerEvent::Joined { player, spectator: greeting.spectator });
-        Ok(())
     }
 
     pub(super) fn turn_away(&mut self, player: PlayerId, refusal: JoinRefusal) {
         self.outbox.push_back((player, codec::reliable(&Down::Refused(refusal))));
-        self.events.post(ServerEvent::Refused { player, refusal });
+        self.events.post(RefereeEvent::Refused { player, refusal });
         self.vacate(player);
     }
 
     pub(super) fn vacate(&mut self, player: PlayerId) {
-        let Some(seat) = self.seats.remove(&player) else { return };
-        self.vacated.insert(seat.index, seat.inbox.received);
-        self.cast.forget_weights(player, |weight| weight > 0);
-        self.guests.entry(player).and_modify(|guest| guest.remember(self.now));
-        self.release_keys(player);
-        self.events.post(ServerEvent::Left(player));
+        if self.roster.vacate(self.now, player, &mut self.events, |seat| seat.inbox.received) {
+            self.cast.forget_weights(player, |weight| weight > 0);
+            self.release_keys(player);
+        }
     }
 
     pub(super) fn lose(&mut self, player: PlayerId) {
-        if let Some(seat) = self.seats.get_mut(&player).filter(|seat| !seat.is_lost()) {
-            seat.lose(self.now);
-            self.events.post(ServerEvent::Lost(player));
-        }
+        self.roster.lose(self.now, player, &mut self.events).into_iter().for_each(Seat::lose);
     }
 
     pub(super) fn release_keys(&mut self, player: PlayerId) {
@@ -86,45 +63,25 @@ impl<S: Simulation> Server<S> {
     }
 
     pub(super) fn tend_seats(&mut self) {
-        let [silence, window] = [self.config.lobby.silence, self.config.lobby.reconnect_window].map(seconds);
-        for player in self.players().collect::<Vec<_>>() {
-            let seat = &self.seats[&player];
-            match seat.lost_at {
-                Some(lost_at) if self.now - lost_at >= window => self.vacate(player),
-                None if seat.awaits_welcome() && self.guests[&player].may_be_welcomed(self.now) => {
-                    self.welcome(player, silence)
-                }
-                // One who is kept waiting for a welcome has nothing to say.
-                None if !seat.awaits_welcome() && self.now - seat.heard_at >= silence => self.lose(player),
-                _ => {}
+        for (player, due) in self.roster.due(self.now) {
+            match due {
+                Due::Welcome => self.welcome(player),
+                Due::Losing => self.lose(player),
+                Due::Leaving => self.vacate(player),
             }
+        }
+        let has_an_actor = |player| !self.cast.controlled(self.simulation.world(), player).is_empty();
+        for player in self.roster.forget_guests(self.now, has_an_actor) {
+            self.cast.forget_weights(player, |_| true);
         }
     }
 
-    pub(super) fn forget_guests(&mut self) {
-        let (now, world) = (self.now, self.simulation.world());
-        self.guests.retain(|&player, guest| {
-            if !guest.can_be_forgotten(now) {
-                return true;
-            }
-            let may_return = self.seats.contains_key(&player) || !self.cast.controlled(world, player).is_empty();
-            if may_return {
-                guest.remember(now);
-            } else {
-                self.cast.forget_weights(player, |_| true);
-            }
-            may_return
-        });
-    }
-
-    fn welcome(&mut self, player: PlayerId, silence: Num) {
-        if let Err(refusal) = self.check(&self.seats[&player].greeting) {
+    fn welcome(&mut self, player: PlayerId) {
+        if let Err(refusal) = self.check(&self.roster.seats[&player].greeting) {
             return self.turn_away(player, refusal);
         }
         let reading = self.reading();
-        let guest = self.guests.get_mut(&player).expect("all who have seats are guests");
-        let session = guest.welcome(self.now);
-        let (world, seat) = (self.simulation.world(), self.seats.get_mut(&player).expect("it has just been checked"));
+        let (world, (session, seat)) = (self.simulation.world(), self.roster.welcome(self.now, player));
         let fingerprint = world.library().fingerprint();
         let sources = world.library().sources().filter(|_| fingerprint != seat.greeting.fingerprint);
         let welcome = Welcome {
@@ -138,14 +95,14 @@ impl<S: Simulation> Server<S> {
             terms: world.terms(),
             predicts: self.config.even_latency.is_none(),
             max_rewind: self.schedule.tick_at(seconds(self.config.max_rewind)),
-            silence,
+            silence: seconds(self.config.lobby.silence),
             fingerprint,
             sources: sources.map(|(name, text)| (name.into(), text.into())).collect(),
         };
         let packets = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part);
         seat.greeting.fingerprint = fingerprint;
-        seat.open_session(self.now, session, reading, &self.cast);
-        guest.charge(bytes_in(&packets));
+        seat.open_session(session, reading, &self.cast);
+        self.roster.guest(player).charge(codec::bytes_in(&packets));
         self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
     }
 }

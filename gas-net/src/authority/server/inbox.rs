@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use gas_core::{ActorId, Num};
+use gas_core::Num;
 
 use crate::authority::wire::Update;
 use crate::clock::{Schedule, millis, seconds};
-use crate::input::{Deed, Repertoire, Stamp};
+use crate::input::{Deed, Repertoire};
 use crate::limits::{PENDING_INPUTS, PREDICTION};
+use crate::queue::QueuedPresses;
 use crate::transport::BadPacket;
 
 /// How things stand when an update comes.
@@ -36,25 +37,17 @@ pub(super) enum Item {
     ReleaseKeys,
 }
 
-/// A press that the world has queued.
-#[derive(Debug)]
-pub(super) struct Queued {
-    pub number: u32,
-    pub stamp: Stamp,
-    pub by: ActorId,
-}
-
 #[derive(Debug)]
 pub(super) struct Inbox {
     pub received: u32,
     pub executed: u32,
     waiting: VecDeque<Item>,
-    pub queued: Vec<Queued>,
+    pub queued: QueuedPresses,
 }
 
 impl Inbox {
     pub fn new(received: u32) -> Self {
-        Self { received, executed: received, waiting: VecDeque::new(), queued: Vec::new() }
+        Self { received, executed: received, waiting: VecDeque::new(), queued: QueuedPresses::default() }
     }
 
     pub fn check(&self, update: &Update) -> Result<(), BadPacket> {

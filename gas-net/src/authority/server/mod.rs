@@ -3,30 +3,33 @@
 mod cast;
 mod door;
 mod feed;
-mod guest;
+
 mod inbox;
 mod seat;
 mod tick;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
 use gas_core::net::{Flash, Terms};
-use gas_core::{ActorId, Command, Event, Library, Mismatch, Num, Reloaded, World};
+use gas_core::{ActorId, Command, Library, Mismatch, Num, Reloaded, World};
 
-use super::Rejection;
 use super::wire::{Down, Up};
 use crate::clock::{Metronome, Schedule, duration, seconds};
 use crate::codec;
+use crate::events::RefereeEvent;
+use crate::guest::Allowances;
 use crate::input::Repertoire;
-use crate::limits::PACKET_BYTES;
-use crate::lobby::{Barrier, Greeting, JoinRefusal, Lobby};
+use crate::roster::Roster;
+
+use crate::lobby::{Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
+use crate::roles::Referee;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Hub, Packet, PlayerId};
 use cast::Cast;
-use guest::Guest;
+
 use seat::Seat;
 
 /// How a [`Server`] runs its match.
@@ -74,33 +77,6 @@ impl ServerConfig {
     }
 }
 
-/// What a [`Server`] tells its host.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's sentence covers its fields")]
-pub enum ServerEvent {
-    /// Somebody has a seat. Give a player an actor with [`Server::control`].
-    Joined { player: PlayerId, spectator: bool },
-    /// Somebody has been turned away, and told why.
-    Refused { player: PlayerId, refusal: JoinRefusal },
-    /// A player has loaded, and has the world.
-    Ready(PlayerId),
-    /// A player has gone silent, or their connection has ended. Their keys are released, and their seat is kept.
-    Lost(PlayerId),
-    /// One who was lost is back.
-    Returned(PlayerId),
-    /// A seat has been given up. Its actors stay, and are still that player's.
-    Left(PlayerId),
-    /// The world has begun to move. If the wait ran out, some players were `unready`.
-    Started { unready: Vec<PlayerId> },
-    /// The world has stopped.
-    Ended,
-    /// An input was not carried out.
-    Rejected { player: PlayerId, rejection: Rejection },
-    /// An event of the world.
-    World(Event),
-}
-
 /// What tells that a world is no longer the one that clients were sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Identity {
@@ -115,7 +91,8 @@ impl Identity {
     }
 }
 
-/// The authority. It runs each player's inputs once, and sends each client what that may see. Drive it as a [`Hub`].
+/// The authority. It runs each player's inputs once, and sends each client what that may see. Drive it as a [`Hub`],
+/// and run the match as a [`Referee`].
 #[derive(Debug)]
 pub struct Server<S> {
     simulation: S,
@@ -126,18 +103,11 @@ pub struct Server<S> {
     tick: u32,
     schedule: Schedule,
     metronome: Metronome,
-    barrier: Barrier,
-    seats: BTreeMap<PlayerId, Seat>,
-    /// All who have seats, and all who have lately sent a packet.
-    guests: BTreeMap<PlayerId, Guest>,
-    /// The last input of each seat that has been given up, so that no stamp is used twice.
-    vacated: BTreeMap<u32, u32>,
-    /// The last ticket.
-    issued: u32,
+    roster: Roster<Seat>,
     cast: Cast,
     /// Those of this tick.
     flashes: Vec<(Num, Flash)>,
-    events: Mailbox<ServerEvent>,
+    events: Mailbox<RefereeEvent>,
     outbox: VecDeque<(PlayerId, Packet)>,
 }
 
@@ -154,11 +124,10 @@ impl<S: Simulation> Server<S> {
             tick: 0,
             schedule: Schedule::new(config.rate, world.time()),
             metronome: Metronome::default(),
-            barrier: Barrier::default(),
-            seats: BTreeMap::new(),
-            guests: BTreeMap::new(),
-            vacated: BTreeMap::new(),
-            issued: 0,
+            roster: Roster::new(
+                config.lobby.clone(),
+                Allowances { inputs: config.inputs_per_second, bytes: config.budget() },
+            ),
             cast,
             flashes: Vec::new(),
             events: Mailbox::default(),
@@ -168,42 +137,9 @@ impl<S: Simulation> Server<S> {
         }
     }
 
-    /// The world.
-    pub fn world(&self) -> &World {
-        self.simulation.world()
-    }
-
-    /// The world, for the host's own commands. Leave its events for [`Server::poll_event`].
+    /// The world, for the host's own commands. Leave its events for [`Referee::poll_event`].
     pub fn world_mut(&mut self) -> &mut World {
         self.simulation.world_mut()
-    }
-
-    /// What it was made with.
-    pub fn simulation(&self) -> &S {
-        &self.simulation
-    }
-
-    /// As [`Server::world_mut`].
-    pub fn simulation_mut(&mut self) -> &mut S {
-        &mut self.simulation
-    }
-
-    /// The next event.
-    pub fn poll_event(&mut self) -> Option<ServerEvent> {
-        self.events.poll()
-    }
-
-    /// Gives an actor to a player, who need not have joined yet, or to nobody. The player may make its inputs, and
-    /// predicts it and all that it spawns.
-    pub fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
-        if self.cast.control(actor, player.into()) {
-            self.release_keys_of(actor);
-        }
-    }
-
-    /// The actors in the world that a player has been given.
-    pub fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
-        self.cast.controlled(self.world(), player)
     }
 
     /// Says how much another actor matters to a player. When the budget is short, it is sent in proportion to this. At 0
@@ -212,23 +148,8 @@ impl<S: Simulation> Server<S> {
     /// When a player leaves, only what is hidden from them stays so, and for as long as they have an actor.
     pub fn set_relevance(&mut self, player: PlayerId, actor: ActorId, weight: u8) {
         if self.world().actor(actor).is_ok() && self.cast.set_weight(player, actor, weight) {
-            self.seats.get_mut(&player).into_iter().for_each(|seat| seat.look_at([actor.birth_number()]));
+            self.roster.seats.get_mut(&player).into_iter().for_each(|seat| seat.look_at([actor.birth_number()]));
         }
-    }
-
-    /// Those who have seats, lost or not.
-    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
-        self.seats.keys().copied()
-    }
-
-    /// A player's, once it has been measured.
-    pub fn round_trip(&self, player: PlayerId) -> Option<Duration> {
-        self.seats.get(&player)?.round_trip.map(duration)
-    }
-
-    /// Takes a player's seat away, and tells them. To keep them out, end their connection too.
-    pub fn kick(&mut self, player: PlayerId) {
-        self.turn_away(player, JoinRefusal::Kicked);
     }
 
     /// Goes on with another library, as [`World::reload`] does. Clients whose assets then differ are sent the new ones
@@ -249,38 +170,8 @@ impl<S: Simulation> Server<S> {
         (self.identity, self.repertoire) = (Identity::of(world), Repertoire::of(world.library()));
         self.cast.start_afresh(world);
         self.flashes.clear();
-        self.seats.values_mut().for_each(Seat::start_afresh);
-        self.guests.values_mut().for_each(Guest::forgive);
-    }
-
-    /// Ends the match. The world stops a moment later, so that no client has predicted past the end. Go on updating
-    /// until it [is settled](Server::is_settled).
-    pub fn finish(&mut self) {
-        let end = self.after_countdown().max(self.schedule.start.unwrap_or(0));
-        self.schedule.start.get_or_insert(end);
-        self.schedule.end.get_or_insert(end);
-    }
-
-    /// Whether the match has started and not ended.
-    pub fn is_playing(&self) -> bool {
-        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
-    }
-
-    /// Whether the match has ended, and every client that is not lost has acknowledged how.
-    pub fn is_settled(&self) -> bool {
-        self.schedule.has_ended(self.tick) && self.seats.values().all(Seat::has_all)
-    }
-
-    /// For tests, once the match is settled: the first thing in which a client's world differs from what its player may
-    /// see of this one.
-    pub fn diff(&self, player: PlayerId, client: &World) -> Option<String> {
-        let (ours, theirs) = (self.world().time(), client.time());
-        let of_actors = || self.world().diff_with_client(client, |birth| self.cast.sight(player, birth));
-        (ours != theirs).then(|| format!("time: {ours} against {theirs}")).or_else(of_actors)
-    }
-
-    pub(crate) fn schedule(&self) -> Schedule {
-        self.schedule
+        self.roster.seats.values_mut().for_each(|seat| seat.start_afresh());
+        self.roster.welcome_all_again();
     }
 
     fn reading(&mut self) -> Num {
@@ -298,18 +189,13 @@ impl<S: Simulation> Server<S> {
 impl<S: Simulation> Hub for Server<S> {
     fn handle_packet(&mut self, now: Duration, from: PlayerId, bytes: &[u8]) -> Result<(), BadPacket> {
         self.now = self.now.max(seconds(now));
-        if !self.guests.entry(from).or_insert_with(|| Guest::new(self.now, &self.config)).knock(self.now) {
-            return Err(BadPacket::Flood);
-        }
-        if bytes.len() > PACKET_BYTES {
-            return Err(BadPacket::TooLarge);
-        }
+        self.roster.knock(self.now, from, bytes)?;
         if let Err(refusal) = Greeting::check_protocol(bytes) {
             self.turn_away(from, refusal);
             return Ok(());
         }
         let reading = self.reading();
-        match (codec::decode(bytes)?, self.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
+        match (codec::decode(bytes)?, self.roster.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             (Up::Update(update), None) => {
@@ -318,9 +204,8 @@ impl<S: Simulation> Hub for Server<S> {
             (Up::Update(update), Some(seat)) => {
                 let hold = self.config.even_latency.map(|even| seconds(even) - seat.round_trip.unwrap_or_default());
                 let arrival = inbox::Arrival { schedule: &self.schedule, reading, hold, repertoire: &self.repertoire };
-                if seat.take_update(self.now, &update, &arrival)? {
-                    self.events.post(ServerEvent::Ready(from));
-                }
+                let ready = seat.take_update(self.now, &update, &arrival)?;
+                seat.hear(self.now, from, ready, &mut self.events);
             }
         }
         Ok(())
@@ -333,7 +218,7 @@ impl<S: Simulation> Hub for Server<S> {
     fn update(&mut self, now: Duration) {
         self.notice(now);
         self.tend_seats();
-        self.forget_guests();
+
         let (before, reading) = (self.tick, self.reading());
         while self.tick < self.schedule.tick_at(reading) {
             self.run_tick();
@@ -346,5 +231,65 @@ impl<S: Simulation> Hub for Server<S> {
 
     fn poll_packet(&mut self) -> Option<(PlayerId, Packet)> {
         self.outbox.pop_front()
+    }
+}
+
+impl<S: Simulation> Referee for Server<S> {
+    type Simulation = S;
+
+    fn simulation(&self) -> &S {
+        &self.simulation
+    }
+
+    fn simulation_mut(&mut self) -> &mut S {
+        &mut self.simulation
+    }
+
+    fn poll_event(&mut self) -> Option<RefereeEvent> {
+        self.events.poll()
+    }
+
+    fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
+        if self.cast.control(actor, player.into()) {
+            self.release_keys_of(actor);
+        }
+    }
+
+    fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
+        self.cast.controlled(self.world(), player)
+    }
+
+    fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.roster.seats.keys().copied()
+    }
+
+    fn round_trip(&self, player: PlayerId) -> Option<Duration> {
+        self.roster.seats.get(&player)?.round_trip.map(duration)
+    }
+
+    fn kick(&mut self, player: PlayerId) {
+        self.turn_away(player, JoinRefusal::Kicked);
+    }
+
+    fn finish(&mut self) {
+        self.schedule.end_at(self.after_countdown());
+    }
+
+    fn is_playing(&self) -> bool {
+        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.schedule.has_ended(self.tick) && self.roster.present().all(|seat| seat.has_all())
+    }
+
+    fn diff(&self, player: PlayerId, client: &World) -> Option<String> {
+        let (ours, theirs) = (self.world().time(), client.time());
+        let of_actors = || self.world().diff_with_client(client, |birth| self.cast.sight(player, birth));
+        (ours != theirs).then(|| format!("time: {ours} against {theirs}")).or_else(of_actors)
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule
     }
 }

@@ -1,4 +1,4 @@
-//! One player's place in the match, which outlasts their connection.
+//! What the server has had from one player, and has to tell them.
 
 use std::collections::VecDeque;
 
@@ -8,16 +8,16 @@ use gas_core::{Num, World};
 use super::ServerConfig;
 use super::cast::Cast;
 use super::feed::Feed;
-use super::guest::Guest;
 use super::inbox::{Arrival, Inbox};
-use crate::authority::Verdict;
 use crate::authority::wire::{Down, Notice, Standing, State, Update};
 use crate::bucket::Bucket;
 use crate::clock::{blend, millis, whole_millis};
-use crate::codec;
+use crate::codec::{self, bytes_in};
+use crate::guest::Guest;
 use crate::input::Stamp;
 use crate::limits::PENDING_INPUTS;
-use crate::lobby::Greeting;
+use crate::verdict::Verdict;
+
 use crate::transport::{BadPacket, Channel, Packet, PlayerId};
 
 /// A player's own cue is sent for at most this long.
@@ -44,12 +44,6 @@ struct Session {
 
 #[derive(Debug)]
 pub(super) struct Seat {
-    pub index: u32,
-    pub ticket: u32,
-    pub greeting: Greeting,
-    pub ready: bool,
-    pub heard_at: Num,
-    pub lost_at: Option<Num>,
     pub round_trip: Option<Num>,
     pub inbox: Inbox,
     /// The number of the last state.
@@ -65,15 +59,9 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub fn new(now: Num, index: u32, received: u32, greeting: Greeting, ticket: u32, config: &ServerConfig) -> Self {
+    pub fn new(now: Num, received: u32, config: &ServerConfig) -> Self {
         let bytes_per_second = config.budget();
         Self {
-            index,
-            ticket,
-            greeting,
-            ready: false,
-            heard_at: now,
-            lost_at: None,
             round_trip: None,
             inbox: Inbox::new(received),
             sent: 0,
@@ -86,23 +74,17 @@ impl Seat {
         }
     }
 
-    pub fn is_lost(&self) -> bool {
-        self.lost_at.is_some()
-    }
-
-    pub fn lose(&mut self, now: Num) {
-        (self.lost_at, self.session) = (Some(now), None);
+    pub fn lose(&mut self) {
+        self.session = None;
         self.inbox.release_keys();
     }
 
-    /// A client without the seat's ticket knows nothing of what went before, and gets the new one.
-    pub fn greet_again(&mut self, now: Num, greeting: Greeting, ticket: u32) {
-        if greeting.ticket != Some(self.ticket) {
-            (self.ticket, self.ready) = (ticket, false);
+    pub fn greet_again(&mut self, has_restarted: bool) {
+        if has_restarted {
             self.notices.clear();
             self.inbox.release_keys();
         }
-        (self.greeting, self.heard_at, self.lost_at, self.session) = (greeting, now, None, None);
+        self.session = None;
     }
 
     /// The world is another, and the numbers in flashes may mean other things.
@@ -111,11 +93,7 @@ impl Seat {
         self.notices.retain(|notice| !matches!(notice.1, Notice::Flash(..)));
     }
 
-    pub fn awaits_welcome(&self) -> bool {
-        self.session.is_none()
-    }
-
-    pub fn open_session(&mut self, now: Num, id: u8, reading: Num, cast: &Cast) {
+    pub fn open_session(&mut self, id: u8, reading: Num, cast: &Cast) {
         let mut feed = Feed::default();
         feed.due.extend(cast.everybody());
         self.session = Some(Session {
@@ -128,19 +106,18 @@ impl Seat {
             reliable: None,
             last_word: None,
         });
-        self.heard_at = now;
     }
 
-    /// Returns whether the player has just become ready.
+    /// Returns whether the player says that they are ready.
     pub fn take_update(&mut self, now: Num, update: &Update, arrival: &Arrival<'_>) -> Result<bool, BadPacket> {
         let Some(session) = self.session.as_mut().filter(|session| session.id == update.session) else {
             // The client is still there, and its welcome is on the way.
-            self.heard_at = now;
+
             return Ok(false);
         };
         BadPacket::unless(update.acks.latest <= self.sent, "it acknowledges a state that was not sent")?;
         self.inbox.check(update)?;
-        (self.heard_at, session.is_answered) = (now, true);
+        session.is_answered = true;
         let lag = whole_millis(arrival.reading - session.opened_at) - i64::from(update.sent_at);
         session.lag = session.lag.max(lag.try_into().ok());
         if update.acks.latest > self.acked {
@@ -155,7 +132,7 @@ impl Seat {
         if self.notices.len() < MOST_NOTICES {
             self.inbox.take(update, arrival);
         }
-        Ok(update.ready && !std::mem::replace(&mut self.ready, true))
+        Ok(update.ready)
     }
 
     pub fn look_at(&mut self, births: impl IntoIterator<Item = u32>) {
@@ -169,8 +146,7 @@ impl Seat {
     }
 
     pub fn confirm_queued(&mut self, stamp: Stamp) {
-        if let Some(at) = self.inbox.queued.iter().position(|queued| queued.stamp == stamp) {
-            let number = self.inbox.queued.remove(at).number;
+        if let Some(number) = self.inbox.queued.confirm(stamp) {
             self.notify(Notice::Verdict(number, Verdict::Confirmed));
         }
     }
@@ -204,8 +180,7 @@ impl Seat {
     pub fn has_all(&self) -> bool {
         let has_all =
             |session: &Session| session.last_word.is_some_and(|last| last <= self.acked) && session.feed.is_settled();
-        self.is_lost()
-            || (self.inbox.is_empty() && self.notices.is_empty() && self.session.as_ref().is_some_and(has_all))
+        self.inbox.is_empty() && self.notices.is_empty() && self.session.as_ref().is_some_and(has_all)
     }
 
     /// The packets of the next state, unless that must wait.
@@ -253,8 +228,4 @@ impl Seat {
         }
         packets
     }
-}
-
-pub(super) fn bytes_in(packets: &[Packet]) -> usize {
-    packets.iter().map(|packet| packet.bytes.len()).sum()
 }

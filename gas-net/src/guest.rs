@@ -1,8 +1,7 @@
-//! What a player has used of the server's allowances. It outlasts their seat, or leaving would fill them again.
+//! What a player has used of a hub's allowances. It outlasts their seat, or leaving would fill them again.
 
 use gas_core::Num;
 
-use super::ServerConfig;
 use crate::bucket::{Bucket, count};
 use crate::clock::millis;
 use crate::limits::{PACKETS_PER_SECOND, PENDING_INPUTS};
@@ -12,8 +11,15 @@ const BETWEEN_WELCOMES: Num = millis(250);
 /// How long one who has no seat is remembered.
 const MEMORY: Num = millis(60_000);
 
+/// Each is for a second.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowances {
+    pub inputs: u32,
+    pub bytes: u32,
+}
+
 #[derive(Debug)]
-pub(super) struct Guest {
+pub(crate) struct Guest {
     packets: Bucket,
     pub inputs: Bucket,
     remembered_until: Num,
@@ -25,17 +31,17 @@ pub(super) struct Guest {
 }
 
 impl Guest {
-    pub fn new(now: Num, config: &ServerConfig) -> Self {
+    pub fn new(now: Num, allowances: Allowances) -> Self {
         // All that an outage has held up may run at once.
-        let burst = config.inputs_per_second.max(PENDING_INPUTS as u32);
+        let burst = allowances.inputs.max(PENDING_INPUTS as u32);
         Self {
             packets: Bucket::full(now, PACKETS_PER_SECOND, PACKETS_PER_SECOND),
-            inputs: Bucket::full(Num::ZERO, config.inputs_per_second, burst),
+            inputs: Bucket::full(Num::ZERO, allowances.inputs, burst),
             remembered_until: now,
             last_session: 0,
             next_welcome: now,
             paid_at: now,
-            bytes_per_second: config.budget(),
+            bytes_per_second: allowances.bytes,
         }
     }
 

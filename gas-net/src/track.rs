@@ -12,7 +12,7 @@ const GLIDE: Num = millis(100);
 
 /// Oldest first.
 #[derive(Debug, Default)]
-pub(super) struct Track(VecDeque<Course>);
+pub(crate) struct Track(VecDeque<Course>);
 
 impl Track {
     /// Nobody will ask about a time before `horizon`.

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 
 use gas_core::ActorId;
 
-use crate::authority::Verdict;
 use crate::input::{Deed, Stamp};
+use crate::verdict::Verdict;
 
 /// Names one input of one client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PredictionKey(pub(super) u64);
+pub struct PredictionKey(pub(crate) u64);
 
 #[derive(Clone, Debug)]
-pub(super) struct Pending {
+pub(crate) struct Pending {
     pub key: PredictionKey,
     pub number: u32,
     pub stamp: Stamp,
@@ -28,7 +28,7 @@ pub(super) struct Pending {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Keys {
+pub(crate) struct Keys {
     pub seat: u32,
     /// The number of the last input.
     pub last: u32,
@@ -41,6 +41,12 @@ pub(super) struct Keys {
 impl Keys {
     pub fn len(&self) -> usize {
         self.unexecuted.len() + self.queued.len()
+    }
+
+    /// Whether a hub whose last input is `received` can take all that follow from here.
+    pub fn go_on_from(&self, received: u32) -> bool {
+        let answered = self.unexecuted.front().map_or(self.last, |input| input.number - 1);
+        (answered..=self.last).contains(&received)
     }
 
     /// `news` has the inputs that were not simply confirmed, with `None` for one that is queued.

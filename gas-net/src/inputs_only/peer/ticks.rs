@@ -1,0 +1,74 @@
+//! Confirmed ticks, put in order.
+
+use std::collections::BTreeMap;
+
+use gas_core::Num;
+
+use crate::clock::millis;
+use crate::inputs_only::order::{Digest, Frame};
+use crate::inputs_only::wire::Span;
+use crate::transport::BadPacket;
+
+/// A gap may be a packet that was only overtaken, so it is fetched after this long.
+const PATIENCE: Num = millis(20);
+
+#[derive(Debug)]
+pub(super) struct Ticks {
+    /// All up to this have come.
+    pub whole: u32,
+    /// The last that has been taken.
+    pub played: u32,
+    /// Runs of ticks beyond a gap, from first to last.
+    beyond: BTreeMap<u32, u32>,
+    frames: BTreeMap<u32, Frame>,
+    digests: BTreeMap<u32, Digest>,
+    gap_since: Option<Num>,
+    asked: u32,
+}
+
+impl Ticks {
+    pub fn after(tick: u32) -> Self {
+        let (beyond, frames, digests) = Default::default();
+        Self { whole: tick, played: tick, beyond, frames, digests, gap_since: None, asked: tick }
+    }
+
+    pub fn add(&mut self, Span { last, count, frames, digests }: Span, interval: u32) -> Result<(), BadPacket> {
+        BadPacket::unless(count <= last && frames.iter().all(|frame| frame.0 < count), "its ticks are out of range")?;
+        for (tick, frame) in frames.into_iter().map(|(back, frame)| (last - back, frame)).filter(|it| it.0 > self.whole)
+        {
+            self.frames.entry(tick).or_insert(frame);
+        }
+        let newest = last.checked_rem(interval).map(|over| last - over);
+        let ticks = std::iter::successors(newest, |tick| tick.checked_sub(interval));
+        self.digests.extend(ticks.take_while(|&tick| tick > self.played).zip(digests));
+        if count > 0 {
+            let end = self.beyond.entry(last - count + 1).or_default();
+            *end = last.max(*end);
+        }
+        while let Some(run) = self.beyond.first_entry().filter(|run| *run.key() - 1 <= self.whole) {
+            self.whole = self.whole.max(run.remove());
+        }
+        Ok(())
+    }
+
+    /// The next, which must have come.
+    pub fn take(&mut self) -> (Frame, Option<Digest>) {
+        self.played += 1;
+        (self.frames.remove(&self.played).unwrap_or_default(), self.digests.remove(&self.played))
+    }
+
+    /// The first and last ticks to ask for, if it is time.
+    pub fn to_fetch(&mut self, now: Num) -> Option<(u32, u32)> {
+        let covered = self.asked.max(self.whole);
+        let reach = self.beyond.iter().fold((covered, None), |(end, gap), (&first, &last)| {
+            (
+                end.max(last),
+                if first - 1 > end { Some((gap.map_or(end + 1, |(first, _)| first), first - 1)) } else { gap },
+            )
+        });
+        self.gap_since = reach.1.map(|_| self.gap_since.unwrap_or(now));
+        let (first, last) = reach.1.filter(|_| self.gap_since.is_some_and(|since| now - since >= PATIENCE))?;
+        (self.asked, self.gap_since) = (last, None);
+        Some((first, last))
+    }
+}

@@ -1,0 +1,303 @@
+//! The machine that puts inputs in order, as its host sees it.
+
+mod door;
+mod history;
+mod seat;
+mod tick;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use gas_core::{ActorId, Command, Num, Refusal, Replay, World};
+
+use super::journal::Journal;
+use super::order::{Frame, Order};
+use super::wire::{Down, Footing, REPORT_BYTES, Up};
+use super::{Desync, Pacing};
+use crate::clock::{Metronome, Schedule, countdown, duration, seconds};
+use crate::codec;
+use crate::events::RefereeEvent;
+use crate::guest::Allowances;
+use crate::input::Repertoire;
+use crate::lobby::{Greeting, JoinRefusal, Lobby};
+use crate::mailbox::Mailbox;
+use crate::roles::Referee;
+use crate::roster::Roster;
+use crate::simulation::Simulation;
+use crate::transport::{BadPacket, Hub, Packet, PlayerId};
+use history::History;
+use seat::Seat;
+
+/// What the spacing of a player's welcomes is worked out from.
+const SAVE_BYTES_PER_SECOND: u32 = 256_000;
+
+/// How a [`Relay`] runs its match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RelayConfig {
+    /// One of the presets, or a mix.
+    pub pacing: Pacing,
+    /// Ticks in a second, up to [`RATE`](crate::limits::RATE). 60 by default.
+    pub rate: NonZeroU32,
+    /// How players come and go.
+    pub lobby: Lobby,
+    /// The inputs that a player may make in a second. 120 by default.
+    pub inputs_per_second: u32,
+    /// Ticks between checksums, or 0 for none. 1 by default, which names a desync's very tick.
+    pub checksum_interval: u32,
+    /// Whether each machine keeps a replay in memory. On by default.
+    pub replays: bool,
+}
+
+impl RelayConfig {
+    /// With all else at its default.
+    pub fn new(pacing: Pacing) -> Self {
+        let crate::ServerConfig { rate, lobby, inputs_per_second, .. } = crate::ServerConfig::default();
+        Self { pacing, rate, lobby, inputs_per_second, checksum_interval: 1, replays: true }
+    }
+}
+
+/// Puts the players' inputs in order and sends them to all. Drive it as a [`Hub`], and run the match as a [`Referee`].
+///
+/// It plays the confirmed ticks too. That gives it saves for those who join, checksums to compare with, and the replay.
+#[derive(Debug)]
+pub struct Relay<S> {
+    simulation: S,
+    config: RelayConfig,
+    repertoire: Repertoire,
+    now: Num,
+    /// The last that is confirmed.
+    tick: u32,
+    schedule: Schedule,
+    metronome: Metronome,
+    roster: Roster<Seat>,
+    /// Those who have arrived and not departed, as peers have been told.
+    present: BTreeSet<PlayerId>,
+    /// By birth number.
+    given: BTreeMap<u32, (ActorId, PlayerId)>,
+    /// The next tick, so far. Its orders have been carried out here.
+    frame: Frame,
+    /// Whether time has moved in that.
+    has_stepped: bool,
+    history: History,
+    journal: Journal,
+    events: Mailbox<RefereeEvent>,
+    outbox: VecDeque<(PlayerId, Packet)>,
+}
+
+impl<S: Simulation> Relay<S> {
+    /// The world stands still until the match starts.
+    pub fn new(mut simulation: S, config: RelayConfig) -> Self {
+        let world = simulation.world_mut();
+        let schedule = Schedule::new(config.rate, world.time());
+        let mut relay = Self {
+            repertoire: Repertoire::of(world.library()),
+            now: Num::ZERO,
+            tick: 0,
+            schedule,
+            metronome: Metronome::default(),
+            roster: Roster::new(
+                config.lobby.clone(),
+                Allowances { inputs: config.inputs_per_second, bytes: SAVE_BYTES_PER_SECOND },
+            ),
+            present: BTreeSet::new(),
+            given: BTreeMap::new(),
+            frame: Frame::default(),
+            has_stepped: false,
+            history: History::new(&schedule, config.checksum_interval),
+            journal: Journal::begin(config.replays, world),
+            events: Mailbox::default(),
+            outbox: VecDeque::new(),
+            simulation,
+            config,
+        };
+        relay.take_events();
+        relay
+    }
+
+    /// Gives a command of the host's, such as a spawn. It takes effect here at once, and on every peer at the same point
+    /// of the match. No other change to the world reaches them.
+    ///
+    /// # Errors
+    /// If the world refuses it, or it would move time or change the world's role.
+    pub fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
+        if matches!(command, Command::AdvanceTo { .. } | Command::Serve { .. } | Command::Sign { .. }) {
+            return Err(Refusal::Invalid("only the relay itself gives this command"));
+        }
+        if self.schedule.has_ended(self.tick) {
+            return Err(Refusal::Invalid("the match is over"));
+        }
+        self.give(Order::Command(Box::new(command.clone())))
+    }
+
+    /// Changes the settings, on the same tick for all.
+    pub fn set_pacing(&mut self, pacing: Pacing) {
+        self.config.pacing = pacing;
+        self.note(Order::Pace(pacing));
+    }
+
+    /// The match so far, for `gas replay`. `None` if [`RelayConfig::replays`] is off.
+    pub fn replay(&mut self) -> Option<Replay> {
+        self.journal.replay(self.simulation.world_mut())
+    }
+
+    fn reading(&mut self) -> Num {
+        self.metronome.read(self.now, &self.schedule, self.tick)
+    }
+
+    fn after_countdown(&self) -> u32 {
+        let trips = self.roster.present().map(|seat| seat.round_trip().unwrap_or_default());
+        // In a stall the clock is ahead of the last tick, and so are the peers.
+        self.tick.max(self.schedule.tick_at(self.metronome.last)).saturating_add(countdown(&self.schedule, trips.max()))
+    }
+
+    fn announce_schedule(&mut self) {
+        self.note(Order::Schedule { start: self.schedule.start, end: self.schedule.end });
+    }
+
+    fn send_reliably(&mut self, player: PlayerId, message: &Down) {
+        self.outbox.extend(codec::in_parts(message, Down::Part).into_iter().map(|packet| (player, packet)));
+    }
+
+    fn take(&mut self, from: PlayerId, message: Up) -> Result<(), BadPacket> {
+        let (now, clock) = (self.now, self.reading() + self.metronome.slipped);
+        match (message, self.roster.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
+            (Up::Hello(greeting), _) => self.admit(from, greeting),
+            (Up::Leave, _) => self.vacate(from),
+            (Up::Update(update), None) => {
+                self.outbox.push_back((from, codec::unreliable(&Down::Stranger(update.session))))
+            }
+            (_, None) => {}
+            (Up::Update(update), Some(seat)) => {
+                let furthest =
+                    self.schedule.tick_at(self.metronome.last + seconds(crate::limits::PREDICTION) * 2.into());
+                let is_current = seat.take_update(&update, clock, furthest)?;
+                seat.hear(now, from, is_current && update.footing >= Footing::Ready, &mut self.events);
+            }
+            (Up::Fetch { session, first, last }, Some(seat)) => {
+                BadPacket::unless(first <= last && last <= self.tick, "it asks for ticks that have not been")?;
+                if let Some(first) = seat.fetch(session, first, last) {
+                    let span = self.history.has(first).then(|| self.history.span(first, last, seat.index));
+                    self.send_reliably(
+                        from,
+                        &span.map_or(Down::Stranger(session), |span| Down::Fetched(session, span)),
+                    );
+                }
+            }
+            (Up::Doubt { session, tick }, Some(seat)) => {
+                if seat.doubt(session, tick) {
+                    let witness = Down::Witness(session, self.history.save_at(tick, self.simulation.world()));
+                    self.send_reliably(from, &witness);
+                }
+            }
+            (Up::Desync { tick, difference }, Some(seat)) => {
+                BadPacket::unless(difference.len() <= REPORT_BYTES && seat.end_doubt(tick), "it had no such doubt")?;
+                let difference = difference.replace(char::is_control, " ");
+                let (time, tick) = (self.schedule.world_time(tick), self.schedule.since_start(tick));
+                let desync = Box::new(Desync { tick, time, difference, replay: self.replay() });
+                self.events.post(RefereeEvent::Desync { player: from, desync });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<S: Simulation> Hub for Relay<S> {
+    fn handle_packet(&mut self, now: Duration, from: PlayerId, bytes: &[u8]) -> Result<(), BadPacket> {
+        self.now = self.now.max(seconds(now));
+        self.roster.knock(self.now, from, bytes)?;
+        match Greeting::check_protocol(bytes) {
+            Ok(()) => self.take(from, codec::decode(bytes)?),
+            Err(refusal) => {
+                self.turn_away(from, refusal);
+                Ok(())
+            }
+        }
+    }
+
+    fn handle_disconnect(&mut self, player: PlayerId) {
+        self.lose(player);
+    }
+
+    fn update(&mut self, now: Duration) {
+        self.now = self.now.max(seconds(now));
+        let reading = self.reading();
+        while self.is_next_tick_due(reading) {
+            self.confirm_tick();
+        }
+        self.tend_seats();
+        self.send_ticks(reading);
+    }
+
+    fn poll_packet(&mut self) -> Option<(PlayerId, Packet)> {
+        self.outbox.pop_front()
+    }
+}
+
+impl<S: Simulation> Referee for Relay<S> {
+    type Simulation = S;
+
+    fn simulation(&self) -> &S {
+        &self.simulation
+    }
+
+    fn simulation_mut(&mut self) -> &mut S {
+        &mut self.simulation
+    }
+
+    fn poll_event(&mut self) -> Option<RefereeEvent> {
+        self.events.poll()
+    }
+
+    fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
+        let (player, birth) = (player.into(), actor.birth_number());
+        let before = self.given.get(&birth).filter(|given| given.0 == actor).map(|given| given.1);
+        if before != player {
+            self.given.remove(&birth);
+            self.given.extend(player.map(|player| (birth, (actor, player))));
+            self.note(Order::Give(actor, player));
+            before.into_iter().for_each(|_| self.release_keys_of(actor));
+        }
+    }
+
+    fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
+        let given = self.given.values().filter(|given| given.1 == player && self.world().actor(given.0).is_ok());
+        given.map(|given| given.0).collect()
+    }
+
+    fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.roster.seats.keys().copied()
+    }
+
+    fn round_trip(&self, player: PlayerId) -> Option<Duration> {
+        self.roster.seats.get(&player)?.round_trip().map(duration)
+    }
+
+    fn kick(&mut self, player: PlayerId) {
+        self.turn_away(player, JoinRefusal::Kicked);
+    }
+
+    fn finish(&mut self) {
+        if self.schedule.end.is_none() {
+            self.schedule.end_at(self.after_countdown());
+            self.announce_schedule();
+        }
+    }
+
+    fn is_playing(&self) -> bool {
+        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.schedule.has_ended(self.tick) && self.roster.present().all(|seat| seat.footing() == Footing::Done)
+    }
+
+    fn diff(&self, _: PlayerId, world: &World) -> Option<String> {
+        self.world().diff(world).map(|difference| difference.to_string())
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule
+    }
+}
