@@ -43,6 +43,12 @@ impl Keys {
         self.unexecuted.len() + self.queued.len()
     }
 
+    /// Whether a server whose last input is `received` can take all that follow from here.
+    pub fn go_on_from(&self, received: u32) -> bool {
+        let answered = self.unexecuted.front().map_or(self.last, |input| input.number - 1);
+        (answered..=self.last).contains(&received)
+    }
+
     /// `news` has the inputs that were not simply confirmed, with `None` for one that is queued.
     pub fn judge(&mut self, executed: u32, news: &BTreeMap<u32, Option<Verdict>>) -> Vec<(Pending, Verdict)> {
         let mut judged = Vec::new();

@@ -121,11 +121,12 @@ impl<S: Simulation> Client<S> {
     pub(super) fn take_welcome(&mut self, mut welcome: Welcome) -> Result<(), BadPacket> {
         BadPacket::unless(welcome.schedule.is_sound(), "its clock is out of range")?;
         let library = self.library_for(&mut welcome)?;
-        if self.receipts.ticket != Some(welcome.ticket) || welcome.received > self.keys.last {
+        if self.receipts.ticket != Some(welcome.ticket) || !self.keys.go_on_from(welcome.received) {
             self.forget_seat();
-            (self.keys.seat, self.keys.last) = (welcome.seat, welcome.received);
+            self.keys.last = welcome.received;
             self.receipts.acks.latest = welcome.sent;
         }
+        self.keys.seat = welcome.seat;
         self.receipts.acks.latest = self.receipts.acks.latest.min(welcome.sent);
         (self.receipts.ticket, self.receipts.heard_at) = (Some(welcome.ticket), self.now);
         self.link = Link::Open(Box::new(Session {
