@@ -109,3 +109,25 @@ fn a_message_in_parts_that_never_ends_is_cut_off() {
     assert!(heap.bytes_max <= 2 * limits::MESSAGE_BYTES as u64);
     game.settle();
 }
+
+#[test]
+fn a_client_that_is_told_of_an_input_which_never_arrived_starts_afresh() {
+    let (mut game, ana, _) = duel(0);
+    game.press(ANA, "Tap", Aim::NONE);
+    game.wait_with(100, |player, direction, packet| {
+        if (player, direction) == (ANA, Direction::Down) {
+            // After a state's tag and session come its number, its tick, the births, and the last input that was run.
+            let (_, rest) = postcard::take_from_bytes::<(u8, u8, u32, u32, u32)>(&packet.bytes).unwrap();
+            let at = packet.bytes.len() - rest.len();
+            packet.bytes[at] = 1;
+        }
+        direction == Direction::Down
+    });
+    assert_eq!(game[ANA].pending(), 0);
+    game.press(ANA, "Tap", Aim::NONE);
+    game.wait(7000);
+    game.bad_packets.clear();
+    game.press(ANA, "Tap", Aim::NONE);
+    game.settle();
+    assert_eq!(value(game.truth(), ana, "Shots"), Some(1));
+}

@@ -3,7 +3,8 @@
 use gas_core::{AbilityId, Aim, Num, World};
 use gas_net::ClientEvent::{Ended, Joined, Lost, Refused, Started};
 use gas_net::{
-    Channel, Client, Direction, InputError, JoinRefusal, Rejection, Server, ServerConfig, ServerEvent, Verdict,
+    BadPacket, Channel, Client, Direction, Hub, InputError, JoinRefusal, Listen, Rejection, Server, ServerConfig,
+    ServerEvent, Verdict,
 };
 
 use super::harness::*;
@@ -213,4 +214,22 @@ fn other_assets_and_versions_are_refused_by_name() {
     ];
     refusals.iter().for_each(|&(player, refusal)| assert_eq!(game.milestones(player), [Refused(refusal)]));
     assert_eq!(game.told(), refusals.map(|(player, refusal)| ServerEvent::Refused { player, refusal }));
+}
+
+#[test]
+fn a_listen_servers_player_is_waited_for_and_cannot_be_impersonated() {
+    let (game, ..) = staged(ServerConfig::default(), lag(0));
+    let mut listen = Listen::new(Server::new(game.blank(), ServerConfig::default()), ANA, Client::new(game.blank()));
+    let play =
+        |listen: &mut Listen<World>, second: u64| (0..250).for_each(|it| listen.update(ms(second * 1000 + it * 4)));
+    play(&mut listen, 0);
+    play(&mut listen, 1);
+    assert!(!listen.server.is_playing());
+    listen.client.set_ready();
+    // Another protocol's greeting would cost its sender their seat.
+    assert!(matches!(listen.handle_packet(ms(2000), ANA, &[0, 99]), Err(BadPacket::Impossible(_))));
+    listen.handle_disconnect(ANA);
+    play(&mut listen, 2);
+    assert!(listen.client.is_playing() && listen.poll_packet().is_none());
+    assert!(std::iter::from_fn(|| listen.server.poll_event()).all(|event| event != ServerEvent::Lost(ANA)));
 }

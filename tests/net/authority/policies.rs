@@ -235,3 +235,32 @@ fn a_rejected_press_cancels_its_cue_and_nobody_else_hears_of_it() {
     assert_eq!(game.verdict(ANA, press), refused(Refusal::BlockedTag(TagId::named("State.Stunned"))));
     assert_eq!([ANA, BO].map(|player| game.cues(player, "Cue.Shot")), [vec![Predicted, Cancelled], vec![]]);
 }
+
+#[test]
+fn a_local_run_is_at_once_even_where_nothing_is_predicted() {
+    for (archetype, even_latency) in [("Slight", None), ("Hero", Some(ms(300)))] {
+        let config = config(|it| it.even_latency = even_latency);
+        let mut game = Match::new(gas_tests::library(GAME), config, lag(100), |world| world);
+        game.give(ANA, archetype, 0);
+        game.start(&[ANA]);
+        let press = game.press(ANA, "Wave", Aim::NONE);
+        assert_eq!((press.result, game.cues(ANA, "Cue.Wave")), (Ok(()), vec![Confirmed]), "{archetype}");
+        let lasted = game.until(|game| !game.cues(ANA, "Cue.Done").is_empty());
+        assert!(lasted.abs_diff(1000) <= 70, "{archetype}: {lasted}");
+        game.settle();
+        assert_eq!(["Cue.Wave", "Cue.Done"].map(|cue| game.cues(ANA, cue)), [[Confirmed]; 2], "{archetype}");
+    }
+}
+
+#[test]
+fn a_local_run_that_stands_for_a_tag_follows_it_through_a_restart() {
+    let (mut game, ana, _) = duel(100);
+    apply(game.truth(), "Glow", ana);
+    game.wait(400);
+    assert_eq!(whereabouts(&game, ana, "Shine"), [1, 0, 0]);
+    game.start(&[ANA]);
+    assert_eq!(whereabouts(&game, ana, "Shine"), [1, 0, 0]);
+    game.truth().remove(ana, EffectId::named("Glow")).unwrap();
+    game.wait(400);
+    assert_eq!(whereabouts(&game, ana, "Shine"), [0; 3]);
+}

@@ -171,3 +171,15 @@ fn inputs_that_an_outage_held_up_all_run_and_no_more_are_taken() {
     game.settle();
     assert_eq!(value(game.truth(), ana, "Shots"), Some(limits::PENDING_INPUTS as i64));
 }
+
+#[test]
+fn an_aim_is_predicted_for_a_run_that_waits_for_one() {
+    let (mut game, ana, bo) = duel(200);
+    game.press(ANA, "Pick", Aim::NONE);
+    game.wait(50);
+    let aim = game[ANA].aim(ana, bo).unwrap();
+    assert_eq!(game.cues(ANA, "Cue.Hit"), [Predicted]);
+    game.settle();
+    assert_eq!(game.verdict(ANA, aim), Some(Verdict::Confirmed));
+    assert_eq!(game.cues(ANA, "Cue.Hit"), [Predicted, Confirmed]);
+}

@@ -61,3 +61,18 @@ fn a_match_is_played_at_any_rate() {
         assert_eq!((value(game.truth(), ana, "Shots"), game[ANA].stats().corrections), (Some(1), 0), "{rate}");
     }
 }
+
+#[test]
+fn a_server_that_stalls_forgets_the_time_and_its_clients_fall_in_again() {
+    let (mut game, ana, _) = duel(100);
+    let before = game.hub.world().time();
+    game.frame = ms(3000);
+    game.step();
+    game.frame = ms(4);
+    assert!(game.hub.world().time() - before < 1.into());
+    game.wait(15_000);
+    assert!((60..=120).contains(&lead(&game)), "{}", lead(&game));
+    game.press(ANA, "Tap", Aim::NONE);
+    game.settle();
+    assert_eq!(value(game.truth(), ana, "Shots"), Some(1));
+}
