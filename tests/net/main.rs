@@ -1,7 +1,7 @@
 //! `gas-net`, over the in-memory network and over loopback UDP.
 
+mod authority;
 mod bandwidth;
 mod processes;
-mod authority;
 mod scenarios;
 mod udp;
