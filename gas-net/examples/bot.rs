@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 
 use gas_core::World;
 use gas_net::udp::{ClientSocket, Status, Token};
-use gas_net::{Client, Player, PlayerEvent, Spoke, Verdict};
+use gas_net::{Client, Peer, Player, PlayerEvent, Verdict};
 use hands::Hands;
 
 const FRAME: Duration = Duration::from_millis(4);
@@ -44,12 +44,21 @@ fn connect(server: &str, player: u64) -> Result<ClientSocket, Box<dyn Error>> {
 
 pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
     let process = std::process::id().to_string();
-    let [server, player] = console::options(args, [("--server", "127.0.0.1:4650"), ("--player", &process)])?;
-    let player = player.parse()?;
-    let (mut client, mut hands) = (Client::new(World::new(&game::library()?, 0)?), Hands::new(player));
+    let options = [("--server", "127.0.0.1:4650"), ("--player", &process), ("--mode", "server")];
+    let [server, player, mode] = console::options(args, options)?;
+    let world = World::new(&game::library()?, 0)?;
+    // A peer learns the pacing from its relay.
+    match console::pacing(&mode)? {
+        Some(_) => play(Peer::new(world), &server, player.parse()?),
+        None => play(Client::new(world), &server, player.parse()?),
+    }
+}
+
+fn play(mut client: impl Player, server: &str, player: u64) -> Result<(), Box<dyn Error>> {
+    let mut hands = Hands::new(player);
     client.set_ready();
 
-    let (mut socket, began, mut has_ended, mut confirmed) = (connect(&server, player)?, Instant::now(), false, 0);
+    let (mut socket, began, mut has_ended, mut confirmed) = (connect(server, player)?, Instant::now(), false, 0);
     // Even after the end it stays until the server hangs up, which is once every client has acknowledged all.
     while !socket.status().is_over() {
         let now = began.elapsed();
@@ -66,6 +75,7 @@ pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
             match event {
                 PlayerEvent::Refused(refusal) => return Err(refusal.to_string().into()),
                 PlayerEvent::Ended => has_ended = true,
+                PlayerEvent::Desync(desync) => println!("desync at tick {}: {}", desync.tick, desync.difference),
                 PlayerEvent::Verdict(_, Verdict::Confirmed) => {
                     confirmed += 1;
                     if confirmed % 10 == 0 {
@@ -77,7 +87,7 @@ pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
             }
         }
         if socket.status() == Status::TimedOut && !has_ended {
-            socket = connect(&server, player)?;
+            socket = connect(server, player)?;
         }
         std::thread::sleep(FRAME);
     }

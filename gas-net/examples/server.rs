@@ -4,7 +4,7 @@
 //! cargo run -p gas-net --features udp --example server -- --bind 127.0.0.1:4650 --players 2 --seconds 30
 //! ```
 //!
-//! Enter ends the match early.
+//! Enter ends the match early. With `--mode lockstep`, `optimistic` or `rollback`, here and on the bots, it is a relay.
 //!
 //! It hands out its own tokens: over plain TCP, to anybody who asks, for whichever player they claim to be. That is no
 //! security at all. A real game issues them from its own backend, after a login and over HTTPS.
@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 use gas_core::{Num, World};
 use gas_net::udp::{Key, ServerSocket, Token};
-use gas_net::{Hub, PlayerId, Referee, RefereeEvent, Server, ServerConfig};
+use gas_net::{Lobby, PlayerId, Referee, RefereeEvent, Relay, RelayConfig, Server, ServerConfig};
 
 const FRAME: Duration = Duration::from_millis(2);
 /// How long it waits for the match to start, and to settle.
@@ -45,13 +45,24 @@ fn hand_out_tokens(desk: &TcpListener, key: &Key, server: SocketAddr) {
 }
 
 pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
-    let [bind, players, seconds] =
-        console::options(args, [("--bind", "127.0.0.1:4650"), ("--players", "2"), ("--seconds", "30")])?;
-    let (length, mut config) = (Num::from(seconds.parse::<i32>()?), ServerConfig::default());
-    config.lobby.players_to_start = players.parse()?;
-    let mut server = Server::new(World::new(&game::library()?, 7)?, config);
+    let options = [("--bind", "127.0.0.1:4650"), ("--players", "2"), ("--seconds", "30"), ("--mode", "server")];
+    let [bind, players, seconds, mode] = console::options(args, options)?;
+    let (length, world, mut lobby) =
+        (Num::from(seconds.parse::<i32>()?), World::new(&game::library()?, 7)?, Lobby::default());
+    lobby.players_to_start = players.parse()?;
+    if let Some(pacing) = console::pacing(&mode)? {
+        let mut config = RelayConfig::new(pacing);
+        config.lobby = lobby;
+        host(Relay::new(world, config), &bind, length)
+    } else {
+        let mut config = ServerConfig::default();
+        config.lobby = lobby;
+        host(Server::new(world, config), &bind, length)
+    }
+}
 
-    let (key, bound, desk) = (Key::generate(), UdpSocket::bind(&bind)?, TcpListener::bind(&bind)?);
+fn host(mut server: impl Referee, bind: &str, length: Num) -> Result<(), Box<dyn Error>> {
+    let (key, bound, desk) = (Key::generate(), UdpSocket::bind(bind)?, TcpListener::bind(bind)?);
     let address = bound.local_addr()?;
     let mut socket = ServerSocket::new(bound, address, &key)?;
     println!("tokens at {}", desk.local_addr()?);
@@ -69,8 +80,8 @@ pub fn run(args: impl Iterator<Item = String>) -> Result<(), Box<dyn Error>> {
         while let Some(event) = server.poll_event() {
             if let RefereeEvent::Joined { player, spectator: false } = event
                 && server.controlled(player).is_empty()
+                && let Ok(hero) = game::spawn_hero(&mut server, heroes)
             {
-                let hero = game::spawn_hero(server.world_mut(), heroes)?;
                 server.control(player, hero);
                 heroes += 1;
             }

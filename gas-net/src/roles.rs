@@ -2,13 +2,23 @@
 
 use std::time::Duration;
 
-use gas_core::{AbilityId, ActorId, Aim, Point, ProjectileId, World};
+use gas_core::{AbilityId, ActorId, Aim, Command, Point, ProjectileId, Refusal, World};
 
 use crate::clock::Schedule;
 use crate::events::{PlayerEvent, PlayerStats, Predicted, RefereeEvent};
 use crate::input::{Deed, InputError};
 use crate::simulation::Simulation;
 use crate::transport::{Hub, PlayerId, Spoke};
+
+pub(crate) fn check_command(command: &Command, is_over: bool) -> Result<(), Refusal> {
+    match command {
+        Command::AdvanceTo { .. } | Command::Serve { .. } | Command::Sign { .. } => {
+            Err(Refusal::Invalid("only the referee itself gives this command"))
+        }
+        _ if is_over => Err(Refusal::Invalid("the match is over")),
+        _ => Ok(()),
+    }
+}
 
 /// The machine that runs a match: a [`Server`](crate::Server) or a [`Relay`](crate::Relay). Only this crate implements it.
 pub trait Referee: Hub {
@@ -18,7 +28,7 @@ pub trait Referee: Hub {
     /// What it was made with.
     fn simulation(&self) -> &Self::Simulation;
 
-    /// The same, to change. A relay's world must be changed only by [`Relay::execute`](crate::Relay::execute).
+    /// The same, to change. A relay's world must be changed only by [`Referee::execute`].
     fn simulation_mut(&mut self) -> &mut Self::Simulation;
 
     /// The world.
@@ -28,6 +38,12 @@ pub trait Referee: Hub {
 
     /// The next event.
     fn poll_event(&mut self) -> Option<RefereeEvent>;
+
+    /// Gives a command of the host's, such as a spawn. It takes effect here at once, and then reaches the players.
+    ///
+    /// # Errors
+    /// If the world refuses it, the match is over, or it would move time or change the world's role.
+    fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal>;
 
     /// Gives an actor to a player, who need not have joined yet, or to nobody. The player may make its inputs. A client
     /// predicts it and all that it spawns.

@@ -90,7 +90,9 @@ trait Host: Referee<Simulation = Counting> {
     const KEEPS_SECRETS: bool;
 
     fn machine(simulation: Counting, spectator: bool) -> Self::Machine;
-    fn command(&mut self, command: &Command) -> Option<ActorId>;
+    fn command(&mut self, command: &Command) -> Option<ActorId> {
+        self.execute(command).ok()?
+    }
     fn show(&mut self, _: PlayerId, _: ActorId, _weight: u8) {}
     fn check_end(&mut self) {}
 }
@@ -101,10 +103,6 @@ impl Host for Server<Counting> {
 
     fn machine(simulation: Counting, spectator: bool) -> Self::Machine {
         if spectator { Client::spectator(simulation) } else { Client::new(simulation) }
-    }
-
-    fn command(&mut self, command: &Command) -> Option<ActorId> {
-        self.world_mut().execute(command).ok()?
     }
 
     fn show(&mut self, player: PlayerId, actor: ActorId, weight: u8) {
@@ -118,10 +116,6 @@ impl Host for Relay<Counting> {
 
     fn machine(simulation: Counting, spectator: bool) -> Self::Machine {
         if spectator { Peer::spectator(simulation) } else { Peer::new(simulation) }
-    }
-
-    fn command(&mut self, command: &Command) -> Option<ActorId> {
-        self.execute(command).ok()?
     }
 
     fn check_end(&mut self) {

@@ -67,10 +67,18 @@ fn all_agree_at_the_end_though_a_client_is_killed_and_restarted() {
         let args = example.split(' ').skip(1).map(String::from);
         return if example.starts_with("server") { server::run(args) } else { bot::run(args) }.unwrap();
     }
+    play_with_a_restart("server");
+}
 
-    let mut server = Process::start("server --bind 127.0.0.1:0 --players 2 --seconds 300");
+#[test]
+fn all_agree_at_the_end_of_a_rollback_match() {
+    play_with_a_restart("rollback");
+}
+
+fn play_with_a_restart(mode: &str) {
+    let mut server = Process::start(&format!("server --mode {mode} --bind 127.0.0.1:0 --players 2 --seconds 300"));
     let address = server.wait_for("tokens at ");
-    let bot = |player: u32| Process::start(&format!("bot --server {address} --player {player}"));
+    let bot = |player: u32| Process::start(&format!("bot --mode {mode} --server {address} --player {player}"));
     let (mut steady, mut victim) = (bot(1), bot(2));
     victim.wait_for("10 inputs confirmed");
     drop(victim);
@@ -86,6 +94,6 @@ fn all_agree_at_the_end_though_a_client_is_killed_and_restarted() {
     assert_eq!([server.count("Joined"), server.count("Returned(PlayerId(2))").min(1)], [2, 1], "{:#?}", server.said);
     for mut process in [server, steady, restarted] {
         process.wait_for("test result: ok");
-        assert_eq!(process.count("bad packet"), 0, "{:#?}", process.said);
+        assert_eq!(process.count("bad packet") + process.count("desync"), 0, "{:#?}", process.said);
     }
 }

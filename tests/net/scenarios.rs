@@ -23,9 +23,9 @@ fn samples() -> Vec<Library> {
 }
 
 /// Whether the world ended as the relay's replay does, played with no network.
-fn is_as_offline(library: &Library, report: &Report) -> bool {
+fn is_as_offline(report: &Report) -> bool {
     report.replay.as_ref().is_none_or(|replay| {
-        let mut playback = replay.play(library).unwrap();
+        let mut playback = replay.play(report.world.library()).unwrap();
         std::iter::repeat_with(|| playback.step().ok()).find(|&step| step != Some(true)) == Some(Some(false))
             && report.players.iter().all(|player| player.world.diff(playback.world()).is_none())
     })
@@ -36,7 +36,7 @@ fn is_as_offline(library: &Library, report: &Report) -> bool {
 fn assert_converge(libraries: &[Library], modes: &[Mode]) {
     let rounds = std::env::var("GAS_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let (mut failures, mut seed) = (Vec::new(), 0);
-    for (library, scenario) in libraries.iter().flat_map(|library| library.scenarios().map(move |it| (library, it))) {
+    for scenario in libraries.iter().flat_map(Library::scenarios) {
         for round_trip in [0, 50, 200, 500].repeat(rounds) {
             seed += 1;
             let mode = modes[(seed / 3) as usize % modes.len()];
@@ -50,7 +50,7 @@ fn assert_converge(libraries: &[Library], modes: &[Mode]) {
             }
             let report = rehearsal.play(scenario).unwrap();
             if !report.converged
-                || !is_as_offline(library, &report)
+                || !is_as_offline(&report)
                 || report.cues_doubled > 0
                 || report.inputs != report.confirmed + report.rejected
             {

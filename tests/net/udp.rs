@@ -239,9 +239,10 @@ fn megabytes_go_down_and_hundreds_of_kilobytes_up_at_once() {
 
 #[test]
 fn a_client_joins_a_crowded_world() {
-    let (world, heroes) = gas_tests::fight::arena(5000);
-    let client = Client::new(World::new(world.library(), 0).unwrap());
-    let mut table = Table::new(Server::new(world, ServerConfig::default()));
+    let mut server = Server::new(gas_tests::fight::arena(), ServerConfig::default());
+    let heroes = gas_tests::fight::line_up(&mut server, 5000);
+    let client = Client::new(World::new(server.world().library(), 0).unwrap());
+    let mut table = Table::new(server);
     table.hub.control(ANA, heroes[0].1);
     table.connect(&table.token(), client);
     table.until(|table| table.spokes[0].1.world().actors().count() == heroes.len());

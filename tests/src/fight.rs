@@ -14,11 +14,18 @@ use gas_net::{
 };
 use hands::Hands;
 
-/// The world at the start, and each player's hero.
-pub fn arena(players: usize) -> (World, Vec<(PlayerId, ActorId)>) {
-    let mut world = World::new(&game::library().unwrap(), 7).unwrap();
-    let heroes = (0..players).map(|nth| (PlayerId(nth as u64), game::spawn_hero(&mut world, nth).unwrap())).collect();
-    (world, heroes)
+pub fn arena() -> World {
+    World::new(&game::library().unwrap(), 7).unwrap()
+}
+
+/// Each player, with their hero.
+pub fn line_up(referee: &mut impl Referee, players: usize) -> Vec<(PlayerId, ActorId)> {
+    let mut give = |nth| {
+        let (player, hero) = (PlayerId(nth as u64), game::spawn_hero(referee, nth).unwrap());
+        referee.control(player, hero);
+        (player, hero)
+    };
+    (0..players).map(&mut give).collect()
 }
 
 /// Each is for a second, on average.
@@ -39,10 +46,10 @@ pub struct Fight<H, S> {
 impl<H: Hub> Fight<H, Client<World>> {
     /// Under a server with the default settings. `wrap` may put something around that, such as a stopwatch.
     pub fn served(players: usize, round_trip: Duration, wrap: impl FnOnce(Server<World>) -> H) -> Self {
-        let ((world, heroes), mut config) = (arena(players), ServerConfig::default());
+        let (world, mut config) = (arena(), ServerConfig::default());
         config.lobby.players_to_start = players as u32;
         let (library, mut server) = (world.library().clone(), Server::new(world, config));
-        heroes.iter().for_each(|&(player, hero)| server.control(player, hero));
+        let heroes = line_up(&mut server, players);
         Self::new(wrap(server), &heroes, round_trip, |_| {
             let mut client = Client::new(World::new(&library, 0).unwrap());
             client.set_ready();
@@ -54,10 +61,10 @@ impl<H: Hub> Fight<H, Client<World>> {
 impl<H: Hub> Fight<H, Peer<World>> {
     /// As [`Fight::served`], through a relay.
     pub fn relayed(pacing: Pacing, players: usize, round_trip: Duration, wrap: impl FnOnce(Relay<World>) -> H) -> Self {
-        let ((world, heroes), mut config) = (arena(players), RelayConfig::new(pacing));
+        let (world, mut config) = (arena(), RelayConfig::new(pacing));
         config.lobby.players_to_start = players as u32;
         let (library, mut relay) = (world.library().clone(), Relay::new(world, config));
-        heroes.iter().for_each(|&(player, hero)| relay.control(player, hero));
+        let heroes = line_up(&mut relay, players);
         Self::new(wrap(relay), &heroes, round_trip, |_| {
             let mut peer = Peer::new(World::new(&library, 0).unwrap());
             peer.set_ready();
@@ -83,6 +90,28 @@ impl<H: Hub, S: Player> Fight<H, S> {
 
     fn bytes(&self, direction: Direction) -> Vec<u64> {
         self.players.iter().map(|player| self.rig.network.bytes_sent(player.0, direction)).collect()
+    }
+
+    /// The mean time from a player's click until their hero moves: in their own world, and in the next player's.
+    pub fn delays(&mut self) -> [Duration; 2] {
+        const CLICKS: u32 = 40;
+        let ((player, hero, _), rig, mut totals) = (&self.players[0], &mut self.rig, [Duration::ZERO; 2]);
+        let (viewers, stride) = ([*player, self.players[1].0], gas_core::AbilityId::named("Stride"));
+        for click in 0..CLICKS {
+            // The pauses differ, so that clicks fall all over a tick.
+            rig.run_for(Duration::from_millis(2000 + 4 * u64::from(click)));
+            let (began, mut seen) = (rig.now(), [None; 2]);
+            rig[*player].press(*hero, stride, Point::new(-6, if click % 2 == 0 { 3 } else { 0 })).unwrap();
+            let is_seen = rig.run_until(Duration::from_secs(1), |rig| {
+                for (seen, viewer) in seen.iter_mut().zip(viewers) {
+                    *seen = seen.or(rig[viewer].world().actor(*hero).unwrap().moving().then(|| rig.now() - began));
+                }
+                seen.iter().all(Option::is_some)
+            });
+            assert!(is_seen, "the hero does not move");
+            totals = [0, 1].map(|nth| totals[nth] + seen[nth].unwrap());
+        }
+        totals.map(|total| total / CLICKS)
     }
 
     /// Plays on. `host` has the hub after each frame, to take its events.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use gas_core::{Visibility, World};
+use gas_net::Pacing;
 
 /// The values of `--name value` options, given each name and its default.
 pub fn options<const N: usize>(
@@ -18,6 +19,17 @@ pub fn options<const N: usize>(
         values[nth] = value;
     }
     Ok(values)
+}
+
+/// `None` for a match with a server.
+pub fn pacing(mode: &str) -> Result<Option<Pacing>, &'static str> {
+    match mode {
+        "server" => Ok(None),
+        "lockstep" => Ok(Some(Pacing::LOCKSTEP)),
+        "optimistic" => Ok(Some(Pacing::OPTIMISTIC)),
+        "rollback" => Ok(Some(Pacing::ROLLBACK)),
+        _ => Err("--mode is server, lockstep, optimistic or rollback"),
+    }
 }
 
 /// What everybody may see, and then a hash of that. It is the same on every machine once the match is settled.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use gas_core::{ActorId, Command, Library, LoadError, Num, Point, Refusal, Spawn, World};
+use gas_core::{ActorId, Command, Library, LoadError, Num, Point, Refusal, Spawn};
+use gas_net::Referee;
 
 const HEROES: [&str; 6] = ["Cinderwright", "Ironjaw", "Nightjar", "Lamplighter", "Rimecaller", "Houndkeeper"];
 
@@ -12,12 +13,13 @@ pub fn library() -> Result<Library, LoadError> {
 }
 
 /// The hero of the `nth` player to come. Two teams line up face to face.
-pub fn spawn_hero(world: &mut World, nth: usize) -> Result<ActorId, Refusal> {
-    let library = world.library();
+pub fn spawn_hero(referee: &mut impl Referee, nth: usize) -> Result<ActorId, Refusal> {
+    let library = referee.world().library();
     let hero = library.archetype(HEROES[nth % HEROES.len()]).expect("the arena has this hero");
     let stride = library.ability("Stride").expect("players.ron has it");
     let (side, rank) = ((nth % 2) as i32, (nth / 2) as i32);
-    let on = world.spawn(Spawn::new(hero).team(1 + side).at(Point::new(12 * side - 6, 3 * rank)))?;
-    world.execute(&Command::Grant { on, ability: stride, level: Num::from(1) })?;
+    let spawn = Command::Spawn(Spawn::new(hero).team(1 + side).at(Point::new(12 * side - 6, 3 * rank)));
+    let on = referee.execute(&spawn)?.expect("a spawn gives an actor");
+    referee.execute(&Command::Grant { on, ability: stride, level: Num::from(1) })?;
     Ok(on)
 }

@@ -1,4 +1,4 @@
-//! Damaged packets, each way. `GAS_SEEDS` plays more of them.
+//! Damaged packets, each way. `GAS_GARBAGE=1000` plays that many seeds.
 
 use gas_core::{AbilityId, Aim, Point};
 use gas_net::{BadPacket, Direction, Hub, Packet, Player, Referee, Spoke, limits};
@@ -70,7 +70,7 @@ fn play(seed: u64, damaged: Direction) {
 }
 
 fn play_all(damaged: Direction) {
-    let seeds = std::env::var("GAS_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("GAS_GARBAGE").map_or(40, |seeds| seeds.parse().unwrap());
     let failed: Vec<u64> =
         (0..seeds).filter(|&seed| std::panic::catch_unwind(|| play(seed, damaged)).is_err()).collect();
     assert!(failed.is_empty(), "these seeds fail: {failed:?}");

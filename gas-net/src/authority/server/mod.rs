@@ -13,7 +13,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use gas_core::net::{Flash, Terms};
-use gas_core::{ActorId, Command, Library, Mismatch, Num, Reloaded, World};
+use gas_core::{ActorId, Command, Library, Mismatch, Num, Refusal, Reloaded, World};
 
 use super::wire::{Down, Up};
 use crate::clock::{Metronome, Schedule, duration, seconds};
@@ -25,7 +25,7 @@ use crate::roster::Roster;
 
 use crate::lobby::{Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
-use crate::roles::Referee;
+use crate::roles::{Referee, check_command};
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Hub, Packet, PlayerId};
 use cast::Cast;
@@ -247,6 +247,11 @@ impl<S: Simulation> Referee for Server<S> {
 
     fn poll_event(&mut self) -> Option<RefereeEvent> {
         self.events.poll()
+    }
+
+    fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
+        check_command(command, self.schedule.has_ended(self.tick))?;
+        self.world_mut().execute(command)
     }
 
     fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {

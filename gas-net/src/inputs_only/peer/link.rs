@@ -110,7 +110,7 @@ impl<S: Simulation> Peer<S> {
             self.greet();
         } else if session.schedule.reading(session.ticks.whole - session.ticks.played) > TOO_FAR_BEHIND {
             self.greet();
-        } else if let Some((first, last)) = session.ticks.to_fetch(self.now) {
+        } else if let Some((first, last)) = session.ticks.due_fetch(self.now) {
             self.outbox.push_back(codec::reliable(&Up::Fetch { session: session.id, first, last }));
         }
     }

@@ -58,7 +58,7 @@ impl Ticks {
     }
 
     /// The first and last ticks to ask for, if it is time.
-    pub fn to_fetch(&mut self, now: Num) -> Option<(u32, u32)> {
+    pub fn due_fetch(&mut self, now: Num) -> Option<(u32, u32)> {
         let covered = self.asked.max(self.whole);
         let reach = self.beyond.iter().fold((covered, None), |(end, gap), (&first, &last)| {
             (

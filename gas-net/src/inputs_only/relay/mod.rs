@@ -22,7 +22,7 @@ use crate::guest::Allowances;
 use crate::input::Repertoire;
 use crate::lobby::{Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
-use crate::roles::Referee;
+use crate::roles::{Referee, check_command};
 use crate::roster::Roster;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Hub, Packet, PlayerId};
@@ -114,21 +114,6 @@ impl<S: Simulation> Relay<S> {
         };
         relay.take_events();
         relay
-    }
-
-    /// Gives a command of the host's, such as a spawn. It takes effect here at once, and on every peer at the same point
-    /// of the match. No other change to the world reaches them.
-    ///
-    /// # Errors
-    /// If the world refuses it, or it would move time or change the world's role.
-    pub fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
-        if matches!(command, Command::AdvanceTo { .. } | Command::Serve { .. } | Command::Sign { .. }) {
-            return Err(Refusal::Invalid("only the relay itself gives this command"));
-        }
-        if self.schedule.has_ended(self.tick) {
-            return Err(Refusal::Invalid("the match is over"));
-        }
-        self.give(Order::Command(Box::new(command.clone())))
     }
 
     /// Changes the settings, on the same tick for all.
@@ -248,6 +233,11 @@ impl<S: Simulation> Referee for Relay<S> {
 
     fn poll_event(&mut self) -> Option<RefereeEvent> {
         self.events.poll()
+    }
+
+    fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
+        check_command(command, self.schedule.has_ended(self.tick))?;
+        self.give(Order::Command(Box::new(command.clone())))
     }
 
     fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
