@@ -66,4 +66,5 @@ pub fn assert_passes_at_every_rate(library: &Library) {
 #[doc = include_str!("../../docs/extensions.md")]
 #[doc = include_str!("../../docs/replays.md")]
 #[doc = include_str!("../../docs/saves.md")]
+#[doc = include_str!("../../docs/networking.md")]
 struct Manual;

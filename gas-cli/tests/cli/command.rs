@@ -1,11 +1,11 @@
-//! The `gas` binary, run as a designer runs it.
+//! `new`, `check`, `test`, `run`, `replay` and `show`.
 
 use std::fs;
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
+use crate::folder::Folder;
 
 const GAME: &str = r#"// Dégâts: 生命值
 (
@@ -21,40 +21,6 @@ const GAME: &str = r#"// Dégâts: 生命值
     },
 )
 "#;
-
-struct Folder(TempDir);
-
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        folder.write(name, bytes);
-        folder
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-
-    fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gas"));
-        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
-        command
-    }
-
-    fn gas(&self, arguments: &[&str]) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { code: output.status.code().unwrap(), out, err }
-    }
-}
 
 #[test]
 fn run_prints_an_aligned_timeline() {

@@ -1,0 +1,40 @@
+//! A temporary folder to run `gas` in.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub struct Folder(pub TempDir);
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Folder {
+    pub fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write(name, bytes);
+        folder
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gas"));
+        command.args(arguments).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    pub fn gas(&self, arguments: &[&str]) -> Ran {
+        let output = self.command(arguments).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Ran { code: output.status.code().unwrap(), out, err }
+    }
+}

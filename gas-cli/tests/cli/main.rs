@@ -1,0 +1,5 @@
+//! The `gas` binary, run as a designer runs it.
+
+mod command;
+mod folder;
+mod net;
