@@ -44,7 +44,8 @@ fn every_mode_reports_the_same_verdicts_and_measures() {
 
 #[test]
 fn the_seed_decides_the_network() {
-    let [first, again, other] = [1, 1, 2].map(|seed| report(&format!("--rtt 80ms --jitter 30 --loss 20% --seed {seed}")));
+    let [first, again, other] =
+        [1, 1, 2].map(|seed| report(&format!("--rtt 80ms --jitter 30 --loss 20% --seed {seed}")));
     assert_eq!(first, again);
     assert_ne!(first, other);
 }
