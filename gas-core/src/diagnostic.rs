@@ -12,17 +12,21 @@ pub(crate) struct SourceFile {
     pub text: String,
     /// Its definitions replace those of lower layers.
     pub layer: u32,
+    /// Whether its name is a path, beside which its spreadsheets may be read.
+    pub is_on_disk: bool,
 }
 
 /// Bytes of one of a library's files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Span {
+#[allow(missing_docs)]
+pub struct Span {
     pub file: u32,
     pub start: u32,
     pub end: u32,
 }
 
 impl Span {
+    /// In its file's text.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -48,6 +52,11 @@ impl Location {
     /// The file's path or name, as it was given.
     pub fn file(&self) -> &str {
         &self.file.name
+    }
+
+    #[doc(hidden)]
+    pub fn bytes(&self) -> Range<usize> {
+        self.range.clone()
     }
 
     /// The line on which it starts, from 1.
@@ -116,6 +125,11 @@ impl Diagnostic {
     /// Where. A file that cannot be read has no location.
     pub fn location(&self) -> Option<&Location> {
         self.location.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn notes(&self) -> &[(String, Option<Location>)] {
+        &self.notes
     }
 
     /// How it might be mended.

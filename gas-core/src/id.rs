@@ -48,6 +48,7 @@ ids! {
 
 /// The kinds of thing that assets name. Replays store these by their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[allow(missing_docs)]
 pub enum Kind {
     Tag,
     Attribute,
@@ -68,7 +69,8 @@ impl Kind {
     /// How many of the first have ids.
     pub(crate) const WITH_IDS: usize = Self::Extension as usize + 1;
 
-    pub(crate) fn noun(self) -> &'static str {
+    /// For a message.
+    pub fn noun(self) -> &'static str {
         match self {
             Self::Tag => "tag",
             Self::Attribute => "attribute",

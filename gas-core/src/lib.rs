@@ -41,6 +41,8 @@ mod save;
 mod scenario;
 mod sync;
 mod tag;
+#[doc(hidden)]
+pub mod tools;
 mod world;
 
 pub use asset::LibraryBuilder;

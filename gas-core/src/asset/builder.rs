@@ -68,7 +68,7 @@ impl LibraryBuilder {
         if text.len() as u64 > limits::FILE_BYTES {
             self.problems.push(files::too_large(&name));
         } else {
-            self.files.push(SourceFile { name, text, layer });
+            self.files.push(SourceFile { name, text, layer, is_on_disk: false });
         }
         self
     }
@@ -106,7 +106,7 @@ impl LibraryBuilder {
             self.problems.extend(unreadable);
         }
         self.files.sort_by_key(|file| file.layer);
-        let library = Library::new(build(self.files, self.problems)?);
+        let library = Library::new(build(self.files, self.problems, None)?);
         Ok(self.base.map_or_else(|| library.clone(), |base| library.bound_as(&base)))
     }
 }

@@ -331,6 +331,7 @@ impl Compiler<'_> {
             }
             _ if shape.ends_with("(Ability)") => Some(self.ask_about_ability(actor, name, &arguments[0], text)),
             _ => self.tag_argument(&arguments[0], text).map(|tag| {
+                self.report.seen.call(text.span(&arguments[0].range), method);
                 let (query, kind, read) = match method {
                     "has" => (TagQuery::Has, Type::Boolean, Read::Tag(tag)),
                     "has_exact" => (TagQuery::HasExact, Type::Boolean, Read::ExactTag(tag)),

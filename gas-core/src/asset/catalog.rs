@@ -30,6 +30,7 @@ pub(super) type Section = BTreeMap<Rc<str>, Entry>;
 #[derive(Debug, Default)]
 pub(super) struct Catalog {
     pub names: AllNames,
+    pub declared_tags: Vec<Word>,
     pub attributes: Section,
     pub sets: Section,
     pub curves: Section,
@@ -77,16 +78,21 @@ impl Catalog {
                 report.error(version.span, format!("this gas reads `version` 1, not {}", version.described()));
             }
 
-            let declared = report.words(file.get("tags"));
-            tags.extend(declared.iter().filter(|tag| report.check_name(tag, true)).map(|tag| tag.text.to_string()));
+            for tag in report.words(file.get("tags")) {
+                if report.check_name(&tag, true) {
+                    report.seen.name(Kind::Tag, &tag);
+                    tags.insert(tag.text.to_string());
+                    catalog.declared_tags.push(tag);
+                }
+            }
             catalog.add_file(&file, sources, report);
         }
         for set in catalog.sets.values() {
             add(&mut catalog.attributes, set.fields.get("attributes"), "an attribute", attributes::FIELDS, report);
         }
-        inherit(&mut catalog.effects, "effect", false, report);
-        inherit(&mut catalog.abilities, "ability", false, report);
-        inherit(&mut catalog.archetypes, "archetype", true, report);
+        inherit(&mut catalog.effects, Kind::Effect, report);
+        inherit(&mut catalog.abilities, Kind::Ability, report);
+        inherit(&mut catalog.archetypes, Kind::Archetype, report);
         let with_cooldown = catalog.abilities.values().filter(|ability| ability.fields.get("cooldown").is_some());
         let cooldowns: Vec<String> = with_cooldown.map(|ability| cooldown_name(&ability.name.text)).collect();
         for clash in cooldowns.iter().filter_map(|name| catalog.effects.remove(name.as_str())) {
@@ -187,15 +193,16 @@ fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static
     }
 }
 
-fn inherit(section: &mut Section, kind: &str, appends_lists: bool, report: &mut Report) {
+fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
+    let appends_lists = kind == Kind::Archetype;
     let mut parents = BTreeMap::new();
     let mut orphans = Vec::new();
     for entry in section.values() {
         let Some(item) = entry.fields.get("extends") else { continue };
-        match report.text(item) {
+        match report.text(item).inspect(|parent| report.seen.name(kind, parent)) {
             Some(parent) if section.contains_key(&parent.text) => _ = parents.insert(entry.name.text.clone(), parent),
             parent => {
-                parent.map(|parent| report.unknown(kind, &parent, section.keys().map(|name| &**name)));
+                parent.map(|parent| report.unknown(kind.noun(), &parent, section.keys().map(|name| &**name)));
                 orphans.push(entry.name.text.clone());
             }
         }

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Location, SourceFile, Span};
 use crate::limits;
 
 /// The files that could be read, and a diagnostic for each path that could not.
-pub(super) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Vec<Diagnostic>) {
+pub(crate) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Vec<Diagnostic>) {
     let (mut files, mut problems, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     for root in paths {
         let mut found = false;
@@ -76,7 +76,7 @@ fn read_one(path: &Path) -> Result<SourceFile, Box<Diagnostic>> {
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     let unreadable = text.find(|character| character == '\0' || (damaged && character == char::REPLACEMENT_CHARACTER));
-    let file = SourceFile { name, text: text.into_owned(), layer: 0 };
+    let file = SourceFile { name, text: text.into_owned(), layer: 0, is_on_disk: true };
     let Some(at) = unreadable else { return Ok(file) };
     let location = Location::new(&[Arc::new(file)], Span { file: 0, start: at as u32, end: at as u32 });
     let problem = Diagnostic::new("this file is not UTF-8, nor UTF-16 with a byte-order mark", Some(location));

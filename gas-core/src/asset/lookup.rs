@@ -3,17 +3,18 @@
 use super::Compiler;
 use super::tree::{Item, Word};
 use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, EffectIx, ExtensionIx, GraphIx, SetIx, TagIx};
-use crate::library::AttributeKind;
+use crate::library::{AttributeKind, Kind};
 use crate::tag::TagSet;
 
 macro_rules! lookups {
-    ($($id:ident $table:ident $kind:literal: $named:ident $(, $item:ident)?;)*) => {
+    ($($id:ident $table:ident $kind:ident: $named:ident $(, $item:ident)?;)*) => {
         impl Compiler<'_> {$(
             pub(super) fn $named(&mut self, name: &Word) -> Option<$id> {
                 let names = &self.catalog.names.$table;
                 let id = names.id(&name.text);
+                self.report.seen.name(Kind::$kind, name);
                 if id.is_none() {
-                    self.report.unknown($kind, name, names.iter().map(|(_, name)| name));
+                    self.report.unknown(Kind::$kind.noun(), name, names.iter().map(|(_, name)| name));
                 }
                 id
             }
@@ -26,14 +27,14 @@ macro_rules! lookups {
 }
 
 lookups! {
-    TagIx tags "tag": tag_named, tag;
-    AttributeIx attributes "attribute": attribute_named, attribute;
-    SetIx sets "attribute set": set_named, set;
-    EffectIx effects "effect": effect_named, effect;
-    AbilityIx abilities "ability": ability_named, ability;
-    ArchetypeIx archetypes "archetype": archetype_named, archetype;
-    GraphIx graphs "graph": graph_named, graph;
-    ExtensionIx extensions "extension": extension_named;
+    TagIx tags Tag: tag_named, tag;
+    AttributeIx attributes Attribute: attribute_named, attribute;
+    SetIx sets AttributeSet: set_named, set;
+    EffectIx effects Effect: effect_named, effect;
+    AbilityIx abilities Ability: ability_named, ability;
+    ArchetypeIx archetypes Archetype: archetype_named, archetype;
+    GraphIx graphs Graph: graph_named, graph;
+    ExtensionIx extensions Extension: extension_named;
 }
 
 impl Compiler<'_> {

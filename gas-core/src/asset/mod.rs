@@ -24,6 +24,7 @@ mod script;
 mod shapes;
 mod signals;
 mod steps;
+mod survey;
 mod tables;
 mod talents;
 mod tree;
@@ -44,14 +45,20 @@ use crate::library::{Definitions, Keys, Kind};
 
 use crate::limits;
 use crate::tag::TagSet;
+use crate::tools::Index;
 pub use builder::LibraryBuilder;
 use catalog::Catalog;
+pub(crate) use files::read as read_files;
 use report::Report;
 
-fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Definitions, LoadError> {
+pub(crate) fn build(
+    files: Vec<SourceFile>,
+    mut diagnostics: Vec<Diagnostic>,
+    index: Option<&mut Index>,
+) -> Result<Definitions, LoadError> {
     let files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
     let mut report = Report::default();
-    report.incomplete = !diagnostics.is_empty();
+    (report.incomplete, report.seen.wanted) = (!diagnostics.is_empty(), index.is_some());
     let mut trees = Vec::new();
     for (index, file) in (0..).zip(&files) {
         match tree::parse(index, &file.text) {
@@ -64,7 +71,11 @@ fn build(files: Vec<SourceFile>, mut diagnostics: Vec<Diagnostic>) -> Result<Def
         }
     }
     let catalog = Catalog::new(&trees, &files, &mut report);
-    let (definitions, report) = compile(&catalog, &files, &report);
+    let (definitions, mut report) = compile(&catalog, &files, &report);
+    if let Some(index) = index {
+        index.files = files.clone();
+        std::mem::take(&mut report.seen).fill(index, &catalog, &trees);
+    }
     diagnostics.extend(report.into_diagnostics(&files));
     if !diagnostics.is_empty() {
         return Err(LoadError { diagnostics });

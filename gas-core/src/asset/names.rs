@@ -11,7 +11,7 @@ use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Expression, Form, Reference};
 use crate::formula::{ActorQuery, Context, EventField, Formula, Node, Scalar, Type, Variable};
 use crate::id::{AttributeIx, CurveIx, Id, NodeIx};
-use crate::library::{AttributeKind, SignalKind};
+use crate::library::{AttributeKind, Kind, SignalKind};
 use crate::limits;
 
 pub(super) const ACTOR_FIELDS: [&str; 3] = ["team", "owner", "position"];
@@ -183,7 +183,10 @@ impl Compiler<'_> {
         }
         let actor = self.expect(of, Type::Actor);
         match (&*name.text, attribute) {
-            (_, Some(attribute)) => self.attribute_value(actor, attribute, false, span),
+            (_, Some(attribute)) => {
+                self.report.seen.name(Kind::Attribute, name);
+                self.attribute_value(actor, attribute, false, span)
+            }
             ("team", _) => self.typed(Node::OfActor(ActorQuery::Team, actor), Type::Number, span),
             ("owner", _) => self.typed(Node::OfActor(ActorQuery::Owner, actor), Type::Actor, span),
             ("position", _) => self.position_of(Typed { node: actor, span, ..of }),
@@ -283,6 +286,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn call_curve(&mut self, name: &Word, arguments: &[Expression], text: Text, span: Span) -> Typed {
+        self.report.seen.name(Kind::Curve, name);
         let [x] = arguments else {
             return self.mistake(span, format!("the curve `{0}` is written `{0}(x)`", name.text));
         };
@@ -303,6 +307,7 @@ impl Compiler<'_> {
         let function = &self.catalog.functions[&name.text];
         let params = self.report.words(function.fields.get("params"));
         self.used_functions.insert(name.text.clone());
+        self.report.seen.name(Kind::Function, name);
         if params.len() != arguments.len() {
             let shape = params.iter().map(|param| &*param.text).collect::<Vec<_>>().join(", ");
             let shape = if params.is_empty() { shape } else { format!("({shape})") };

@@ -139,6 +139,10 @@ impl Compiler<'_> {
     pub(super) fn figure(&mut self, reference: &Reference, text: Text, span: Span) -> Option<Typed> {
         let described = self.scope.described.clone()?;
         let (of, name) = (self.quoted_by(reference, &described)?, reference.name.as_str());
+        if let Some((owner, written)) = reference.of.as_ref().and_then(|it| Some((it.dotted_name()?, &it.range))) {
+            let kind = if let Quoted::Ability { .. } = of { Kind::Ability } else { Kind::Effect };
+            self.report.seen.name(kind, &text.word(&owner, written));
+        }
         let attribute = match reference.arguments.as_deref() {
             None => None,
             Some([argument]) => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::survey::Sightings;
 use super::tree::Word;
 use crate::diagnostic::{Diagnostic, Location, SourceFile, Span, closest};
 use crate::limits;
@@ -37,6 +38,8 @@ pub(super) struct Report {
     pub unparsed: Vec<Arc<SourceFile>>,
     /// A file could not be read at all, so any name may be defined there.
     pub incomplete: bool,
+    /// They belong to the attempt that made the mistakes.
+    pub seen: Sightings,
 }
 
 pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {

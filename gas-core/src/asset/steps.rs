@@ -7,7 +7,7 @@ use super::tree::{Item, Word};
 use super::{Compiler, Hint, actions, script, signals, waits};
 use crate::diagnostic::Span;
 use crate::formula::{Context, Formula, Node, Type, Variable};
-use crate::library::{Area, Commit, Pc, Selection, SignalKind, Step};
+use crate::library::{Area, Commit, Kind, Pc, Selection, SignalKind, Step};
 use crate::limits;
 use crate::num::Num;
 
@@ -80,7 +80,11 @@ impl Compiler<'_> {
                     self.report.error(item.span, format!("this step comes after `{}`, so it never runs", end.text));
                 problem.note("the steps stop here", end.span);
             }
+            let first = self.pc();
             last = self.step(item);
+            if first < self.pc() {
+                self.report.seen.step(list?.span, item.span, (self.scope.place != Place::Unused).then_some(first));
+            }
         }
         self.scope.nesting -= 1;
         last
@@ -415,6 +419,7 @@ impl Compiler<'_> {
             return None;
         };
         self.used_routines.insert(name.text.clone());
+        self.report.seen.name(Kind::Routine, &name);
         let (params, mut bindings) = (self.report.words(routine.fields.get("params")), Vec::new());
         let names: Vec<&str> = params.iter().map(|param| &*param.text).collect();
         for (nth, value) in self.given_values(&fields, &name, &names, names.len()) {

@@ -1,0 +1,133 @@
+//! Noting where names stand while a library compiles, for an [`Index`].
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::catalog::{Catalog, Entry, cooldown_name};
+use super::tree::{Item, Shape, Word};
+use crate::diagnostic::Span;
+use crate::library::{Kind, Name, Pc};
+use crate::tools::{Index, Mention, StepList, Symbol};
+
+/// What is inherited or written out is met many times, but stands in one place.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sightings {
+    /// A game has no use for them.
+    pub wanted: bool,
+    names: BTreeMap<(Span, Kind), Rc<str>>,
+    calls: BTreeMap<Span, Name>,
+    /// By list, and then by step.
+    steps: BTreeMap<Span, BTreeMap<Span, Vec<Pc>>>,
+}
+
+impl Sightings {
+    pub fn name(&mut self, kind: Kind, name: &Word) {
+        if self.wanted {
+            self.names.insert((name.span, kind), name.text.clone());
+        }
+    }
+
+    /// The call that asks about the tag at `span`.
+    pub fn call(&mut self, span: Span, call: &str) {
+        if self.wanted {
+            self.calls.insert(span, call.into());
+        }
+    }
+
+    /// `first` is absent if nothing could take it here.
+    pub fn step(&mut self, list: Span, step: Span, first: Option<Pc>) {
+        if self.wanted {
+            self.steps.entry(list).or_default().entry(step).or_default().extend(first);
+        }
+    }
+
+    /// The index has its files already.
+    pub fn fill(self, index: &mut Index, catalog: &Catalog, trees: &[Item]) {
+        index.symbols = symbols(index, catalog);
+        let mut walk = Walk { index, bodies: BTreeMap::new(), sightings: &self, mentions: Vec::new() };
+        walk.bodies = (walk.index.symbols.iter().zip(0..)).filter_map(|(it, at)| Some((it.body?, at))).collect();
+        trees.iter().for_each(|tree| walk.visit(tree, Surroundings::default()));
+        index.mentions = walk.mentions;
+        index.step_lists = self.steps.into_values().map(|steps| StepList { steps: Vec::from_iter(steps) }).collect();
+    }
+}
+
+fn without_quotes(index: &Index, span: Span) -> Span {
+    let written = index.text(span);
+    match (written.find('"'), written.rfind('"')) {
+        (Some(open), Some(close)) if open < close => span.part(open + 1..close),
+        _ => span,
+    }
+}
+
+fn symbols(index: &Index, catalog: &Catalog) -> Vec<Symbol> {
+    let mut symbols = BTreeMap::new();
+    let mut add = |kind, name: &str, span, entry: Option<&Entry>, is_implied| {
+        let description = entry.and_then(|entry| match &entry.fields.get("description")?.shape {
+            Shape::Text(text) => Some(text.to_string()),
+            _ => None,
+        });
+        let (span, body) = (without_quotes(index, span), entry.map(|entry| entry.text));
+        let symbol = Symbol { kind, name: name.into(), span, body, description, is_implied };
+        symbols.entry((kind, symbol.name.clone())).or_insert(symbol);
+    };
+    for (kind, section) in catalog.sections().into_iter().chain([(Kind::Scenario, &catalog.scenarios)]) {
+        section.values().for_each(|entry| add(kind, &entry.name.text, entry.name.span, Some(entry), false));
+    }
+    let parents = |tag: &str| Vec::from_iter(tag.match_indices('.').map(|(at, _)| tag[..at].to_owned()));
+    for ability in catalog.abilities.values().filter(|ability| ability.fields.get("cooldown").is_some()) {
+        let name = cooldown_name(&ability.name.text);
+        add(Kind::Effect, &name, ability.name.span, None, true);
+        parents(&name).iter().chain([&name]).for_each(|tag| add(Kind::Tag, tag, ability.name.span, None, true));
+    }
+    catalog.declared_tags.iter().for_each(|tag| add(Kind::Tag, &tag.text, tag.span, None, false));
+    for tag in &catalog.declared_tags {
+        parents(&tag.text).iter().for_each(|parent| add(Kind::Tag, parent, tag.span, None, false));
+    }
+    symbols.into_values().collect()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Surroundings<'t> {
+    owner: Option<usize>,
+    group: &'t str,
+    field: &'t str,
+}
+
+struct Walk<'w> {
+    index: &'w Index,
+    bodies: BTreeMap<Span, usize>,
+    sightings: &'w Sightings,
+    mentions: Vec<Mention>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, item: &Item, around: Surroundings<'_>) {
+        let around = Surroundings { owner: self.bodies.get(&item.span).copied().or(around.owner), ..around };
+        match &item.shape {
+            Shape::List(items) => items.iter().for_each(|item| self.visit(item, around)),
+            Shape::Map(entries) => {
+                entries.iter().flat_map(|(key, value)| [key, value]).for_each(|item| self.visit(item, around))
+            }
+            Shape::Group(group) => {
+                let around = Surroundings { group: group.name.as_ref().map_or("", |name| &name.text), ..around };
+                group.items.iter().for_each(|item| self.visit(item, around));
+                for (name, item) in &group.fields {
+                    self.visit(item, Surroundings { field: &name.text, ..around });
+                }
+            }
+            Shape::Text(_) => self.note_names_in(item.span, around),
+            _ => {}
+        }
+    }
+
+    fn note_names_in(&mut self, text: Span, Surroundings { owner, group, field }: Surroundings<'_>) {
+        let bound = |start| (Span { start, end: 0, ..text }, Kind::Tag);
+        for (&(span, kind), name) in self.sightings.names.range(bound(text.start)..bound(text.end)) {
+            let Some(symbol) = self.index.find(kind, name) else { continue };
+            let call = self.sightings.calls.get(&span).cloned().unwrap_or_default();
+            let span = without_quotes(self.index, span);
+            self.mentions.push(Mention { symbol, span, owner, group: group.into(), field: field.into(), call });
+        }
+    }
+}

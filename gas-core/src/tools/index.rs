@@ -1,0 +1,80 @@
+//! Where each name of a library is defined and used.
+
+use std::sync::Arc;
+
+use super::{Kind, Span};
+use crate::diagnostic::{Location, SourceFile};
+use crate::library::{Name, Pc};
+
+/// A definition, or a tag.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    /// Never [`Kind::Variable`].
+    pub kind: Kind,
+    /// In full.
+    pub name: String,
+    /// Its name where it is defined, without quotes. A tag has its first declaration, or that of a child.
+    pub span: Span,
+    /// Its `( )`. A tag has none.
+    pub body: Option<Span>,
+    /// As it is written.
+    pub description: Option<String>,
+    /// It is an ability's cooldown, as an effect or a tag, or the parent of those. `span` is the ability's name.
+    pub is_implied: bool,
+}
+
+/// One use of a name, or one declaration of a tag.
+#[derive(Clone, Debug)]
+pub struct Mention {
+    /// Its place in [`Index::symbols`].
+    pub symbol: usize,
+    /// The name, without quotes.
+    pub span: Span,
+    /// The innermost definition that it is written in. A file's `tags`, `renames` and `allow` are in none.
+    pub owner: Option<usize>,
+    /// The innermost `Name(..)` since the last `( )` without a name: `Apply`, `Event`. It may be empty.
+    pub group: Name,
+    /// The innermost field: `effect`, `grants_tags`.
+    pub field: Name,
+    /// For a tag in a formula, the call that asks about it: `has`, `effects`. It may be empty.
+    pub call: Name,
+}
+
+/// A list of steps as it is written, and the first instruction of each step in each place that it is written out.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StepList {
+    pub steps: Vec<(Span, Vec<Pc>)>,
+}
+
+/// Where each name of a library is defined and used.
+#[derive(Clone, Debug, Default)]
+pub struct Index {
+    pub(crate) files: Vec<Arc<SourceFile>>,
+    /// By kind, and then by name.
+    pub symbols: Vec<Symbol>,
+    /// By file, and then by place.
+    pub mentions: Vec<Mention>,
+    pub(crate) step_lists: Vec<StepList>,
+}
+
+impl Index {
+    /// The name and text of each file, in the order that spans count them. Lines end in `\n` alone.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
+    }
+
+    /// What is written there.
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file as usize].text[span.range()]
+    }
+
+    /// For a message.
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(&self.files, span)
+    }
+
+    /// Its place in [`Index::symbols`].
+    pub fn find(&self, kind: Kind, name: &str) -> Option<usize> {
+        self.symbols.binary_search_by(|symbol| (symbol.kind, symbol.name.as_str()).cmp(&(kind, name))).ok()
+    }
+}

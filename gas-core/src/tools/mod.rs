@@ -1,0 +1,52 @@
+//! What the `gas` command is built on. None of it is promised to stay.
+
+mod index;
+
+use std::path::PathBuf;
+
+pub use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
+pub use crate::id::Kind;
+use crate::{Library, asset};
+pub(crate) use index::StepList;
+pub use index::{Index, Mention, Symbol};
+
+/// A load that also notes where each name stands. It does so in spite of mistakes, in the files that parse.
+pub struct Survey {
+    /// As [`Library::load_all`] gives it.
+    pub library: Result<Library, LoadError>,
+    /// The names.
+    pub index: Index,
+}
+
+/// The name and text of each asset file under `paths`, and a diagnostic for each that cannot be read.
+pub fn read_files(paths: &[PathBuf]) -> (Vec<(String, String)>, Vec<Diagnostic>) {
+    let (files, problems) = asset::read_files(paths.iter().cloned());
+    (files.into_iter().map(|file| (file.name, file.text)).collect(), problems)
+}
+
+impl Survey {
+    fn new(files: Vec<SourceFile>, problems: Vec<Diagnostic>) -> Self {
+        let mut index = Index::default();
+        Self { library: asset::build(files, problems, Some(&mut index)).map(Library::new), index }
+    }
+
+    /// Of files and folders.
+    pub fn of_paths(paths: &[PathBuf]) -> Self {
+        let (files, problems) = asset::read_files(paths.iter().cloned());
+        Self::new(files, problems)
+    }
+
+    /// Of files as an editor has them, each named by its path.
+    pub fn of_texts(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        let file = |(name, text)| SourceFile { name, text, layer: 0, is_on_disk: true };
+        Self::new(files.into_iter().map(file).collect(), Vec::new())
+    }
+}
+
+impl Index {
+    /// Of a library that is loaded already, which costs as much again.
+    pub fn of(library: &Library) -> Self {
+        Survey::new(library.0.files.iter().map(|file| SourceFile::clone(file)).collect(), Vec::new()).index
+    }
+}
