@@ -1,20 +1,59 @@
 //! `gas check`.
 
-use std::io::{self, Write};
+use std::io::Write;
 
-use gas_core::{AbilityId, ArchetypeId, AttributeId, EffectId, Library};
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use gas_core::tools::{LINTS, Survey};
+use gas_core::{AbilityId, ArchetypeId, AttributeId, EffectId};
 
-use crate::{GOOD, complain};
+use crate::{Assets, ERROR, Error, GOOD, complain};
 
-pub fn check(library: &Library, out: &mut impl Write) -> io::Result<()> {
-    library.warnings().iter().for_each(|warning| complain(format_args!("{warning:#}\n")));
-    let counts = [
-        (library.all::<AttributeId>().count(), "attribute", "attributes"),
-        (library.all::<EffectId>().count(), "effect", "effects"),
-        (library.all::<AbilityId>().count(), "ability", "abilities"),
-        (library.all::<ArchetypeId>().count(), "archetype", "archetypes"),
-        (library.scenarios().count(), "scenario", "scenarios"),
-    ];
-    let counts = counts.map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }));
-    writeln!(out, "{GOOD}ok{GOOD:#}: {}", counts.join(", "))
+const SHOWN_WARNINGS: usize = 100;
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Check {
+    #[command(flatten)]
+    pub assets: Assets,
+    /// Exit with 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Leave out every warning of this kind
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = PossibleValuesParser::new(LINTS))]
+    allow: Vec<String>,
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+impl Check {
+    /// Returns whether no warning was denied.
+    pub fn check(&self, out: &mut impl Write) -> Result<bool, Error> {
+        let survey = Survey::of_paths(&self.assets.paths);
+        let warnings = survey.warnings_except(&Vec::from_iter(self.allow.iter().map(String::as_str)));
+        let library = survey.library?;
+        warnings.iter().take(SHOWN_WARNINGS).for_each(|warning| complain(format_args!("{warning:#}\n")));
+        let shown = if warnings.len() > SHOWN_WARNINGS {
+            format!(", of which {SHOWN_WARNINGS} are shown")
+        } else {
+            String::new()
+        };
+        let warned = counted(warnings.len(), "warning", "warnings") + &shown;
+        if self.deny_warnings && !warnings.is_empty() {
+            complain(format_args!("{ERROR}error{ERROR:#}: --deny-warnings refuses {warned}"));
+            return Ok(false);
+        }
+        let counts = [
+            counted(library.all::<AttributeId>().count(), "attribute", "attributes"),
+            counted(library.all::<EffectId>().count(), "effect", "effects"),
+            counted(library.all::<AbilityId>().count(), "ability", "abilities"),
+            counted(library.all::<ArchetypeId>().count(), "archetype", "archetypes"),
+            counted(library.scenarios().count(), "scenario", "scenarios"),
+        ];
+        let warned = if warnings.is_empty() { String::new() } else { format!("; {warned}") };
+        writeln!(out, "{GOOD}ok{GOOD:#}: {}{warned}", counts.join(", "))?;
+        Ok(true)
+    }
 }

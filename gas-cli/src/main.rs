@@ -1,90 +1,29 @@
 //! The `gas` command.
 
 mod check;
+mod columns;
+mod commands;
 mod json;
 mod net;
 mod new;
 mod replay;
 mod run;
+mod sim;
 mod snapshot;
+mod spreadsheet;
+mod table;
 mod test;
 mod views;
+mod watch;
 
 use std::io::{self, Write};
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser};
+use commands::Arguments;
 use gas_core::{Library, LoadError, PlayOptions, Scenario, UnknownName};
-
-/// Check, test and run gameplay abilities written in RON.
-#[derive(Parser)]
-#[command(
-    name = "gas",
-    version,
-    after_help = "Exits 0 when all is well, 1 when a scenario fails or a replay or a match diverges, 2 for a load or usage error or a damaged file."
-)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Write a small library to start from
-    New {
-        /// The folder for it, which is made if need be. Nothing in it is overwritten
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-    /// Load the assets and report every mistake
-    Check(Assets),
-    /// Play the scenarios and say which pass
-    Test {
-        #[command(flatten)]
-        play: Play,
-        /// Also compare each timeline with the one stored in this folder
-        #[arg(long, value_name = "DIR")]
-        snapshots: Option<PathBuf>,
-        /// Store the timelines instead of comparing them
-        #[arg(long, requires = "snapshots")]
-        bless: bool,
-        /// After every step, and every tick of --rate, also save, load, rewind and replay, and compare
-        #[arg(long)]
-        sync: bool,
-    },
-    /// Play the scenarios and print what happens, and why
-    Run {
-        #[command(flatten)]
-        play: Play,
-        /// Print one JSON object for each event
-        #[arg(long)]
-        json: bool,
-        /// Also write a replay of the scenario to this file
-        #[arg(long, value_name = "FILE")]
-        record: Option<PathBuf>,
-    },
-    /// Play a replay, print what happens, and check it against its checksums
-    Replay {
-        #[command(flatten)]
-        assets: Assets,
-        /// The replay, from `gas run --record` or from a game
-        #[arg(long, value_name = "FILE")]
-        file: PathBuf,
-        /// Print one JSON object for each event
-        #[arg(long)]
-        json: bool,
-    },
-    /// Play a scenario under lag, and show what each machine ends with
-    Net(net::Net),
-    /// Print a save as RON
-    Show {
-        /// The save, from a game
-        #[arg(value_name = "FILE")]
-        file: PathBuf,
-    },
-}
 
 #[derive(Args)]
 struct Assets {
@@ -133,7 +72,7 @@ enum Error {
 }
 
 impl Error {
-    fn file(action: &str, path: &std::path::Path, error: &dyn std::error::Error) -> Self {
+    fn file(action: &str, path: &Path, error: &dyn std::error::Error) -> Self {
         Self::Usage(format!("cannot {action} `{}`: {error}", path.display()))
     }
 }
@@ -190,31 +129,18 @@ impl<W: Write> Write for Output<W> {
     }
 }
 
+fn warn(message: impl std::fmt::Display) {
+    complain(format_args!("{WARNING}warning{WARNING:#}: {message}"));
+}
+
 /// Nothing more can be said if standard error is gone, so a failure to write is let pass.
 fn complain(message: impl std::fmt::Display) {
     let _ = anstream::stderr().write_all(format!("{message}\n").as_bytes());
 }
 
-/// Returns whether every scenario passed.
-fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
-    let passed = match command {
-        Command::New { folder } => new::new(folder, out).map(|()| true)?,
-        Command::Check(assets) => check::check(&assets.load()?, out).map(|()| true)?,
-        Command::Test { play, snapshots, bless, sync } => {
-            test::test(play, *sync, snapshots.as_deref().map(|folder| snapshot::Store { folder, bless: *bless }), out)?
-        }
-        Command::Run { play, json, record } => run::run(play, *json, record.as_deref(), out)?,
-        Command::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
-        Command::Net(net) => net.play(out)?,
-        Command::Show { file } => replay::show(file, out).map(|()| true)?,
-    };
-    out.flush()?;
-    Ok(passed)
-}
-
 fn main() -> ExitCode {
-    let mut out = io::BufWriter::new(Output { inner: anstream::stdout().lock(), closed: false });
-    match obey(&Arguments::parse().command, &mut out) {
+    let mut out = io::BufWriter::new(Output { inner: anstream::stdout(), closed: false });
+    match Arguments::parse().command.obey(&mut out) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {
             drop(out);
@@ -227,4 +153,20 @@ fn main() -> ExitCode {
 /// A scenario's name is free text, but must not break its line or steer the terminal.
 fn one_line(name: &str) -> String {
     name.replace(char::is_control, " ")
+}
+
+/// Refuses a name that would overwrite an asset, or be taken for one.
+fn check_output_name(path: &Path, library: Option<&Library>) -> Result<(), Error> {
+    let is_path =
+        |name: &str| Path::new(name).canonicalize().is_ok_and(|it| path.canonicalize().is_ok_and(|own| own == it));
+    let is_source = library.is_some_and(|library| library.sources().any(|(name, _)| is_path(name)));
+    if is_source || path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
+        return Err(Error::Usage(format!("`{}` is named as an asset file is; choose another name", path.display())));
+    }
+    Ok(())
+}
+
+fn write_file(path: &Path, library: Option<&Library>, bytes: &[u8]) -> Result<(), Error> {
+    check_output_name(path, library)?;
+    std::fs::write(path, bytes).map_err(|error| Error::file("write", path, &error))
 }

@@ -6,15 +6,11 @@ use std::path::Path;
 use gas_core::{AssetChange, ExtensionId, Library, Playback, PlaybackError, Replay, Save};
 
 use crate::run::print_timeline;
-use crate::{ERROR, Error, WARNING, complain};
+use crate::{ERROR, Error, complain, warn};
 
 /// A longer timeline is printed in pieces, each with its own column widths. A scenario's is never so long.
 const LINES_AT_ONCE: usize = 2_100_000;
 const LISTED_CHANGES: usize = 20;
-
-fn warn(message: impl std::fmt::Display) {
-    complain(format_args!("{WARNING}warning{WARNING:#}: {message}"));
-}
 
 fn report_changes(changes: &[AssetChange]) {
     if !changes.is_empty() {

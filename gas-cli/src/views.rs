@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use gas_core::{ActorId, ActorView, Library, Role, World};
 use gas_net::{PlayerView, Report};
-use unicode_width::UnicodeWidthStr;
 
+use crate::columns::aligned;
 use crate::{HEADING, one_line};
 
 /// For what a machine does not have.
@@ -74,13 +74,9 @@ pub fn print(report: &Report, names: &Names<'_>, out: &mut impl Write) -> io::Re
     let mut rows =
         vec![heading.into_iter().chain(report.players.iter().map(|player| names.machine(player))).collect::<Vec<_>>()];
     rows.extend(report.world.actors().flat_map(|actor| rows_of(actor.id(), &worlds, names)));
-    let widths: Vec<usize> =
-        (0..=worlds.len()).map(|nth| rows.iter().map(|row| row[nth].width()).max().unwrap_or(0)).collect();
-    for row in rows {
-        let line: String =
-            row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2)).collect();
+    for line in aligned(&rows) {
         let style = if line.starts_with(' ') { anstyle::Style::new() } else { HEADING };
-        writeln!(out, "{style}{}{style:#}", line.trim_end())?;
+        writeln!(out, "{style}{line}{style:#}")?;
     }
     writeln!(out)
 }

@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share.
 
 pub mod fight;
+pub mod generated;
 pub mod workloads;
 
 use std::num::NonZeroU32;

@@ -32,9 +32,38 @@ impl Folder {
         command
     }
 
+    /// For arguments without spaces.
+    pub fn line(&self, arguments: &str) -> Ran {
+        self.gas(&Vec::from_iter(arguments.split_whitespace()))
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
     pub fn gas(&self, arguments: &[&str]) -> Ran {
         let output = self.command(arguments).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Ran { code: output.status.code().unwrap(), out, err }
+    }
+}
+
+impl Ran {
+    /// The output of a run that had nothing to complain of.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!((self.code, self.err.as_str()), (0, ""));
+        self.out
+    }
+
+    #[track_caller]
+    pub fn refused_with(self, message: &str) {
+        assert!(
+            self.code == 2 && self.err.contains(message),
+            "no {message:?} in exit {}:\n{}{}",
+            self.code,
+            self.err,
+            self.out
+        );
     }
 }

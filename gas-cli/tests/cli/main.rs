@@ -1,5 +1,11 @@
 //! The `gas` binary, run as a designer runs it.
 
 mod command;
+mod coverage;
 mod folder;
 mod net;
+mod sheets;
+mod sim;
+mod table;
+mod warnings;
+mod watch;

@@ -120,7 +120,7 @@ impl Library {
     /// A builder that has this library's sources and extensions.
     pub fn to_builder(&self) -> LibraryBuilder {
         let files: Vec<SourceFile> = self.0.files.iter().map(|file| SourceFile::clone(file)).collect();
-        let patches = files.last().map_or(0, |file| file.layer);
+        let patches = files.iter().map(|file| file.layer).max().unwrap_or(0);
         LibraryBuilder { files, patches, base: Some(self.clone()), ..LibraryBuilder::default() }
     }
 

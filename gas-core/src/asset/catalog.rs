@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::report::Report;
 use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
-use super::{abilities, archetypes, attributes, effects, extensions, renames};
+use super::{abilities, archetypes, attributes, effects, extensions, renames, sheet};
 use crate::diagnostic::{SourceFile, Span};
 use crate::id::Names;
 use crate::library::{AllNames, Kind};
@@ -45,7 +45,7 @@ pub(super) struct Catalog {
     pub renames: renames::Declared,
 }
 
-const SECTIONS: [&str; 14] = [
+const SECTIONS: [&str; 15] = [
     "tags",
     "attribute_sets",
     "curves",
@@ -58,6 +58,7 @@ const SECTIONS: [&str; 14] = [
     "extensions",
     "scenarios",
     "renames",
+    "allow",
     "version",
     "description",
 ];
@@ -122,7 +123,7 @@ impl Catalog {
         let sections: [(&mut Section, &str, &str, &[&'static str]); 10] = [
             (&mut self.extensions, "extensions", "an extension", extensions::FIELDS),
             (&mut self.sets, "attribute_sets", "an attribute set", &["attributes", "reactions"]),
-            (&mut self.curves, "curves", "a curve", &["points", "interpolation"]),
+            (&mut self.curves, "curves", "a curve", &[&["points", "interpolation"][..], &sheet::FIELDS].concat()),
             (&mut self.functions, "functions", "a function", &["value", "params"]),
             (&mut self.routines, "routines", "a routine", &["steps", "params"]),
             (&mut self.effects, "effects", "an effect", effects::FIELDS),

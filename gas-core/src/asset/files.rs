@@ -11,29 +11,39 @@ use walkdir::{DirEntry, WalkDir};
 use crate::diagnostic::{Diagnostic, Location, SourceFile, Span};
 use crate::limits;
 
-/// The files that could be read, and a diagnostic for each path that could not.
-pub(crate) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Vec<Diagnostic>) {
-    let (mut files, mut problems, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+/// The asset files under `paths`, each once, and a diagnostic for each path that could not be searched.
+pub(crate) fn find(paths: impl Iterator<Item = PathBuf>) -> Vec<Result<PathBuf, Box<Diagnostic>>> {
+    let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
     for root in paths {
         let mut found = false;
         let visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
         for entry in WalkDir::new(&root).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
-            let outcome = match entry {
+            match entry {
                 Ok(entry) if entry.file_type().is_dir() => continue,
                 Ok(entry) if entry.depth() > 0 && !(is_asset(entry.path()) && entry.file_type().is_file()) => continue,
                 // A folder and a file in it may both be named.
-                Ok(entry) if !seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) => {
-                    Ok(())
-                }
-                Ok(entry) => read_one(entry.path()).map(|file| files.push(file)),
+                Ok(entry) if !seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) => {}
+
+                Ok(entry) => files.push(Ok(entry.into_path())),
                 Err(error) if error.depth() > 0 && is_no_loss(&error) => continue,
-                Err(error) => Err(unreadable(error.path().unwrap_or(&root), error.io_error())),
-            };
+                Err(error) => files.push(Err(unreadable(error.path().unwrap_or(&root), error.io_error()))),
+            }
             found = true;
-            problems.extend(outcome.err().map(|problem| *problem));
         }
         if !found {
-            problems.push(Diagnostic::new(format!("there are no .ron files in `{}`", root.display()), None));
+            files.push(Err(Diagnostic::new(format!("there are no .ron files in `{}`", root.display()), None).into()));
+        }
+    }
+    files
+}
+
+/// The files that could be read, and a diagnostic for each path that could not.
+pub(crate) fn read(paths: impl Iterator<Item = PathBuf>) -> (Vec<SourceFile>, Vec<Diagnostic>) {
+    let (mut files, mut problems) = (Vec::new(), Vec::new());
+    for path in find(paths) {
+        match path.and_then(|path| read_one(&path)) {
+            Ok(file) => files.push(file),
+            Err(problem) => problems.push(*problem),
         }
     }
     (files, problems)
@@ -68,15 +78,25 @@ pub(super) fn too_large(name: &str) -> Diagnostic {
     )
 }
 
-fn read_one(path: &Path) -> Result<SourceFile, Box<Diagnostic>> {
+/// With whether any of its bytes are no text.
+fn decode(path: &Path) -> Result<(SourceFile, bool), Box<Diagnostic>> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
     if read.map_err(|error| unreadable(path, Some(&error)))? as u64 > limits::FILE_BYTES {
         return Err(too_large(&name).into());
     }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    let unreadable = text.find(|character| character == '\0' || (damaged && character == char::REPLACEMENT_CHARACTER));
-    let file = SourceFile { name, text: text.into_owned(), layer: 0, is_on_disk: true };
+    Ok((SourceFile { name, text: text.into_owned(), layer: 0, is_on_disk: true }, damaged))
+}
+
+/// A cell that is not UTF-8 matters only if a curve reads it.
+pub(super) fn read_sheet(path: &Path) -> Result<SourceFile, String> {
+    decode(path).map(|(file, _)| file).map_err(|problem| problem.message)
+}
+
+fn read_one(path: &Path) -> Result<SourceFile, Box<Diagnostic>> {
+    let (file, damaged) = decode(path)?;
+    let unreadable = file.text.find(|it| it == '\0' || (damaged && it == char::REPLACEMENT_CHARACTER));
     let Some(at) = unreadable else { return Ok(file) };
     let location = Location::new(&[Arc::new(file)], Span { file: 0, start: at as u32, end: at as u32 });
     let problem = Diagnostic::new("this file is not UTF-8, nor UTF-16 with a byte-order mark", Some(location));

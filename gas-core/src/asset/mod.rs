@@ -2,6 +2,7 @@
 
 mod abilities;
 mod actions;
+mod allow;
 mod archetypes;
 mod attributes;
 mod builder;
@@ -13,6 +14,7 @@ mod extensions;
 mod files;
 mod formula;
 mod live;
+mod locate;
 mod lookup;
 mod names;
 mod notes;
@@ -22,6 +24,7 @@ mod report;
 mod scope;
 mod script;
 mod shapes;
+mod sheet;
 mod signals;
 mod steps;
 mod survey;
@@ -48,7 +51,8 @@ use crate::tag::TagSet;
 use crate::tools::Index;
 pub use builder::LibraryBuilder;
 use catalog::Catalog;
-pub(crate) use files::read as read_files;
+pub(crate) use files::{find as find_files, read as read_files};
+pub(crate) use locate::{after, locate};
 use report::Report;
 
 pub(crate) fn build(
@@ -56,12 +60,19 @@ pub(crate) fn build(
     mut diagnostics: Vec<Diagnostic>,
     index: Option<&mut Index>,
 ) -> Result<Definitions, LoadError> {
-    let files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
+    let mut files: Vec<Arc<SourceFile>> = files.into_iter().map(|file| Arc::new(normalized(file))).collect();
     let mut report = Report::default();
     (report.incomplete, report.seen.wanted) = (!diagnostics.is_empty(), index.is_some());
-    let mut trees = Vec::new();
-    for (index, file) in (0..).zip(&files) {
-        match tree::parse(index, &file.text) {
+    let parsed: Vec<_> = (0..).zip(&files).map(|(place, file)| tree::parse(place, &file.text)).collect();
+    let sheets = sheet::find(parsed.iter().flatten().flatten(), &mut files);
+    let (mut trees, are_sheets): (_, BTreeSet<_>) = (Vec::new(), sheets.values().flatten().collect());
+    for ((place, file), parsed) in (0..).zip(&files).zip(parsed) {
+        match parsed {
+            _ if are_sheets.contains(&place) => {}
+            Err(error) if file.name.to_lowercase().ends_with(".csv") => {
+                let problem = report.error(error.span, "no curve reads this spreadsheet");
+                problem.help("name it in a curve, as in `curves: {\"Damage\": (file: \"levels.csv\")}`");
+            }
             Ok(tree) => trees.extend(tree),
             Err(error) => {
                 let problem = report.error(error.span, error.message);
@@ -70,10 +81,12 @@ pub(crate) fn build(
             }
         }
     }
-    let catalog = Catalog::new(&trees, &files, &mut report);
+    let mut catalog = Catalog::new(&trees, &files, &mut report);
+    sheet::fill(&mut catalog.curves, &sheets, &files, &mut report);
+    let allowed = allow::read(&trees, &catalog, &mut report);
     let (definitions, mut report) = compile(&catalog, &files, &report);
     if let Some(index) = index {
-        index.files = files.clone();
+        (index.files, index.allowed) = (files.clone(), allowed);
         std::mem::take(&mut report.seen).fill(index, &catalog, &trees);
     }
     diagnostics.extend(report.into_diagnostics(&files));
@@ -92,6 +105,13 @@ pub(crate) fn build(
     let mut definitions = Definitions { names: catalog.names, keys, files, manifest, fingerprint, ..definitions };
     definitions.note_secrets();
     Ok(definitions)
+}
+
+/// The spreadsheets that a file's curves name.
+pub(crate) fn sheets_of(file: SourceFile) -> Vec<std::path::PathBuf> {
+    let file = normalized(file);
+    let tree = file.text.contains("curves").then(|| tree::parse(0, &file.text).ok()).flatten().flatten();
+    tree.iter().flat_map(|tree| sheet::named_in(tree, &file)).collect()
 }
 
 /// With no byte-order mark, one kind of line ending, and one of those at the end.

@@ -62,6 +62,12 @@ impl Item {
         }
     }
 
+    /// Without a check of the others.
+    pub fn field(&self, name: &str) -> Option<&Item> {
+        let Shape::Group(group) = &self.shape else { return None };
+        group.fields.iter().find(|field| &*field.0.text == name).map(|field| &field.1)
+    }
+
     /// The name of `Name` or `Name(..)`.
     pub fn tag(&self) -> Option<&Word> {
         if let Shape::Group(group) = &self.shape { group.name.as_ref() } else { None }

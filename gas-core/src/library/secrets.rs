@@ -1,9 +1,10 @@
 //! What of a library the server keeps to itself, and the formulas that would give some of that away.
 
 use super::{Definitions, Kind, NetExecution, Program, Replication, Step, TriggerWhen, Verb, Visibility, Wait, When};
-use crate::diagnostic::{Diagnostic, Location};
+
 use crate::formula::{Context, Formula, Node, Variable};
 use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, NodeIx};
+use crate::tools::Warning;
 
 impl Definitions {
     pub fn is_local_only(&self, ability: Option<AbilityIx>) -> bool {
@@ -118,7 +119,7 @@ impl Definitions {
         found
     }
 
-    pub fn leaks(&self) -> Vec<Diagnostic> {
+    pub fn leaks(&self) -> Vec<Warning> {
         let of_the_rules = self.programs.iter().filter(|program| program.kind != Kind::Scenario);
         let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| self.travelling(program)))
             .filter_map(|(formula, what)| Some((self.sites[formula.site.0 as usize], self.secret_in(formula)?, what)))
@@ -129,8 +130,7 @@ impl Definitions {
             let name = self.names.attributes.name(attribute);
             let message = format!("`{name}` has `visibility: Server`, but {what} made from it is sent to clients");
             let help = "read it in a tick, a `Modify` or a condition instead, or change its `visibility`";
-            let location = Some(Location::new(&self.files, span));
-            Diagnostic { is_warning: true, help: Some(help.into()), ..Diagnostic::new(message, location) }
+            Warning { about: name.into(), span, message, help }
         };
         leaks.into_iter().map(warning).collect()
     }

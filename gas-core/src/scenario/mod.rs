@@ -44,6 +44,8 @@ pub struct PlayOptions {
     pub sync: bool,
     /// Make a replay.
     pub record: bool,
+    #[doc(hidden)]
+    pub cover: bool,
 }
 
 /// How a scenario went.
@@ -58,6 +60,8 @@ pub struct Outcome {
     pub measures: Vec<(String, Num)>,
     /// Its recording, if [`PlayOptions::record`] was set.
     pub replay: Option<Replay>,
+    #[doc(hidden)]
+    pub coverage: crate::tools::Coverage,
 }
 
 impl Outcome {

@@ -10,6 +10,7 @@ use crate::limits::{self, Limits};
 use crate::num::{Num, SCALE};
 use crate::save::{Part, Replay};
 use crate::sync::Checker;
+use crate::tools::Coverage;
 use crate::world::Library;
 use crate::world::{Command, Event, EventKind, LATEST, Refusal, Take, World};
 
@@ -38,6 +39,9 @@ fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
     let undrained_events = if options.sync { u32::MAX } else { options.limits.undrained_events };
     let library = &library.with_stand_ins();
     let mut world = World::unchecked(library, seed, Limits { undrained_events, ..options.limits });
+    if options.cover {
+        *world.coverage() = Coverage::new(&library.0);
+    }
     let assets = || Some(library.0.manifest.clone());
     let recording = options.record.then(|| Part { start: world.save(), assets: assets(), takes: Vec::new() });
     let sync = options.sync.then(|| (Checker::new(&mut world), Vec::new()));
@@ -54,13 +58,19 @@ pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> 
     while let Some(time) = player.go_on() {
         player.advance_to(time);
     }
+    player.outcome.coverage.add(player.world.coverage());
     Outcome { replay: player.recording.map(Replay::new), ..player.outcome }
 }
 
 impl Player {
     pub fn new(world: World, options: PlayOptions) -> Self {
-        let outcome =
-            Outcome { timeline: Timeline::new(&world), failures: Vec::new(), measures: Vec::new(), replay: None };
+        let outcome = Outcome {
+            timeline: Timeline::new(&world),
+            failures: Vec::new(),
+            measures: Vec::new(),
+            replay: None,
+            coverage: Coverage::default(),
+        };
         Self {
             library: world.library().clone(),
             options,
@@ -214,6 +224,9 @@ impl Player {
         let (mut faults, unexpected) = (Vec::new(), self.definition().is_some_and(|it| !it.expects_faults));
         for event in self.world.drain_events() {
             self.outcome.timeline.learn_names(&event);
+            if self.options.cover {
+                self.outcome.coverage.note_event(&event, &self.library.0);
+            }
             if let (EventKind::Fault(fault), true) = (&event.kind, unexpected) {
                 faults.push((*fault, event.time));
             }

@@ -1,5 +1,6 @@
 //! Where each name of a library is defined and used.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Kind, Span};
@@ -55,6 +56,8 @@ pub struct Index {
     /// By file, and then by place.
     pub mentions: Vec<Mention>,
     pub(crate) step_lists: Vec<StepList>,
+    /// By lint and name.
+    pub(crate) allowed: BTreeSet<(&'static str, String)>,
 }
 
 impl Index {

@@ -1,6 +1,11 @@
 //! What the `gas` command is built on. None of it is promised to stay.
 
+mod costs;
+mod coverage;
+mod figures;
 mod index;
+mod variation;
+mod warnings;
 
 use std::path::PathBuf;
 
@@ -8,8 +13,12 @@ pub use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
 pub use crate::id::Kind;
 use crate::{Library, asset};
+pub use coverage::{Coverage, Gap};
+pub use figures::{Figure, Values};
 pub(crate) use index::StepList;
 pub use index::{Index, Mention, Symbol};
+pub use warnings::LINTS;
+pub(crate) use warnings::Warning;
 
 /// A load that also notes where each name stands. It does so in spite of mistakes, in the files that parse.
 pub struct Survey {
@@ -23,6 +32,16 @@ pub struct Survey {
 pub fn read_files(paths: &[PathBuf]) -> (Vec<(String, String)>, Vec<Diagnostic>) {
     let (files, problems) = asset::read_files(paths.iter().cloned());
     (files.into_iter().map(|file| (file.name, file.text)).collect(), problems)
+}
+
+/// The asset files under `paths`, without reading them.
+pub fn asset_files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    asset::find_files(paths.iter().cloned()).into_iter().flatten().collect()
+}
+
+/// The spreadsheets that the assets under `paths` name, whether or not they exist.
+pub fn sheet_files(paths: &[PathBuf]) -> Vec<PathBuf> {
+    asset::read_files(paths.iter().cloned()).0.into_iter().flat_map(asset::sheets_of).collect()
 }
 
 impl Survey {

@@ -132,9 +132,9 @@ impl Library {
         variables.filter(|it| it.initial.is_none()).map(|it| (it.name.as_str(), it.kind.public()))
     }
 
-    /// What is legal but probably not meant: each formula that would send clients a `Server` attribute.
+    /// What is legal but probably not meant, as `gas check` reports it. This takes as long as loading did.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.0.leaks()
+        crate::tools::Index::of(self).warnings(&self.0, &[])
     }
 
     /// Where an ability runs and what its player may ask for.

@@ -11,6 +11,7 @@ use super::signal::Signal;
 use super::space::{Motion, Projectile};
 use crate::id::ActorIx;
 use crate::num::Num;
+use crate::tools::Coverage;
 
 /// Boxes that were in use, kept with the buffers inside them. Whoever takes one resets it.
 #[derive(Debug)]
@@ -56,10 +57,18 @@ pub(crate) struct Scratch {
     pub pools_keep_values: bool,
     /// Lists of actors, each with a number to sort by.
     pub lists: Vec<Vec<(Num, ActorIx)>>,
+    /// Only `gas test --coverage` fills it.
+    pub coverage: Coverage,
     pub extras: Pool<Extra>,
     pub runs: Pool<Run>,
     pub motions: Pool<Motion>,
     pub projectiles: Pool<Projectile>,
+}
+
+impl super::World {
+    pub(crate) fn coverage(&mut self) -> &mut Coverage {
+        &mut self.state.scratch.coverage
+    }
 }
 
 impl Scratch {

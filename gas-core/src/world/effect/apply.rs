@@ -77,6 +77,7 @@ impl Sim<'_> {
             && !self.has_interest(cause.source, Interests::APPLICATIONS)
             && self.add_unnoticed(target, attribute, amount, Origin { effect: Some(effect), ..cause.by(Via::Itself) })
         {
+            self.w.scratch.coverage.note_effect(effect);
             return Ok(Applied::default());
         }
         self.apply_in_full(target, application)
@@ -95,6 +96,9 @@ impl Sim<'_> {
             self.clear_the_way(target, definition, &new);
             self.check_room(target, definition, &new).map(|()| limit)
         });
+        if admitted.is_ok() {
+            self.w.scratch.coverage.note_effect(effect);
+        }
         match admitted {
             Ok(_) if definition.is_instant() => {
                 self.execute_instant(target, definition, new, application.means);

@@ -64,6 +64,7 @@ impl Sim<'_> {
         if let Some(flow) = self.w.replica.is_some().then(|| self.foresee(frame, pc)).flatten() {
             return flow;
         }
+        self.w.scratch.coverage.note_step(pc);
         let step = &self.lib.steps[pc as usize];
         match *step {
             Step::Jump(to) => return Flow::Go(to),

@@ -18,7 +18,7 @@ use crate::world::{Aim, Evaluator};
 pub struct AbilityView<'w> {
     pub(super) user: ActorView<'w>,
     pub(super) ability: AbilityIx,
-    level: Option<Num>,
+    pub(super) level: Option<Num>,
 }
 
 /// Why an ability cannot be pressed.

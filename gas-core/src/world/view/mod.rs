@@ -77,6 +77,11 @@ impl World {
         WorldView { lib: &self.library.0, w: &self.state }
     }
 
+    /// The absent actor, who has nothing.
+    pub(crate) fn nobody(&self) -> ActorView<'_> {
+        ActorView { world: self.view(), actor: &self.state.actors[ActorId::NOBODY.birth] }
+    }
+
     /// An actor, to read.
     ///
     /// # Errors

@@ -171,6 +171,22 @@ impl<'w> ActorView<'w> {
         Tooltip { template: self.world.lib.notes(of).map_or("", |notes| &notes.template), values }
     }
 
+    /// A figure of an ability that this actor presses, or of an effect that it applies to itself.
+    pub(crate) fn figure_at(self, figure: Figure, level: Num) -> Num {
+        let (id, Figure { of, part }) = (self.actor.id, figure);
+        match of {
+            Quoted::Ability { ability, .. } => {
+                AbilityView { user: self, ability, level: Some(level) }.in_draft(|run| run.part(of, part))
+            }
+            Quoted::Effect { effect, .. } => {
+                let mut context = Context { level, stacks: 1, expires: NEVER, source: id, ..Context::default() };
+                let cause = Origin::new(id, Via::Itself);
+                self.world.evaluator(&Frame::new(id, Home::Actor, cause)).draft_effect(id, effect, &[], &mut context);
+                self.world.evaluator(&Frame::new(id, Home::Context(&context), cause)).part(of, part)
+            }
+        }
+    }
+
     /// An effect's description, as if this actor applied it to itself. [`Apply`] gives it a level, stacks and `params`.
     ///
     /// # Errors
