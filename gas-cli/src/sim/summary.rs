@@ -93,14 +93,18 @@ pub fn percentile_names() -> [String; 7] {
     })
 }
 
-/// To about four digits.
 fn short(number: Num) -> String {
-    let decimals = 9_usize.saturating_sub(number.millionths().unsigned_abs().max(1).ilog10() as usize).min(6);
+    with_digits(number, 4)
+}
+
+/// Its whole part is never cut.
+fn with_digits(number: Num, digits: usize) -> String {
+    let decimals = (5 + digits).saturating_sub(number.millionths().unsigned_abs().max(1).ilog10() as usize).min(6);
     format!("{number:.decimals$}").parse::<Num>().unwrap_or(number).to_string()
 }
 
 fn interval(estimate: Estimate) -> String {
-    estimate.margin.map_or("-".into(), |margin| format!("± {}", short(margin)))
+    estimate.margin.map_or("-".into(), |margin| format!("± {}", with_digits(margin, 2)))
 }
 
 fn changed(change: Estimate) -> String {
