@@ -1,85 +1,28 @@
-//! A peer's side of the conversation.
+//! Joining, staying joined, and what a peer hears from its relay.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
-use gas_core::{ActorId, Num, Replay, Save};
+use gas_core::{Num, Save};
 
 use super::pace::Pace;
-use super::play::Guess;
+use super::session::{Doubt, Session};
 use super::ticks::Ticks;
+use super::updates::Sent;
 use super::{Link, Peer};
-use crate::clock::{Schedule, millis, whole_millis};
-use crate::codec::{self, size};
+use crate::clock::millis;
+use crate::codec;
 use crate::events::PlayerEvent;
 use crate::input::Repertoire;
 use crate::inputs_only::Desync;
 use crate::inputs_only::journal::Journal;
-use crate::inputs_only::wire::{Down, Footing, GAPS, Header, Input, REPEATS, REPORT_BYTES, Span, Up, Update, Welcome};
-use crate::limits::PACKET_BYTES;
+use crate::inputs_only::wire::{Down, Header, REPORT_BYTES, Span, Up, Welcome};
 use crate::lobby::{Greeting, Model, PATIENCE};
 use crate::roles::Player;
 use crate::simulation::Simulation;
-use crate::transport::{BadPacket, Channel, Packet, PlayerId};
+use crate::transport::BadPacket;
 
-/// The packets that it takes to know the time well enough to be ready.
-const HEARD_TO_BE_READY: u32 = 10;
 /// A peer that is further behind than this asks for a save, and does not catch up.
 const TOO_FAR_BEHIND: Num = millis(10_000);
-/// For an update's header.
-const SLACK: usize = 32;
-
-/// A confirmed tick whose checksum is not the relay's, as it is here.
-#[derive(Debug)]
-pub(super) struct Doubt {
-    pub tick: u32,
-    pub save: Save,
-    pub replay: Option<Replay>,
-}
-
-#[derive(Debug)]
-pub(super) struct Session {
-    pub id: u8,
-    pub player: PlayerId,
-    opened_at: Num,
-    /// The relay's clock at the welcome.
-    clock: Num,
-    silence: Num,
-    pub schedule: Schedule,
-    pub checksum_interval: u32,
-    pub repertoire: Repertoire,
-    pub given: BTreeMap<ActorId, PlayerId>,
-    pub present: BTreeSet<PlayerId>,
-    pub ticks: Ticks,
-    /// One for each tick past the last that is confirmed.
-    pub guesses: VecDeque<Guess>,
-    /// The count at the last confirmed tick.
-    pub births: u32,
-    pub pace: Pace,
-    /// Whether it has caught up since the welcome.
-    pub is_live: bool,
-    /// The furthest tick that the clock has called for.
-    pub wanted: u32,
-    pub sealed: u32,
-    pub journal: Journal,
-    pub doubt: Option<Doubt>,
-    /// When the last update left, and what that had sealed.
-    sent: Option<(Num, u32)>,
-    /// The last input of each of the last few updates, oldest first.
-    sent_inputs: VecDeque<u32>,
-    /// The last input that has been sent reliably.
-    resent: u32,
-}
-
-impl Session {
-    /// That of the world.
-    pub fn tick(&self) -> u32 {
-        self.ticks.played + self.guesses.len() as u32
-    }
-
-    pub fn takes_inputs(&self) -> bool {
-        self.is_live && self.schedule.has_started(self.tick()) && !self.schedule.has_ended(self.tick())
-    }
-}
 
 impl<S: Simulation> Peer<S> {
     pub(super) fn greet(&mut self) {
@@ -179,9 +122,7 @@ impl<S: Simulation> Peer<S> {
             sealed: tick,
             journal: Journal::begin(welcome.replays, world),
             doubt: None,
-            sent: None,
-            sent_inputs: [received].into(),
-            resent: received,
+            sent: Sent::up_to(received),
         });
         (self.link, self.ticket, self.heard_at) = (Link::Open, Some(welcome.ticket), self.now);
         self.desk.note_joined();
@@ -197,9 +138,8 @@ impl<S: Simulation> Peer<S> {
         BadPacket::unless(reading <= latest && span.last < u32::MAX / 2, "its ticks are in the future")?;
         session.ticks.add(span, session.checksum_interval)?;
         session.pace.note(now, header, reading, session.clock - session.opened_at);
-        let resent = session.resent;
         self.heard_at = now;
-        if let Some(after) = header.gap_after.filter(|&after| after >= resent) {
+        if let Some(after) = header.gap_after {
             self.resend_inputs(after);
         }
         Ok(())
@@ -223,64 +163,5 @@ impl<S: Simulation> Peer<S> {
         self.desk.events.post(PlayerEvent::Desync(Box::new(desync)));
         self.outbox.push_back(codec::reliable(&Up::Desync { tick, difference }));
         self.greet();
-    }
-
-    /// It has as many of the inputs after this one as fit.
-    fn update_after(&self, after: u32, sent_at: Option<u32>) -> Option<Update> {
-        let session = self.session.as_ref()?;
-        let due = || self.desk.keys.unexecuted.iter().filter(|input| input.number > after);
-        let packed = |sealed: u32| {
-            due().map(move |input| {
-                let offset = (i64::from(input.tick) - i64::from(sealed)).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
-                Input { offset, by: input.by.birth_number(), deed: session.repertoire.pack(&input.deed) }
-            })
-        };
-        let mut used = SLACK;
-        // An offset may grow to five bytes, if less is sealed.
-        let fits = |input: &Input| {
-            used += size(input) + 4;
-            used <= PACKET_BYTES
-        };
-        let fitting = packed(session.sealed).take_while(fits).count();
-        let sealed =
-            due().nth(fitting).map_or(session.sealed, |left_out| session.sealed.min(left_out.tick.saturating_sub(1)));
-        let footing = match self.ready && session.pace.heard >= HEARD_TO_BE_READY {
-            _ if session.schedule.has_ended(session.ticks.played) && session.doubt.is_none() => Footing::Done,
-            true if session.is_live => Footing::Live,
-            true => Footing::Ready,
-            false => Footing::Loading,
-        };
-        let first = due().next().map_or(self.desk.keys.last.saturating_add(1), |input| input.number);
-        Some(Update {
-            session: session.id,
-            footing,
-            sent_at,
-            sealed,
-            first,
-            inputs: packed(sealed).take(fitting).collect(),
-        })
-    }
-
-    fn resend_inputs(&mut self, mut after: u32) {
-        while let Some(update) = self.update_after(after, None).filter(|update| !update.inputs.is_empty()) {
-            after = update.first + update.inputs.len() as u32 - 1;
-            self.outbox.push_back(Packet { channel: Channel::Reliable, bytes: codec::encode(&Up::Update(update)) });
-        }
-        self.session.iter_mut().for_each(|session| session.resent = session.resent.max(after));
-    }
-
-    pub(super) fn next_update(&mut self) -> Option<Packet> {
-        let session = self.session.as_ref().filter(|_| self.link == Link::Open)?;
-        let has_news = |sealed| sealed != session.sealed || session.sent_inputs[0] != self.desk.keys.last;
-        if session.sent.is_some_and(|(at, sealed)| self.now - at < GAPS[usize::from(!has_news(sealed))]) {
-            return None;
-        }
-        let sent_at = whole_millis(self.now - session.opened_at).try_into().unwrap_or(u32::MAX);
-        let update = self.update_after(session.sent_inputs[0], Some(sent_at))?;
-        let session = self.session.as_mut()?;
-        session.sent = Some((self.now, update.sealed));
-        session.sent_inputs.push_back(update.first - 1 + update.inputs.len() as u32);
-        session.sent_inputs.drain(..session.sent_inputs.len().saturating_sub(REPEATS + 1));
-        Some(codec::unreliable(&Up::Update(update)))
     }
 }

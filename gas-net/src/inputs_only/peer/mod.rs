@@ -1,9 +1,14 @@
 //! A player's machine that runs the whole world, as its host sees it.
 
+mod confirm;
+mod guess;
 mod link;
 mod pace;
 mod play;
+mod present;
+mod session;
 mod ticks;
+mod updates;
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -19,7 +24,7 @@ use crate::input::{Deed, InputError};
 use crate::roles::Player;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Packet, PlayerId, Spoke};
-use link::Session;
+use session::Session;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Link {
