@@ -12,6 +12,9 @@ const TOO_FAR: Num = millis(500);
 /// The most by which a clock runs fast or slow.
 const DILATION: Num = millis(50);
 
+/// The most jitter that a clock allows for. A packet that is slower still was held up by a hitch.
+const MOST_JITTER: Num = millis(250);
+
 /// Time to spare for an input, beyond a tick, on a link that loses nothing.
 const SLACK: Num = millis(20);
 /// More of it for one that loses everything, so that an input's repeats are also in time.
@@ -170,18 +173,32 @@ pub(crate) struct Samples(VecDeque<(Num, Num)>);
 impl Samples {
     const SPAN: Num = millis(3000);
     const MOST: usize = 256;
+    /// These outlast a gap, so that the first sample after a hitch is not all that there is.
+    const FEWEST: usize = 8;
 
     pub fn add(&mut self, now: Num, sample: Num) {
-        while self.0.len() >= Self::MOST || self.0.front().is_some_and(|oldest| now - oldest.0 > Self::SPAN) {
+        while self.0.len() >= Self::MOST || (self.0.len() >= Self::FEWEST && now - self.0[0].0 > Self::SPAN) {
             self.0.pop_front();
         }
         self.0.push_back((now, sample));
     }
 
     /// The least and the greatest.
-    pub fn range(&self) -> Option<(Num, Num)> {
+    fn range(&self) -> Option<(Num, Num)> {
         let all = || self.0.iter().map(|sample| sample.1);
         all().min().zip(all().max())
+    }
+
+    /// The greatest that jitter accounts for.
+    pub fn high(&self) -> Option<Num> {
+        let (least, _) = self.range()?;
+        self.0.iter().map(|sample| sample.1).filter(|&sample| sample - least <= MOST_JITTER).max()
+    }
+
+    /// The least that jitter accounts for.
+    pub fn low(&self) -> Option<Num> {
+        let (_, greatest) = self.range()?;
+        self.0.iter().map(|sample| sample.1).filter(|&sample| greatest - sample <= MOST_JITTER).min()
     }
 }
 

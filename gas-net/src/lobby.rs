@@ -10,7 +10,7 @@ use crate::clock::{millis, seconds};
 use crate::limits::SEATS;
 
 /// It goes up whenever a message changes.
-const PROTOCOL_VERSION: u16 = 1;
+const PROTOCOL_VERSION: u16 = 2;
 
 /// How long it waits for a welcome before it greets the server again.
 pub(crate) const PATIENCE: Num = millis(5000);
@@ -25,7 +25,8 @@ pub struct Lobby {
     pub ready_timeout: Duration,
     /// The most players and spectators, up to [`SEATS`]. 128 by default.
     pub seats: u32,
-    /// A player who is silent for this long is lost. 5 s by default.
+    /// A player who is silent for this long is lost, and so is one for whom a relay's tick has waited this long. 5 s by
+    /// default.
     pub silence: Duration,
     /// One who is lost for this long has left. 60 s by default.
     pub reconnect_window: Duration,

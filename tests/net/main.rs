@@ -3,6 +3,8 @@
 mod authority;
 mod bandwidth;
 mod chaos;
+mod damage;
+mod inputs_only;
 mod processes;
 mod scenarios;
 mod udp;

@@ -18,8 +18,8 @@ pub use relay::{Relay, RelayConfig};
 pub enum InputDelay {
     /// This many ticks.
     Ticks(u32),
-    /// Just long enough for the player's own measured round trip. It grows at once, and shrinks when there has been room
-    /// for a while.
+    /// Just long enough for the player's own measured round trip. It grows as soon as that does, and shrinks when there
+    /// has been room for a while.
     RoundTrip,
 }
 
@@ -29,10 +29,11 @@ pub enum InputDelay {
 pub struct Pacing {
     /// How long after it is made an input runs, up to [`PREDICTION`](crate::limits::PREDICTION).
     pub input_delay: InputDelay,
-    /// How far a peer runs ahead on guesses, up to [`PREDICTION`](crate::limits::PREDICTION).
+    /// How far a peer runs ahead on guesses, up to [`PREDICTION`](crate::limits::PREDICTION). Unless it is zero, it is at
+    /// least two ticks.
     pub prediction: Duration,
     /// How long past a tick's time the relay waits for a player, up to 0.4 s. A later input moves to the next tick. With
-    /// `None` it waits until the player is lost.
+    /// `None` it waits for [`Lobby::silence`](crate::Lobby::silence), and the player is then lost.
     pub deadline: Option<Duration>,
 }
 

@@ -64,7 +64,7 @@ impl Order {
 }
 
 /// One tick: the orders that come before time moves, and those that come after.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(super) struct Frame {
     pub before: Vec<Order>,
     pub after: Vec<Order>,
@@ -75,11 +75,8 @@ impl Frame {
         self.before.iter().chain(&self.after)
     }
 
-    /// `None` if that leaves nothing.
-    pub fn as_read_by(&self, seat: u32) -> Option<Self> {
-        let [before, after] =
-            [&self.before, &self.after].map(|all| all.iter().filter(|it| it.is_for(seat)).cloned().collect());
-        Some(Self { before, after }).filter(|frame| frame.orders().next().is_some())
+    pub fn push(&mut self, is_after_step: bool, order: Order) {
+        if is_after_step { &mut self.after } else { &mut self.before }.push(order);
     }
 }
 

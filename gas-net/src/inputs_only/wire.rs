@@ -4,7 +4,7 @@ use gas_core::{ActorId, Num, Save};
 use serde::{Deserialize, Serialize};
 
 use super::Pacing;
-use super::order::{Digest, Frame};
+use super::order::{Digest, Order};
 use crate::clock::Schedule;
 use crate::codec::Part;
 use crate::input::Deed;
@@ -62,6 +62,8 @@ pub(super) struct Update {
     /// The number of the first of `inputs`. Those before it have been sent.
     pub first: u32,
     pub inputs: Vec<Input>,
+    /// In milliseconds. Only the peer has the times of both ways, in which the clocks' drift cancels out.
+    pub round_trip: Option<u16>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -84,6 +86,8 @@ pub(super) enum Down {
     Fetched(u8, Span),
     /// The answer to a doubt, with no save if the tick is too old.
     Witness(u8, Option<Save>),
+    /// A later input has come, and the one after this has not.
+    GapAfter(u8, u32),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -117,10 +121,8 @@ pub(super) struct Header {
     /// In milliseconds: how far the clock's reading is past the last tick, and how much it has forgotten in stalls.
     pub late: u16,
     pub slipped: u32,
-    /// As in a server's state.
+    /// As in a server's state, but the least since the last packet: an update is of no use once a newer one has come.
     pub lag: Option<i32>,
-    /// Set while a later input has come, and the one after this has not.
-    pub gap_after: Option<u32>,
 }
 
 /// The `count` ticks up to `last`.
@@ -128,8 +130,26 @@ pub(super) struct Header {
 pub(super) struct Span {
     pub last: u32,
     pub count: u32,
-    /// Those that are not empty, each with how many ticks before the last it is.
-    pub frames: Vec<(u32, Frame)>,
+    /// In the order in which they are carried out.
+    pub orders: Vec<(Slot, Order)>,
     /// Those of the latest ticks that have one, newest first.
     pub digests: Vec<Digest>,
+}
+
+/// Where in a span an order is. It mostly takes one byte.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Slot(u32);
+
+impl Slot {
+    pub fn new(ticks_back: u32, is_after_step: bool) -> Self {
+        Self(ticks_back << 1 | u32::from(is_after_step))
+    }
+
+    pub fn ticks_back(self) -> u32 {
+        self.0 >> 1
+    }
+
+    pub fn is_after_step(self) -> bool {
+        self.0 & 1 == 1
+    }
 }

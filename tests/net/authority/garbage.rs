@@ -1,34 +1,13 @@
 //! Damaged packets, each way. `GAS_GARBAGE=1000` plays that many seeds.
 
 use gas_core::{AbilityId, Aim, Point};
-use gas_net::{BadPacket, Direction, Hub, Packet, Player, Referee, Spoke, limits};
+use gas_net::{BadPacket, Direction, Hub, Player, Referee, Spoke, limits};
 
 use super::harness::*;
+use crate::damage::Dice;
 
 /// The most that one frame of a small match may have allocated at once.
 const MOST_BYTES: u64 = 2 << 20;
-
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 += 1;
-        (xxhash_rust::xxh3::xxh3_64(&self.0.to_le_bytes()) % bound as u64) as usize
-    }
-
-    fn damage(&mut self, Packet { bytes, .. }: &mut Packet) {
-        let at = self.below(bytes.len());
-        match self.below(8) {
-            0 => bytes.truncate(at),
-            1 => *bytes = (0..self.below(40)).map(|_| self.below(256) as u8).collect(),
-            // A huge number in place of a small one leaves the rest readable.
-            2 => _ = bytes.splice(at..=at, [255, 255, 255, 255, 15]),
-            3 => _ = bytes.splice(at..=at, [255 - self.below(2) as u8].into_iter().chain([255; 8]).chain([1])),
-            4 => bytes[at] = 0,
-            _ => bytes[at] ^= 1 << self.below(8),
-        }
-    }
-}
 
 /// `ANA` uses all that she has over a link that damages packets, while `BO` plays on a sound one.
 fn play(seed: u64, damaged: Direction) {

@@ -3,7 +3,7 @@
 mod budget;
 mod cheats;
 mod garbage;
-mod harness;
+pub mod harness;
 mod known_faults;
 mod lobby;
 mod movement;

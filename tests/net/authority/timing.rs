@@ -1,7 +1,7 @@
 //! A client's clock, and even latency.
 
 use gas_core::{Aim, Refusal};
-use gas_net::{Player, PlayerId, Referee, Verdict};
+use gas_net::{Direction, Player, PlayerId, Referee, Verdict};
 
 use super::harness::*;
 
@@ -75,4 +75,23 @@ fn a_server_that_stalls_forgets_the_time_and_its_clients_fall_in_again() {
     game.press(ANA, "Tap", Aim::NONE);
     game.settle();
     assert_eq!(value(game.truth(), ana, "Shots"), Some(1));
+}
+
+#[test]
+fn an_uplink_that_holds_packets_back_for_a_moment_neither_jumps_nor_freezes_its_client_later() {
+    let (mut game, ..) = duel(100);
+    let mut held = Vec::new();
+    game.wait_with(1500, |player, direction, packet| {
+        held.extend(((player, direction) == (ANA, Direction::Up)).then(|| packet.clone()));
+        (player, direction) != (ANA, Direction::Up)
+    });
+    let now = game.now();
+    held.into_iter().for_each(|packet| game.network.send(now, ANA, Direction::Up, packet));
+    for _ in 0..30 {
+        let before = game[ANA].world().time();
+        game.wait(200);
+        let passed = (game[ANA].world().time() - before).millionths() / 1000;
+        assert!((150..=250).contains(&passed), "{passed} ms");
+    }
+    game.settle();
 }

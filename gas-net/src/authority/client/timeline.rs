@@ -6,9 +6,6 @@ use crate::bucket::count;
 use crate::clock::{Dial, Samples, Schedule, blend, millis, seconds, slack_for};
 use crate::limits::PREDICTION;
 
-/// The most jitter that proxies wait out.
-const MOST_JITTER: Num = millis(250);
-
 #[derive(Debug)]
 pub(super) struct Timeline {
     pub schedule: Schedule,
@@ -62,11 +59,11 @@ impl Timeline {
             // Nothing moves yet, so nobody sees a jump.
             (self.ahead, self.behind, self.tick) = (Dial::default(), Dial::default(), self.confirmed);
         }
-        if let Some((slowest, fastest)) = self.downlink.range() {
+        if let Some(slowest) = self.downlink.low() {
             let gap = self.schedule.reading(self.schedule.ticks_between_states());
-            self.behind.follow(now, now + slowest.max(fastest - MOST_JITTER) - gap - gap);
+            self.behind.follow(now, now + slowest - gap - gap);
         }
-        let Some((_, slowest)) = self.uplink.range().filter(|_| self.predicts) else { return self.confirmed };
+        let Some(slowest) = self.uplink.high().filter(|_| self.predicts) else { return self.confirmed };
         let (tick, slack) = (self.schedule.reading(1), slack_for(self.loss.unwrap_or_default()));
         let reading = self.ahead.follow(now, now + slowest + tick + slack);
         self.buffer = reading - tick - now - slowest;

@@ -51,7 +51,7 @@ impl<S: Simulation> Peer<S> {
         if self.now - self.heard_at >= session.silence {
             self.desk.note_lost();
             self.greet();
-        } else if session.schedule.reading(session.ticks.whole - session.ticks.played) > TOO_FAR_BEHIND {
+        } else if session.schedule.reading(session.ticks.behind()) > TOO_FAR_BEHIND {
             self.greet();
         } else if let Some((first, last)) = session.ticks.due_fetch(self.now) {
             self.outbox.push_back(codec::reliable(&Up::Fetch { session: session.id, first, last }));
@@ -68,11 +68,13 @@ impl<S: Simulation> Peer<S> {
             Down::Welcome(welcome) => self.take_welcome(*welcome)?,
             Down::Ticks(header, span) => self.take_ticks(&header, span)?,
             Down::Fetched(id, span) => {
-                self.open_session(id).map_or(Ok(()), |session| session.ticks.add(span, session.checksum_interval))?
+                let now = self.now;
+                self.open_session(id).map_or(Ok(()), |session| session.add_ticks(now, span))?
             }
             Down::Witness(id, save) => self.take_witness(id, save.as_ref()),
             Down::Stranger(id) if self.open_session(id).is_some() => self.greet(),
-            Down::Stranger(_) => {}
+            Down::GapAfter(id, after) if self.open_session(id).is_some() => self.resend_inputs(after),
+            Down::Stranger(_) | Down::GapAfter(..) => {}
             Down::Part(part) => {
                 self.heard_at = self.now;
                 match self.parts.add(&part)? {
@@ -133,15 +135,9 @@ impl<S: Simulation> Peer<S> {
         let now = self.now;
         let Some(session) = self.open_session(header.session) else { return Ok(()) };
         let reading = session.schedule.reading(span.last);
-        // The relay's clock cannot have run much faster than this one. The rest is for a welcome that was slow to come.
-        let latest = session.clock + (now - session.opened_at) * 2.into() + millis(60_000);
-        BadPacket::unless(reading <= latest && span.last < u32::MAX / 2, "its ticks are in the future")?;
-        session.ticks.add(span, session.checksum_interval)?;
+        session.add_ticks(now, span)?;
         session.pace.note(now, header, reading, session.clock - session.opened_at);
         self.heard_at = now;
-        if let Some(after) = header.gap_after {
-            self.resend_inputs(after);
-        }
         Ok(())
     }
 

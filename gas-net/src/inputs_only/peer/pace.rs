@@ -4,15 +4,13 @@
 use gas_core::Num;
 
 use crate::bucket::{Bucket, count};
-use crate::clock::{Dial, Samples, Schedule, millis, seconds, slack_for};
+use crate::clock::{Dial, Samples, Schedule, blend, millis, seconds, slack_for};
 use crate::inputs_only::wire::Header;
 use crate::inputs_only::{InputDelay, Pacing};
 use crate::limits::{CATCH_UP, PREDICTION};
 
 /// A delay that follows the round trip shrinks when it has been this many ticks too long for this much time.
 const ROOM: (u32, Num) = (3, millis(5000));
-/// The most jitter that such a delay covers.
-const MOST_JITTER: Num = millis(250);
 /// The share of a tick by which the delay moves in each.
 const EASING: Num = millis(50);
 /// Without prediction, inputs may get this much further ahead of a stalled world than the delay.
@@ -28,6 +26,9 @@ pub(super) struct Pace {
     /// The relay's clock, had it never slipped, less the time here: as an update arrives there, and as ticks arrive here.
     uplink: Samples,
     downlink: Samples,
+    /// The best downlink sample since the last frame. The others may only have waited for this machine to read them.
+    freshest: Option<Num>,
+    pub round_trip: Option<Num>,
     slipped: Num,
     number: Option<u8>,
     loss: Num,
@@ -51,6 +52,8 @@ impl Pace {
             pacing,
             uplink: Samples::default(),
             downlink: Samples::default(),
+            freshest: None,
+            round_trip: None,
             slipped: Num::ZERO,
             number: None,
             loss: Num::ZERO,
@@ -70,9 +73,11 @@ impl Pace {
     pub fn note(&mut self, now: Num, header: &Header, reading: Num, welcome: Num) {
         let slipped = millis(header.slipped.into());
         self.slipped = self.slipped.max(slipped);
-        self.downlink.add(now, reading + millis(header.late.into()) + slipped - now);
-        if let Some(lag) = header.lag {
-            self.uplink.add(now, welcome + millis(lag.into()));
+        let downlink = reading + millis(header.late.into()) + slipped - now;
+        self.freshest = self.freshest.max(Some(downlink));
+        if let Some(uplink) = header.lag.map(|lag| welcome + millis(lag.into())) {
+            self.uplink.add(now, uplink);
+            self.round_trip = Some(blend(self.round_trip, (uplink - downlink).max(Num::ZERO)));
             self.heard = self.heard.saturating_add(1);
         }
         let step = self.number.map_or(1, |number| header.number.wrapping_sub(number).cast_signed());
@@ -84,12 +89,10 @@ impl Pace {
     }
 
     fn follow_delay(&mut self, now: Num, schedule: &Schedule, lead: Num, is_free: bool) {
-        let (slowest, fastest) = self.downlink.range().unwrap_or_default();
+        let slowest = self.downlink.low().unwrap_or_default();
         let wanted = match self.pacing.input_delay {
             InputDelay::Ticks(ticks) => ticks,
-            InputDelay::RoundTrip => {
-                schedule.ticks_in(lead - slowest.max(fastest - MOST_JITTER) + slack_for(self.loss))
-            }
+            InputDelay::RoundTrip => schedule.ticks_in(lead - slowest + slack_for(self.loss)),
         };
         let wanted = wanted.min(schedule.ticks_in(seconds(PREDICTION)));
         self.roomy_since = (wanted + ROOM.0 <= self.delay).then(|| self.roomy_since.unwrap_or(now));
@@ -103,7 +106,8 @@ impl Pace {
 
     /// Until the start is known nothing moves, so nobody sees a jump.
     pub fn follow(&mut self, now: Num, schedule: &Schedule) {
-        let Some((_, slowest)) = self.uplink.range() else { return };
+        self.freshest.take().into_iter().for_each(|sample| self.downlink.add(now, sample));
+        let Some(slowest) = self.uplink.high() else { return };
         let (lead, is_free) = (
             slowest + schedule.reading(1) + slack_for(self.loss),
             schedule.start.is_none() || self.inputs_at == Num::ZERO,
@@ -130,14 +134,18 @@ impl Pace {
         (self.world_at - Num::from_millionths(i64::from(tick) * 1_000_000)).clamp(Num::ZERO, Num::ONE)
     }
 
+    /// Inputs are made a tick ahead and a tick takes time to come back, so a window of one would always stall.
     pub fn window(&self, schedule: &Schedule) -> u32 {
-        schedule.ticks_in(seconds(self.pacing.prediction.min(PREDICTION)))
+        match schedule.ticks_in(seconds(self.pacing.prediction.min(PREDICTION))) {
+            0 => 0,
+            ticks => ticks.max(2),
+        }
     }
 
     /// The tick for an input that is made when the world is at `tick`. It keeps near that, so that a peer which falls
     /// behind holds up those who wait for it.
     pub fn input_tick(&self, schedule: &Schedule, tick: u32) -> u32 {
-        let leeway = if self.window(schedule) >= 2 { 0 } else { schedule.ticks_in(LEEWAY).max(2) };
+        let leeway = if self.window(schedule) > 0 { 0 } else { schedule.ticks_in(LEEWAY).max(2) };
         let delay = whole(self.eased + Num::from_millionths(999_999));
         whole(self.inputs_at).min(tick.saturating_add(delay).saturating_add(leeway))
     }

@@ -8,10 +8,11 @@ use super::guess::Guess;
 use super::pace::Pace;
 use super::ticks::Ticks;
 use super::updates::Sent;
-use crate::clock::Schedule;
+use crate::clock::{Schedule, millis};
 use crate::input::Repertoire;
 use crate::inputs_only::journal::Journal;
-use crate::transport::PlayerId;
+use crate::inputs_only::wire::Span;
+use crate::transport::{BadPacket, PlayerId};
 
 /// A confirmed tick whose checksum is not the relay's, as it is here.
 #[derive(Debug)]
@@ -54,6 +55,14 @@ impl Session {
     /// That of the world.
     pub fn tick(&self) -> u32 {
         self.ticks.played + self.guesses.len() as u32
+    }
+
+    pub fn add_ticks(&mut self, now: Num, span: Span) -> Result<(), BadPacket> {
+        // The relay's clock cannot have run much faster than this one. The rest is for a welcome that was slow to come.
+        let latest = self.clock + (now - self.opened_at) * 2.into() + millis(60_000);
+        let is_past = self.schedule.reading(span.last) <= latest && span.last < u32::MAX / 2;
+        BadPacket::unless(is_past, "its ticks are in the future")?;
+        self.ticks.add(span, self.checksum_interval)
     }
 
     pub fn takes_inputs(&self) -> bool {

@@ -32,12 +32,14 @@ impl Ticks {
         Self { whole: tick, played: tick, beyond, frames, digests, gap_since: None, asked: tick }
     }
 
-    pub fn add(&mut self, Span { last, count, frames, digests }: Span, interval: u32) -> Result<(), BadPacket> {
-        BadPacket::unless(count <= last && frames.iter().all(|frame| frame.0 < count), "its ticks are out of range")?;
-        for (tick, frame) in frames.into_iter().map(|(back, frame)| (last - back, frame)).filter(|it| it.0 > self.whole)
-        {
-            self.frames.entry(tick).or_insert(frame);
+    pub fn add(&mut self, Span { last, count, orders, digests }: Span, interval: u32) -> Result<(), BadPacket> {
+        let is_in_range = count <= last && orders.iter().all(|order| order.0.ticks_back() < count);
+        BadPacket::unless(is_in_range, "its ticks are out of range")?;
+        let mut frames = BTreeMap::<u32, Frame>::new();
+        for (slot, order) in orders {
+            frames.entry(last - slot.ticks_back()).or_default().push(slot.is_after_step(), order);
         }
+        self.frames.extend(frames.into_iter().filter(|frame| frame.0 > self.whole));
         let newest = last.checked_rem(interval).map(|over| last - over);
         let ticks = std::iter::successors(newest, |tick| tick.checked_sub(interval));
         self.digests.extend(ticks.take_while(|&tick| tick > self.played).zip(digests));
@@ -49,6 +51,11 @@ impl Ticks {
             self.whole = self.whole.max(run.remove());
         }
         Ok(())
+    }
+
+    /// How many the relay is known to have confirmed since the last that was taken, whether they have come or not.
+    pub fn behind(&self) -> u32 {
+        self.beyond.last_key_value().map_or(self.whole, |run| *run.1) - self.played
     }
 
     /// The next, which must have come.

@@ -67,6 +67,7 @@ impl<S: Simulation> Peer<S> {
             sealed,
             first,
             inputs: packed(sealed).take(fitting).collect(),
+            round_trip: session.pace.round_trip.map(|trip| whole_millis(trip).try_into().unwrap_or(u16::MAX)),
         })
     }
 
@@ -89,9 +90,16 @@ impl<S: Simulation> Peer<S> {
         }
         let sent_at = whole_millis(self.now - session.opened_at).try_into().unwrap_or(u32::MAX);
         let update = self.update_after(session.sent.inputs[0], Some(sent_at))?;
+        if update.first - 1 + (update.inputs.len() as u32) < self.desk.keys.last {
+            // No later tick can be sealed without the rest, so they do not wait for these to be repeated.
+            let sent = &mut self.session.as_mut()?.sent;
+            let after = sent.inputs[0].max(sent.reliably);
+            sent.inputs = [self.desk.keys.last].into();
+            self.resend_inputs(after);
+        }
         let session = self.session.as_mut()?;
         session.sent.last = Some((self.now, update.sealed));
-        session.sent.inputs.push_back(update.first - 1 + update.inputs.len() as u32);
+        session.sent.inputs.push_back(self.desk.keys.last);
         session.sent.inputs.drain(..session.sent.inputs.len().saturating_sub(REPEATS + 1));
         Some(codec::unreliable(&Up::Update(update)))
     }

@@ -1,6 +1,6 @@
 //! Players coming and going. Peers hear of each in a tick, so it happens at the same point for all.
 
-use gas_core::{ActorId, Command};
+use gas_core::{ActorId, Command, Num};
 
 use super::Relay;
 use super::seat::Seat;
@@ -64,6 +64,17 @@ impl<S: Simulation> Relay<S> {
         for ability in self.world().held_keys(by) {
             _ = self.execute(&Command::Release { by, ability });
         }
+    }
+
+    /// Call it once all ticks that can be are confirmed. One who talks but seals no tick would stall the match for ever.
+    pub(super) fn lose_laggards(&mut self, reading: Num) {
+        let (now, next, silence) = (self.now, self.tick.saturating_add(1), seconds(self.config.lobby.silence));
+        if reading < self.schedule.reading(next) {
+            return;
+        }
+        let awaited = self.roster.seats.iter_mut().filter(|(_, seat)| !seat.greeting.spectator && seat.holds_up(next));
+        let overdue = awaited.filter_map(|(&player, seat)| (seat.wait(now, next) >= silence).then_some(player));
+        overdue.collect::<Vec<_>>().into_iter().for_each(|player| self.lose(player));
     }
 
     pub(super) fn tend_seats(&mut self) {

@@ -6,7 +6,7 @@ use gas_core::{Mark, Save, World};
 
 use crate::clock::{Schedule, millis};
 use crate::inputs_only::order::{Digest, Frame, digest};
-use crate::inputs_only::wire::Span;
+use crate::inputs_only::wire::{Slot, Span};
 
 /// How long ticks can be fetched, and how long a doubt can be answered with a save.
 const KEPT: [i64; 2] = [30_000, 5_000];
@@ -52,10 +52,16 @@ impl History {
     /// An empty tick costs nothing to repeat, so it reaches back over all those before `first`.
     pub fn span(&self, first: u32, last: u32, seat: u32) -> Span {
         let frames = self.frames.range(first..).take_while(|it| *it.0 <= last);
-        let frames = frames.filter_map(|(tick, frame)| Some((last - tick, frame.as_read_by(seat)?))).collect();
+        let mut orders = Vec::new();
+        for (tick, frame) in frames {
+            for (half, is_after_step) in [(&frame.before, false), (&frame.after, true)] {
+                let slot = Slot::new(last - tick, is_after_step);
+                orders.extend(half.iter().filter(|order| order.is_for(seat)).map(|order| (slot, order.clone())));
+            }
+        }
         let digests = self.digests.range(..=last).rev().take_while(|it| *it.0 >= first).map(|it| *it.1).collect();
         let before = self.frames.range(..first).next_back().map_or(self.oldest - 1, |it| *it.0);
-        Span { last, count: last.saturating_sub(before), frames, digests }
+        Span { last, count: last.saturating_sub(before), orders, digests }
     }
 
     pub fn save_at(&self, tick: u32, world: &World) -> Option<Save> {

@@ -171,6 +171,7 @@ impl<S: Simulation> Relay<S> {
                 }
             }
             (Up::Doubt { session, tick }, Some(seat)) => {
+                BadPacket::unless(tick <= self.tick, "it doubts a tick that has not been")?;
                 if seat.doubt(session, tick) {
                     let witness = Down::Witness(session, self.history.save_at(tick, self.simulation.world()));
                     self.send_reliably(from, &witness);
@@ -211,6 +212,7 @@ impl<S: Simulation> Hub for Relay<S> {
         while self.is_next_tick_due(reading) {
             self.confirm_tick();
         }
+        self.lose_laggards(reading);
         self.tend_seats();
         self.send_ticks(reading);
     }

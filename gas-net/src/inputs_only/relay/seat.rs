@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, VecDeque};
 use gas_core::Num;
 
 use super::history::History;
-use crate::verdict::Verdict;
-
-use crate::clock::{blend, millis, whole_millis};
+use crate::clock::{millis, whole_millis};
 use crate::codec;
 use crate::input::Deed;
 use crate::inputs_only::wire::{Down, Footing, GAPS, Header, REPEATS, Update};
 use crate::limits::{PACKET_BYTES, PENDING_INPUTS};
 use crate::queue::QueuedPresses;
 use crate::transport::{BadPacket, Packet};
+use crate::verdict::Verdict;
 
 #[derive(Debug)]
 pub(super) struct Waiting {
@@ -34,6 +33,8 @@ struct Session {
     opened_at: Num,
     footing: Footing,
     sealed: u32,
+    /// The last tick that has had to wait for it, and since when.
+    awaited: Option<(u32, Num)>,
     lag: Option<i32>,
     /// The last input that the peer has said it has sent.
     promised: u32,
@@ -56,7 +57,6 @@ pub(super) struct Seat {
     waiting: BTreeMap<u32, Waiting>,
     /// After this input, the player's keys are to be released.
     release_after: Option<u32>,
-
     pub queued: QueuedPresses,
     /// The latest, for a peer that comes back.
     pub verdicts: VecDeque<(u32, Option<Verdict>)>,
@@ -71,7 +71,6 @@ impl Seat {
             executed: received,
             waiting: BTreeMap::new(),
             release_after: None,
-
             queued: QueuedPresses::default(),
             verdicts: VecDeque::new(),
             round_trip: None,
@@ -100,6 +99,7 @@ impl Seat {
             opened_at: clock,
             footing: Footing::Loading,
             sealed: tick,
+            awaited: None,
             lag: None,
             promised: 0,
             number: 0,
@@ -140,16 +140,22 @@ impl Seat {
         session.footing = session.footing.max(update.footing);
         if let Some(sent_at) = update.sent_at {
             let lag = whole_millis(clock - session.opened_at) - i64::from(sent_at);
-            session.lag = session.lag.max(lag.try_into().ok());
-            // That is the welcome's way down and this one's way up.
-            self.round_trip = Some(blend(self.round_trip, millis(lag.max(0))));
+            session.lag = session.lag.into_iter().chain(lag.try_into()).min();
         }
+        self.round_trip = update.round_trip.map(|trip| millis(trip.into())).or(self.round_trip);
         Ok(true)
     }
 
     /// Whether the tick must wait for this player.
     pub fn holds_up(&self, tick: u32) -> bool {
         self.session.as_ref().is_some_and(|session| session.footing == Footing::Live && session.sealed < tick)
+    }
+
+    /// Notes that a tick which is due waits for this player, and returns how long it has.
+    pub fn wait(&mut self, now: Num, tick: u32) -> Num {
+        let Some(session) = &mut self.session else { return Num::ZERO };
+        session.awaited.take_if(|awaited| awaited.0 != tick);
+        now - session.awaited.get_or_insert((tick, now)).1
     }
 
     pub fn next(&mut self, tick: u32) -> Option<Item> {
@@ -195,6 +201,8 @@ impl Seat {
         let (first, mut packets) = (session.sent[0] + 1, Vec::new());
         (session.sent_at, session.number) = (now, session.number.wrapping_add(1));
         let mut span = history.span(first, tick, index);
+        // Checksums are repeated only while they are sparse. A desync lasts, so the next one catches what a lost one would.
+        span.digests.truncate(session.sent.back().map_or(0, |sent| tick - sent).max(1) as usize);
         if codec::size(&span) > PACKET_BYTES - 64 {
             packets = codec::in_parts(&Down::Fetched(session.id, span), Down::Part);
             span = history.span(tick + 1, tick, index);
@@ -208,9 +216,11 @@ impl Seat {
             late: whole_millis(late).try_into().unwrap_or(u16::MAX),
             slipped: whole_millis(slipped).try_into().unwrap_or(u32::MAX),
             lag: session.lag.take(),
-            gap_after: (session.promised > self.received).then_some(self.received),
         };
         packets.push(codec::unreliable(&Down::Ticks(header, span)));
+        if session.promised > self.received {
+            packets.push(codec::unreliable(&Down::GapAfter(session.id, self.received)));
+        }
         packets
     }
 }

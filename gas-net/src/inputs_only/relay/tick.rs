@@ -19,7 +19,7 @@ const LONGEST_DEADLINE: Num = millis(400);
 
 impl<S: Simulation> Relay<S> {
     pub(super) fn note(&mut self, order: Order) {
-        if self.has_stepped { &mut self.frame.after } else { &mut self.frame.before }.push(order);
+        self.frame.push(self.has_stepped, order);
     }
 
     pub(super) fn give(&mut self, order: Order) -> Result<Option<ActorId>, Refusal> {

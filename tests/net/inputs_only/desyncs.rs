@@ -1,0 +1,68 @@
+//! A peer whose world goes another way.
+
+use gas_core::Num;
+use gas_net::{Desync, Pacing, Player, PlayerEvent, Referee, RefereeEvent, RelayConfig};
+
+use super::harness::*;
+
+/// On tick 120, `ANA`'s game alone hurts `bo`. Returns what she and the relay say of that.
+fn plant(config: RelayConfig) -> (Match, Vec<Desync>, Vec<Desync>) {
+    let (mut game, _, bo) = duel_with(config, lag(100));
+    game[ANA].simulation_mut().quirk = Some((2.into(), set(bo, "Health", 123)));
+    game.tap(ANA);
+    game.wait(3000);
+    let of_peer = |it: &PlayerEvent| if let PlayerEvent::Desync(desync) = it { Some(*desync.clone()) } else { None };
+    let of_relay = |it: &RefereeEvent| match it {
+        RefereeEvent::Desync { player: ANA, desync } => Some(*desync.clone()),
+        _ => None,
+    };
+    assert_eq!(game.heard(BO).iter().find_map(of_peer), None);
+    let hers = game.heard(ANA).iter().filter_map(of_peer).collect();
+    let relays = game.told().iter().filter_map(of_relay).collect();
+    (game, hers, relays)
+}
+
+#[test]
+fn a_desync_names_its_tick_actor_and_field_and_leaves_replays() {
+    for pacing in PRESETS {
+        let (mut game, hers, relays) = plant(RelayConfig::new(pacing));
+        let (bo, [hers], [relays]) = (game.hub.controlled(BO)[0], &hers[..], &relays[..]) else {
+            panic!("{hers:?} and {relays:?}")
+        };
+        for Desync { tick, time, difference, .. } in [hers, relays] {
+            println!("{difference}");
+            assert_eq!((*tick, *time), (120, Num::from(2)));
+            let parts = [&*format!("actor {}", bo.birth_number()), "Health", "123", "1000"];
+            assert!(parts.iter().all(|part| difference.contains(part)), "{difference}");
+        }
+        let [her_world, its_world] = [hers, relays].map(|it| play_back(it.replay.as_ref().unwrap()));
+        assert_eq!([&her_world, &its_world].map(|it| value(it, bo, "Health")), [Some(123), Some(1000)]);
+        assert_eq!(her_world.time(), Num::from(2));
+
+        game.tap(ANA);
+        game.end();
+        assert_eq!((game[ANA].stats().confirmed, game[BO].stats().stalls), (2, 0));
+    }
+}
+
+#[test]
+fn the_settings_thin_out_checksums_and_turn_off_replays() {
+    for pacing in PRESETS {
+        let (mut game, hers, _) = plant(config(pacing, |it| (it.checksum_interval, it.replays) = (50, false)));
+        assert!(matches!(hers[..], [Desync { tick: 120..170, replay: None, .. }]), "{hers:?}");
+        assert!(hers[0].difference.contains("Health") && game.hub.replay().is_none());
+        game.end();
+    }
+    let (game, hers, _) = plant(config(Pacing::LOCKSTEP, |it| it.checksum_interval = 0));
+    assert_eq!((hers, value(game[ANA].world(), game.hub.controlled(BO)[0], "Health")), (vec![], Some(123)));
+}
+
+#[test]
+fn a_change_to_a_guessed_tick_is_undone_and_one_to_a_confirmed_tick_is_a_desync() {
+    for (pacing, is_desync) in [(Pacing::ROLLBACK, false), (Pacing::LOCKSTEP, true)] {
+        let (mut game, _, bo) = duel(pacing, 100);
+        game[ANA].world_mut().execute(&set(bo, "Health", 1)).unwrap();
+        game.end();
+        assert_eq!(game.heard(ANA).iter().any(|it| matches!(it, PlayerEvent::Desync(_))), is_desync);
+    }
+}
