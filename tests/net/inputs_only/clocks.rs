@@ -50,6 +50,15 @@ fn a_slow_welcome_is_not_taken_for_a_round_trip() {
     assert_round_trip_of_100_ms(&game);
 }
 
+#[track_caller]
+fn assert_keeps_moving(game: &mut Match) {
+    for _ in 0..30 {
+        let before = game[ANA].world().time();
+        game.wait(200);
+        assert!(millis(game[ANA].world().time() - before) >= 150);
+    }
+}
+
 /// For a while nobody stalls, the world keeps time, and an input is about as prompt as `before`.
 #[track_caller]
 fn assert_back_in_step(game: &mut Match, before: u64) {
@@ -84,14 +93,10 @@ fn a_relay_that_freezes_forgets_the_time_and_its_peers_fall_in_again() {
         game.frame = ms(4);
         game.wait(200);
         assert!(game.time() - before < 1000);
-        let (mut longest, mut still) = (0, 0);
-        for _ in 0..1500 {
-            let before = game[ANA].world().time();
-            game.step();
-            still = if game[ANA].world().time() == before { still + 4 } else { 0 };
-            longest = longest.max(still);
-        }
-        assert!(longest < 600, "the world froze again, for {longest} ms");
+        // One that has guessed its way into the forgotten time waits for the relay at once.
+        game.wait(800);
+        assert!(game.lead(ANA) < 150, "{}", game.lead(ANA));
+        assert_keeps_moving(&mut game);
         assert_back_in_step(&mut game, felt);
     }
 }
@@ -104,7 +109,7 @@ fn a_peer_that_freezes_falls_in_again() {
         game[ANA].is_paused = true;
         game.wait(3000);
         game[ANA].is_paused = false;
-        game.wait(14_000);
+        game.wait(2000);
         assert_back_in_step(&mut game, felt);
         assert!(!game.told().contains(&RefereeEvent::Lost(ANA)));
     }
@@ -122,11 +127,7 @@ fn an_uplink_that_holds_packets_back_for_a_moment_does_not_freeze_its_peer_later
         let now = game.now();
         held.into_iter().for_each(|packet| game.network.send(now, ANA, Direction::Up, packet));
         game.wait(1000);
-        for _ in 0..30 {
-            let before = game[ANA].world().time();
-            game.wait(200);
-            assert!(millis(game[ANA].world().time() - before) >= 150);
-        }
+        assert_keeps_moving(&mut game);
         assert_back_in_step(&mut game, felt);
     }
 }

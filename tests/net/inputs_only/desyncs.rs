@@ -46,6 +46,17 @@ fn a_desync_names_its_tick_actor_and_field_and_leaves_replays() {
 }
 
 #[test]
+fn a_desync_whose_checksum_is_lost_is_caught_by_the_next() {
+    let (mut game, _, bo) = duel(Pacing::OPTIMISTIC, 100);
+    game[ANA].simulation_mut().quirk = Some((2.into(), set(bo, "Health", 123)));
+    game.until(|game| game.time() >= 1980);
+    game.wait_with(50, cut(ANA, gas_net::Direction::Down));
+    game.end();
+    let is_it = |it: &Desync| (121..=124).contains(&it.tick) && it.difference.contains("Health");
+    assert!(game.heard(ANA).iter().any(|it| matches!(it, PlayerEvent::Desync(desync) if is_it(desync))));
+}
+
+#[test]
 fn the_settings_thin_out_checksums_and_turn_off_replays() {
     for pacing in PRESETS {
         let (mut game, hers, _) = plant(config(pacing, |it| (it.checksum_interval, it.replays) = (50, false)));

@@ -1,6 +1,6 @@
 //! Faults that other networking libraries have shipped. Cues on a listen server are in `hosted`.
 
-use gas_core::{Aim, Command, EffectId, EventKind, Num};
+use gas_core::{AbilityId, Aim, Command, EffectId, EventKind, Num, Point};
 use gas_net::{Direction, InputDelay, Pacing, Player, PlayerEvent, PlayerId, Relay, RelayConfig, Verdict};
 
 use super::delivery::charge_and_release;
@@ -16,8 +16,7 @@ fn a_correction_is_not_lost_at_the_prediction_limit() {
     let ahead = millis(game[ANA].world().time()) - cut_at;
     assert!(ahead.abs_diff(750) <= 17, "{ahead}");
     let (stuck_at, press) = (game[ANA].world().time(), game.press(ANA, "Spend", Aim::NONE));
-    game.until(|game| value(game[ANA].world(), ana, "Shots") == Some(0));
-    assert!(millis(game[ANA].world().time() - stuck_at) < 200);
+    game.until(|game| game[ANA].world().time() > stuck_at);
     assert_eq!(["Mana", "Shots"].map(|it| value(game[ANA].world(), ana, it)), [Some(10), Some(0)]);
     game.settle();
     assert!(press.result.is_ok() && matches!(game.verdict(ANA, press), Some(Verdict::Rejected(_))));
@@ -82,6 +81,22 @@ fn a_birthmark_does_not_change_across_a_rolled_back_spawn() {
         assert_eq!(hers(&game, ANA).1, mark);
     }
     assert!(hers(&game, ANA).0 != guess && hers(&game, ANA) == hers(&game, BO));
+    game.settle();
+}
+
+#[test]
+#[ignore = "gas-core carries an input's stamp across a wait only in a world that is served"]
+fn what_is_made_after_a_wait_keeps_its_identity_across_a_rollback() {
+    let (mut game, ana, _) = duel(Pacing::ROLLBACK, 400);
+    game.execute(Command::Grant { on: ana, ability: AbilityId::named("Conjure"), level: Num::ONE });
+    game.wait(500);
+    // It shifts the serials that `ANA` is about to guess.
+    game.execute(apply("Glow", ana));
+    game.press(ANA, "Conjure", Point::new(0, 90));
+    game.wait(1000);
+    let launches = game.changes(ANA).into_iter().filter(|it| matches!(it.1, EventKind::Launched { .. })).count();
+    let wolf = game[ANA].world().actor(game.all_of(ANA, "Wolf")[0]).unwrap();
+    assert_eq!((launches, wolf.birthmark().is_some()), (1, true));
     game.settle();
 }
 

@@ -104,8 +104,8 @@ impl Pace {
         self.eased += (count(self.delay) - self.eased).clamp(-most, most);
     }
 
-    /// Until the start is known nothing moves, so nobody sees a jump.
-    pub fn follow(&mut self, now: Num, schedule: &Schedule) {
+    /// The world is at `tick`. Until the start is known nothing moves, so nobody sees a jump.
+    pub fn follow(&mut self, now: Num, schedule: &Schedule, tick: u32) {
         self.freshest.take().into_iter().for_each(|sample| self.downlink.add(now, sample));
         let Some(slowest) = self.uplink.high() else { return };
         let (lead, is_free) = (
@@ -117,8 +117,10 @@ impl Pace {
         }
         self.follow_delay(now, schedule, lead, is_free);
         let reading = self.dial.follow(now, now + lead) - self.slipped;
-        self.inputs_at = self.inputs_at.max(reading * count(schedule.rate.get()));
-        (self.world_at, self.then) = (self.world_at.max(self.inputs_at - self.eased), now);
+        self.inputs_at = (reading * count(schedule.rate.get())).max(Num::ZERO);
+        // When the relay forgets time, this goes back with it, but not past what has been drawn.
+        let drawn = self.world_at.min(count(tick) + Num::ONE);
+        (self.world_at, self.then) = (drawn.max(self.inputs_at - self.eased), now);
     }
 
     pub fn is_known(&self) -> bool {

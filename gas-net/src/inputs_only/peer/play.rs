@@ -32,7 +32,7 @@ impl<S: Simulation> Play<'_, S> {
     fn target(&mut self, now: Num, window: u32) -> u32 {
         let tick = self.session.tick();
         let Session { pace, schedule, ticks, wanted, is_live, .. } = &mut *self.session;
-        pace.follow(now, schedule);
+        pace.follow(now, schedule, tick);
         let limit = ticks.whole.saturating_add(window);
         let standstill = schedule.start.is_none() || schedule.has_ended(ticks.played);
         if standstill || !pace.is_known() {
