@@ -140,6 +140,17 @@ fn one_who_leaves_or_is_kicked_is_not_waited_for() {
 }
 
 #[test]
+fn a_kicked_peer_does_not_join_again_while_the_news_is_on_its_way() {
+    for seed in 0..10 {
+        let (mut game, ..) = duel(Pacing::OPTIMISTIC, 40);
+        game.network = gas_net::Network::new(seed, lossy(40, 40));
+        game.hub.kick(ANA);
+        game.wait(2000);
+        assert_eq!((game.hub.players().collect::<Vec<_>>(), game.comings_and_goings(BO).len()), (vec![BO], 1));
+    }
+}
+
+#[test]
 fn a_full_match_and_a_client_of_the_other_model_are_refused() {
     let (mut game, ..) = duel_with(config(Pacing::LOCKSTEP, |it| it.lobby.seats = 2), lag(0));
     game.enter(CY);

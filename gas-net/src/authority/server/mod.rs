@@ -199,7 +199,8 @@ impl<S: Simulation> Hub for Server<S> {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             (Up::Update(update), None) => {
-                self.outbox.push_back((from, codec::unreliable(&Down::Stranger(update.session))))
+                // It must not overtake a refusal, or one who has been kicked would join again.
+                self.outbox.push_back((from, codec::reliable(&Down::Stranger(update.session))))
             }
             (Up::Update(update), Some(seat)) => {
                 let hold = self.config.even_latency.map(|even| seconds(even) - seat.round_trip.unwrap_or_default());

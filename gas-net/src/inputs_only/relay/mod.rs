@@ -151,7 +151,8 @@ impl<S: Simulation> Relay<S> {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             (Up::Update(update), None) => {
-                self.outbox.push_back((from, codec::unreliable(&Down::Stranger(update.session))))
+                // It must not overtake a refusal, or one who has been kicked would join again.
+                self.outbox.push_back((from, codec::reliable(&Down::Stranger(update.session))))
             }
             (_, None) => {}
             (Up::Update(update), Some(seat)) => {
