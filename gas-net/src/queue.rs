@@ -46,11 +46,6 @@ impl QueuedPresses {
         self.0.extract_if(.., |press| press.1 == stamp).next().map(|press| press.0)
     }
 
-    /// That of the press which the actor has waiting, if it is one of these.
-    pub fn stamp_of(&self, actor: ActorId) -> Option<Stamp> {
-        self.0.iter().rfind(|press| press.2 == actor).map(|press| press.1)
-    }
-
     /// Those that will never start.
     pub fn ended(&mut self, world: &World, is_over: bool) -> Vec<(u32, Rejection)> {
         let mut ended = Vec::new();

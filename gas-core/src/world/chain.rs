@@ -141,9 +141,7 @@ impl Sim<'_> {
             // A queued press is the player's own, and starts only once, whatever made way for it.
             let chain = chain.filter(|_| timer.phase != Phase::Queue);
             scratch.chain = chain.map_or_else(Chain::default, |index| scratch.paused_chains[index as usize]);
-            if self.w.networked {
-                self.w.scratch.chain.input = self.w.input_behind(timer);
-            }
+            self.w.scratch.chain.input = self.w.input_behind(timer);
             let changed = self.fire(timer);
             self.end_chain(changed);
             fired += 1;

@@ -34,7 +34,7 @@ impl Actor {
 }
 
 impl State {
-    #[cold]
+    #[inline]
     pub fn input_behind(&self, Timer { phase, actor, serial, .. }: Timer) -> u32 {
         let actor = &self.actors[actor];
         let input = match phase {

@@ -85,7 +85,6 @@ fn a_birthmark_does_not_change_across_a_rolled_back_spawn() {
 }
 
 #[test]
-#[ignore = "gas-core carries an input's stamp across a wait only in a world that is served"]
 fn what_is_made_after_a_wait_keeps_its_identity_across_a_rollback() {
     let (mut game, ana, _) = duel(Pacing::ROLLBACK, 400);
     game.execute(Command::Grant { on: ana, ability: AbilityId::named("Conjure"), level: Num::ONE });

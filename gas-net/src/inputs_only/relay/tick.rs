@@ -36,12 +36,8 @@ impl<S: Simulation> Relay<S> {
 
     fn hear(&mut self, events: Vec<Event>) {
         for event in events {
-            // A world that is not served puts no stamp on what a timer starts, so the press is known by its actor.
-            let started = started_from_queue(&event).and(event.actor()).and_then(|actor| {
-                self.roster.seats.iter_mut().find_map(|(&player, seat)| {
-                    let stamp = seat.queued.stamp_of(actor)?;
-                    Some((player, seat.queued.confirm(stamp)?))
-                })
+            let started = started_from_queue(&event).and_then(|stamp| {
+                self.roster.seats.iter_mut().find_map(|(&player, seat)| Some((player, seat.queued.confirm(stamp)?)))
             });
             started.into_iter().for_each(|(player, number)| self.judge(player, number, Some(Verdict::Confirmed)));
             self.events.post(RefereeEvent::World(event));
