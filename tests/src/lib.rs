@@ -2,7 +2,6 @@
 
 pub mod fight;
 pub mod generated;
-pub mod workloads;
 
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};

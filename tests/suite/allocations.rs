@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use gas_core::{Aim, Num, World};
-use gas_tests::workloads::{ACTORS, Buff, Hit, Tick};
+use gas_workloads::{ACTORS, Buff, Hit, Tick};
 
 /// Counts the allocations of `rounds` rounds, after as many to warm up.
 fn steady_allocations(rounds: usize, mut once: impl FnMut()) -> u64 {
@@ -24,14 +24,14 @@ fn a_hit_allocates_nothing() {
 
 #[test]
 fn a_tick_allocates_nothing() {
-    let mut tick = Tick::new(2);
+    let mut tick = Tick::new(ACTORS, 2);
     assert_eq!(steady_allocations(600, || tick.once()), 0);
     tick.check();
 }
 
 #[test]
 fn a_tick_with_a_mark_allocates_nothing() {
-    let (mut tick, mut marks) = (Tick::new(2), Default::default());
+    let (mut tick, mut marks) = (Tick::new(ACTORS, 2), Default::default());
     assert_eq!(steady_allocations(600, || tick.once_marked(&mut marks)), 0);
     tick.check();
 }
@@ -80,7 +80,7 @@ fn a_cast_with_a_projectile_and_reactions_allocates_nothing() {
 #[test]
 fn an_actor_with_five_effects_takes_under_1200_bytes() {
     let mut tick = None;
-    let bytes = measure(|| tick = Some(Tick::new(2))).bytes_current as usize;
+    let bytes = measure(|| tick = Some(Tick::new(ACTORS, 2))).bytes_current as usize;
     assert!(bytes / ACTORS < 1200, "{} bytes", bytes / ACTORS);
 }
 

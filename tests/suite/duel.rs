@@ -70,7 +70,7 @@ pub fn effect(name: &str) -> Apply {
 
 /// The arena's bots in a fight, as it stands every 0.7 s for half a minute.
 pub fn moments_of_a_brawl() -> impl Iterator<Item = World> {
-    let mut world = gas_tests::workloads::Brawl::new(16, 1, 0).world().clone();
+    let mut world = gas_workloads::Brawl::new(16, 1, 0).world().clone();
     (0..43).map(move |_| {
         world.advance(crate::num("0.7"));
         world.drain_events().for_each(drop);

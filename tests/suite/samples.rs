@@ -51,7 +51,7 @@ fn every_ability_of_the_arena_starts_in_a_scenario() {
 
 #[test]
 fn the_arenas_bots_fight_on_without_a_fault() {
-    gas_tests::workloads::Brawl::new(100, 90, 0).check();
+    gas_workloads::Brawl::new(100, 90, 0).check();
 }
 
 /// Every platform that runs the tests is held to the same checksums, at every tick.

@@ -1,7 +1,7 @@
 //! Checksums, diffs, and saves as bytes, text and files.
 
 use gas_core::{Command, FileError, Library, Num, Point, Save, Unloadable, World};
-use gas_tests::workloads::Brawl;
+use gas_workloads::Brawl;
 use proptest::prelude::*;
 
 use crate::fixtures;
