@@ -2,6 +2,7 @@
 
 mod check;
 mod json;
+mod lsp;
 mod net;
 mod new;
 mod replay;
@@ -78,6 +79,8 @@ enum Command {
     },
     /// Play a scenario under lag, and show what each machine ends with
     Net(net::Net),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    Lsp(lsp::Lsp),
     /// Print a save as RON
     Show {
         /// The save, from a game
@@ -206,6 +209,7 @@ fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
         Command::Run { play, json, record } => run::run(play, *json, record.as_deref(), out)?,
         Command::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
         Command::Net(net) => net.play(out)?,
+        Command::Lsp(lsp) => lsp.serve()?,
         Command::Show { file } => replay::show(file, out).map(|()| true)?,
     };
     out.flush()?;
@@ -213,7 +217,7 @@ fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
 }
 
 fn main() -> ExitCode {
-    let mut out = io::BufWriter::new(Output { inner: anstream::stdout().lock(), closed: false });
+    let mut out = io::BufWriter::new(Output { inner: anstream::stdout(), closed: false });
     match obey(&Arguments::parse().command, &mut out) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => {

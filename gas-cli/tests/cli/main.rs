@@ -2,4 +2,5 @@
 
 mod command;
 mod folder;
+mod lsp;
 mod net;

@@ -245,6 +245,7 @@ impl Compiler<'_> {
     }
 
     fn parameter_values(&mut self, fields: &Fields, effect: EffectIx, name: &Word) -> Vec<(u32, Formula, Type)> {
+        self.effect_entry(effect).inspect(|entry| self.report.seen.given(fields, &entry.fields));
         let variables = self.out.effects[effect].variables.clone();
         let names: Vec<&str> = variables.iter().map(|variable| variable.name.as_str()).collect();
         let needed = variables.iter().filter(|variable| variable.initial.is_none()).count();
@@ -319,6 +320,7 @@ impl Compiler<'_> {
         }
         let name =
             fields.get("as").and_then(|name| self.report.text(name)).filter(|name| self.check_variable_name(name));
+        name.iter().for_each(|name| self.note_variable(name));
         let name =
             name.and_then(|name| match self.scope.find(&name.text).map(|binding| (binding.variable, binding.value)) {
                 Some((Some(variable), value)) => {

@@ -13,7 +13,7 @@ use crate::formula::{
 use crate::id::{EffectIx, NodeIx, TagIx};
 
 /// Each function that stands alone, as it is written. Square brackets mark what may be left out.
-const FUNCTIONS: [&str; 33] = [
+pub(super) const FUNCTIONS: [&str; 33] = [
     "if(condition, a, b)",
     "min(a, b, ..)",
     "max(a, b, ..)",
@@ -50,7 +50,7 @@ const FUNCTIONS: [&str; 33] = [
 ];
 
 /// Those that are asked of an actor.
-const METHODS: [&str; 16] = [
+pub(super) const METHODS: [&str; 16] = [
     "base(Attribute)",
     "has(Tag)",
     "has_exact(Tag)",
@@ -374,6 +374,7 @@ impl Compiler<'_> {
     ) -> Option<(Node, Type, Read)> {
         let effect = self.name_argument(&arguments[0], "an effect", text).and_then(|name| self.effect_named(&name))?;
         let name = self.name_argument(&arguments[1], "a variable", text)?;
+        self.effect_entry(effect).inspect(|entry| self.report.seen.variable_of(&name, &entry.fields));
         if self.out.effects.len() < self.catalog.names.effects.len() {
             let problem =
                 self.report.error(span, "`var` cannot stand in an attribute, or in an effect's `vars` or `duration`");

@@ -131,6 +131,7 @@ impl<'c> Compiler<'c> {
             self.report
                 .error(name.span, "a `LocalOnly` ability changes nothing, so it cannot take an extension's step");
         }
+        self.report.seen.given(fields, declared);
         let (call, bindings) = self.extension_locals(extension, &name, &params);
         let names: Vec<&str> = params.iter().map(|param| &*param.0.text).collect();
         for (nth, value) in self.given_values(fields, &name, &names, names.len()) {

@@ -215,9 +215,7 @@ impl<'c> Compiler<'c> {
     /// A filter, in which `it` and `alias` are the actor being tested.
     pub(super) fn filter(&mut self, item: Option<&Item>, wanted: Type, alias: Option<&Word>) -> Option<Formula> {
         self.lexically(|this| {
-            for name in ["it"].into_iter().chain(alias.map(|alias| &*alias.text)) {
-                this.bind(name, Node::Context(Context::Candidate), Type::Actor);
-            }
+            this.bind_it(alias, Node::Context(Context::Candidate));
             item.map(|item| this.value(item, wanted))
         })
     }

@@ -12,6 +12,7 @@ mod effects;
 mod extensions;
 mod files;
 mod formula;
+pub mod language;
 mod live;
 mod lookup;
 mod names;

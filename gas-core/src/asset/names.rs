@@ -16,7 +16,7 @@ use crate::limits;
 
 pub(super) const ACTOR_FIELDS: [&str; 3] = ["team", "owner", "position"];
 
-const EVENT_FIELDS: [(&str, EventField, Type); 11] = [
+pub(super) const EVENT_FIELDS: [(&str, EventField, Type); 11] = [
     ("source", EventField::Source, Type::Actor),
     ("target", EventField::Target, Type::Actor),
     ("amount", EventField::Amount, Type::Number),
@@ -105,6 +105,7 @@ impl Compiler<'_> {
     fn bare_name(&mut self, name: &Word) -> Typed {
         let (text, catalog) = (&*name.text, self.catalog);
         if let Some(binding) = self.scope.find(text) {
+            self.report.seen.variable(name, binding.declared);
             if let Some(Variable::Local(slot)) = binding.variable {
                 self.progress.locals_read.push(slot);
             }
@@ -327,7 +328,7 @@ impl Compiler<'_> {
                 self.progress.arguments += 1;
                 self.progress.depth += 1;
             }
-            bindings.push(Binding { name: param.text.clone(), value, variable: None });
+            bindings.push(Binding { name: param.text.clone(), declared: param.span, value, variable: None });
         }
         // A call takes far more of the stack here than an operator does.
         self.progress.depth += limits::FORMULA_DEPTH / limits::FUNCTION_NESTING - 1;

@@ -4,6 +4,7 @@ use super::Compiler;
 use super::catalog::Entry;
 use super::formula::{Progress, Text};
 use super::scope::{Place, Scope, Typed};
+use super::survey::declaration_in;
 use super::tree::{Item, Shape};
 use crate::diagnostic::Span;
 use crate::formula::syntax::{self, Reference};
@@ -11,8 +12,8 @@ use crate::formula::{EventField, Formula, Node, Scalar, Type, Variable};
 use crate::id::{AbilityIx, AttributeIx, EffectIx, Id, NodeIx};
 use crate::library::{Duration, Figure, Kind, Modifier, Notes, Part, Pc, Quoted, Step, Verb};
 
-const OF_ABILITIES: [&str; 4] = ["cost", "cooldown", "charges", "range"];
-const OF_EFFECTS: [&str; 5] = ["duration", "every", "limit", "chance", "tick"];
+pub(super) const OF_ABILITIES: [&str; 4] = ["cost", "cooldown", "charges", "range"];
+pub(super) const OF_EFFECTS: [&str; 5] = ["duration", "every", "limit", "chance", "tick"];
 
 /// The ability or effect whose description is being compiled.
 #[derive(Clone, Debug)]
@@ -70,7 +71,8 @@ impl Compiler<'_> {
         scope.described = Some(Described { itself, steps, is_template: entry.is_parent || entry.fields.damaged });
         for (slot, variable) in (0..).zip(variables) {
             let place = if kind == Kind::Ability { Variable::Local(slot) } else { Variable::Own(slot) };
-            let name = super::tree::Word { text: variable.name.into(), span: entry.name.span };
+            let span = declaration_in(&entry.fields, &variable.name).unwrap_or(entry.name.span);
+            let name = super::tree::Word { text: variable.name.into(), span };
             scope.variables.push(self.binding(&name, place, variable.kind, false));
         }
         scope
@@ -182,6 +184,10 @@ impl Compiler<'_> {
             }
             return Some(self.broken(span));
         };
+        if let Part::Variable(_) = part {
+            let section = if let Quoted::Ability { .. } = of { &self.catalog.abilities } else { &self.catalog.effects };
+            self.report.seen.variable_of(&text.word(name, &reference.name_range), &section[owner].fields);
+        }
         if self.needs_a_run(of, part) {
             let message = format!("`{name}` of `{owner}` turns on a value that only steps under way have");
             self.report.error(span, message).help("put the number in `vars`, and quote that");

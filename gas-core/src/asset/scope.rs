@@ -82,6 +82,8 @@ pub(super) struct Typed {
 #[derive(Clone, Debug)]
 pub(super) struct Binding {
     pub name: Rc<str>,
+    /// Where the name is given. Empty for a built-in one.
+    pub declared: Span,
     pub value: Typed,
     /// Where `Set` writes, if it may.
     pub variable: Option<Variable>,
@@ -192,6 +194,7 @@ impl Compiler<'_> {
     /// Returns whether `name` is free to be a variable's. If not, that is reported.
     pub(super) fn check_variable_name(&mut self, name: &Word) -> bool {
         self.report.check_name(name, false);
+        self.report.seen.variable(name, name.span);
         self.variable_names.insert(name.text.clone());
         let constant =
             self.catalog.functions.get(&name.text).is_some_and(|function| function.fields.key("params").is_none());
@@ -217,13 +220,29 @@ impl Compiler<'_> {
 
     pub(super) fn binding(&mut self, name: &Word, variable: Variable, kind: Type, settable: bool) -> Binding {
         let value = self.typed(Node::Variable(variable), kind, name.span);
-        Binding { name: name.text.clone(), value, variable: settable.then_some(variable) }
+        Binding { name: name.text.clone(), declared: name.span, value, variable: settable.then_some(variable) }
     }
 
     /// Gives a loop's or a filter's name a meaning until `lexical` is cut back.
     pub(super) fn bind(&mut self, name: &str, node: Node, kind: Type) {
         let value = self.typed(node, kind, Span::default());
-        self.scope.lexical.push(Binding { name: name.into(), value, variable: None });
+        self.scope.lexical.push(Binding { name: name.into(), declared: Span::default(), value, variable: None });
+    }
+
+    /// Binds `it`, and its second name if it has one.
+    pub(super) fn bind_it(&mut self, alias: Option<&Word>, node: Node) {
+        self.bind("it", node, Type::Actor);
+        if let Some(alias) = alias {
+            let value = self.typed(node, Type::Actor, Span::default());
+            self.scope.lexical.push(Binding { name: alias.text.clone(), declared: alias.span, value, variable: None });
+        }
+    }
+
+    /// Notes that `name` is a use of the variable that has it here, if one does.
+    pub(super) fn note_variable(&mut self, name: &Word) {
+        if let Some(binding) = self.scope.find(&name.text) {
+            self.report.seen.variable(name, binding.declared);
+        }
     }
 
     /// Does `work`, and then forgets the lexical names that it bound.

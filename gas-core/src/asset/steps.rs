@@ -215,6 +215,7 @@ impl Compiler<'_> {
 
     /// Sets a variable, which is declared if it is new.
     pub(super) fn assign(&mut self, name: &Word, typed: Typed) {
+        self.note_variable(name);
         let existing = self.scope.find(&name.text).map(|binding| (binding.variable, binding.value));
         let (variable, kind) = match existing {
             Some((Some(variable), current)) => {
@@ -376,9 +377,7 @@ impl Compiler<'_> {
         let start = self.push(Step::ForEach { index, selection: Box::new(selection), otherwise: 0 });
         self.lexically(|this| {
             this.bind("index", Node::Variable(Variable::Local(index)), Type::Number);
-            for name in ["it"].into_iter().chain(alias.as_ref().map(|alias| &*alias.text)) {
-                this.bind(name, Node::Variable(Variable::Local(index + 1)), Type::Actor);
-            }
+            this.bind_it(alias.as_ref(), Node::Variable(Variable::Local(index + 1)));
             let head = this.push(Step::NextActor { index, once_each, exit: 0 });
             this.loop_body(head, &fields);
         });
@@ -420,6 +419,7 @@ impl Compiler<'_> {
         };
         self.used_routines.insert(name.text.clone());
         self.report.seen.name(Kind::Routine, &name);
+        self.report.seen.given(&fields, &routine.fields);
         let (params, mut bindings) = (self.report.words(routine.fields.get("params")), Vec::new());
         let names: Vec<&str> = params.iter().map(|param| &*param.text).collect();
         for (nth, value) in self.given_values(&fields, &name, &names, names.len()) {

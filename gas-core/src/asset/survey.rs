@@ -1,13 +1,14 @@
 //! Noting where names stand while a library compiles, for an [`Index`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Entry, cooldown_name};
+use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::Span;
 use crate::library::{Kind, Name, Pc};
-use crate::tools::{Index, Mention, StepList, Symbol};
+use crate::tools::{Index, Mention, StepList, Symbol, Variable};
 
 /// What is inherited or written out is met many times, but stands in one place.
 #[derive(Clone, Debug, Default)]
@@ -16,6 +17,8 @@ pub(super) struct Sightings {
     pub wanted: bool,
     names: BTreeMap<(Span, Kind), Rc<str>>,
     calls: BTreeMap<Span, Name>,
+    /// A variable's name, and a declaration that it stands for. A declaration stands for itself.
+    variables: BTreeSet<(Span, Span)>,
     /// By list, and then by step.
     steps: BTreeMap<Span, BTreeMap<Span, Vec<Pc>>>,
 }
@@ -25,6 +28,30 @@ impl Sightings {
         if self.wanted {
             self.names.insert((name.span, kind), name.text.clone());
         }
+    }
+
+    pub fn variable(&mut self, name: &Word, declared: Span) {
+        if self.wanted {
+            self.variables.insert((name.span, declared));
+        }
+    }
+
+    /// A variable that is named from outside its `owner`.
+    pub fn variable_of(&mut self, name: &Word, owner: &Fields) {
+        if self.wanted {
+            self.variables.extend(declaration_in(owner, &name.text).map(|declared| (name.span, declared)));
+        }
+    }
+
+    /// The keys of a step's `with`.
+    pub fn given(&mut self, step: &Fields, owner: &Fields) {
+        if self.wanted {
+            self.link(names_in(step, "with"), owner);
+        }
+    }
+
+    fn link<'f>(&mut self, names: impl Iterator<Item = (&'f str, Span)>, owner: &Fields) {
+        self.variables.extend(names.filter_map(|(name, span)| Some((span, declaration_in(owner, name)?))));
     }
 
     /// The call that asks about the tag at `span`.
@@ -42,7 +69,16 @@ impl Sightings {
     }
 
     /// The index has its files already.
-    pub fn fill(self, index: &mut Index, catalog: &Catalog, trees: &[Item]) {
+    pub fn fill(mut self, index: &mut Index, catalog: &Catalog, trees: &[Item]) {
+        // A copy's variable takes the place of the original's.
+        for section in [&catalog.effects, &catalog.abilities] {
+            for Entry { fields, .. } in section.values() {
+                if let Some(Item { shape: Shape::Text(parent), .. }) = fields.get("extends") {
+                    section.get(parent).inspect(|parent| self.link(declarations(fields), &parent.fields));
+                }
+            }
+        }
+        index.variables = variables(index, &self.variables);
         index.symbols = symbols(index, catalog);
         let mut walk = Walk { index, bodies: BTreeMap::new(), sightings: &self, mentions: Vec::new() };
         walk.bodies = (walk.index.symbols.iter().zip(0..)).filter_map(|(it, at)| Some((it.body?, at))).collect();
@@ -50,6 +86,52 @@ impl Sightings {
         index.mentions = walk.mentions;
         index.step_lists = self.steps.into_values().map(|steps| StepList { steps: Vec::from_iter(steps) }).collect();
     }
+}
+
+/// The texts of a list, or the keys of a map.
+fn names_in<'f>(fields: &'f Fields, field: &str) -> impl Iterator<Item = (&'f str, Span)> {
+    let (items, entries) = match fields.get(field).map(|item| &item.shape) {
+        Some(Shape::List(items)) => (&items[..], &[][..]),
+        Some(Shape::Map(entries)) => (&[][..], &entries[..]),
+        _ => Default::default(),
+    };
+    items.iter().chain(entries.iter().map(|entry| &entry.0)).filter_map(|item| match &item.shape {
+        Shape::Text(text) => Some((&**text, item.span)),
+        _ => None,
+    })
+}
+
+fn declarations(fields: &Fields) -> impl Iterator<Item = (&str, Span)> {
+    names_in(fields, "params").chain(names_in(fields, "vars"))
+}
+
+pub(super) fn declaration_in(fields: &Fields, name: &str) -> Option<Span> {
+    declarations(fields).find(|declared| declared.0 == name).map(|declared| declared.1)
+}
+
+/// Places that are linked, however indirectly, must keep one name.
+fn variables(index: &Index, links: &BTreeSet<(Span, Span)>) -> Vec<Variable> {
+    let (mut neighbours, mut declared) = (BTreeMap::<Span, Vec<Span>>::new(), BTreeSet::new());
+    for &(name, declaration) in links {
+        let [name, declaration] = [name, declaration].map(|span| without_quotes(index, span));
+        // `it` and a task's `result` are declared nowhere.
+        if index.text(name) == index.text(declaration) {
+            neighbours.entry(name).or_default().push(declaration);
+            neighbours.entry(declaration).or_default().push(name);
+            declared.insert(declaration);
+        }
+    }
+    let mut variables = Vec::new();
+    while let Some((first, mut open)) = neighbours.pop_first() {
+        let mut places = BTreeSet::from([first]);
+        while let Some(place) = open.pop() {
+            places.insert(place);
+            open.extend(neighbours.remove(&place).unwrap_or_default());
+        }
+        let (declarations, uses) = places.into_iter().partition(|place| declared.contains(place));
+        variables.push(Variable { declarations, uses });
+    }
+    variables
 }
 
 fn without_quotes(index: &Index, span: Span) -> Span {

@@ -40,6 +40,10 @@ impl Compiler<'_> {
             self.report.error(span, format!("{who} `{}` to change", &written[span.range()]));
         }
         for &(ability, property) in &changes {
+            if let Change::Variable(name) = &change {
+                let entry = &self.catalog.abilities[self.catalog.names.abilities.name(ability)];
+                self.report.seen.variable_of(name, &entry.fields);
+            }
             if !self.out.abilities[ability].modifiable.contains(&property) {
                 self.out.abilities[ability].modifiable.push(property);
             }

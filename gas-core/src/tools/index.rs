@@ -40,6 +40,15 @@ pub struct Mention {
     pub call: Name,
 }
 
+/// A variable, a parameter or a scenario's actor. Namesakes that one place can mean, as in a routine, count as one.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// At least one, without quotes.
+    pub declarations: Vec<Span>,
+    /// Without quotes.
+    pub uses: Vec<Span>,
+}
+
 /// A list of steps as it is written, and the first instruction of each step in each place that it is written out.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StepList {
@@ -54,6 +63,8 @@ pub struct Index {
     pub symbols: Vec<Symbol>,
     /// By file, and then by place.
     pub mentions: Vec<Mention>,
+    /// By their first place.
+    pub variables: Vec<Variable>,
     pub(crate) step_lists: Vec<StepList>,
 }
 

@@ -4,12 +4,13 @@ mod index;
 
 use std::path::PathBuf;
 
+pub use crate::asset::language;
 pub use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
 pub use crate::id::Kind;
 use crate::{Library, asset};
 pub(crate) use index::StepList;
-pub use index::{Index, Mention, Symbol};
+pub use index::{Index, Mention, Symbol, Variable};
 
 /// A load that also notes where each name stands. It does so in spite of mistakes, in the files that parse.
 pub struct Survey {

@@ -1,0 +1,123 @@
+//! Rename.
+
+use std::fs;
+
+use gas_core::tools::{Index, Span, Survey};
+use serde_json::json;
+
+use super::editor::Editor;
+use super::{copy_sample, empty, repository, starter};
+use crate::folder::Folder;
+
+/// It sorts before any letter, so names keep their order.
+const SUFFIX: &str = "0Q";
+
+fn index(editor: &Editor) -> Index {
+    editor.save_all();
+    Survey::of_paths(&[editor.folder.0.path().into()]).index
+}
+
+/// The first that has not been renamed. A tag's parent is found at the start of its child.
+fn next_name(index: &Index) -> Option<(Span, usize)> {
+    let symbols =
+        index.symbols.iter().filter(|it| !it.is_implied && !it.name.ends_with(SUFFIX) && it.name != "Cooldown");
+    let mut variables =
+        index.variables.iter().map(|it| it.declarations[0]).filter(|&it| !index.text(it).ends_with(SUFFIX));
+    let symbol = symbols.map(|symbol| (symbol.span, symbol.name.len())).next();
+    symbol.or_else(|| variables.next().map(|span| (span, span.range().len())))
+}
+
+fn timelines(folder: &Folder) -> Vec<String> {
+    let library = gas_core::Library::load(folder.0.path()).unwrap();
+    let words = |timeline: String| timeline.replace(SUFFIX, "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let played = library.scenarios().map(|scenario| scenario.play(Default::default()));
+    let mut timelines: Vec<_> =
+        played.map(|it| format!("{} {}", it.passed(), words(it.timeline.to_string()))).collect();
+    timelines.sort();
+    timelines
+}
+
+/// Returns how many there were.
+fn rename_everything(folder: Folder) -> usize {
+    let (before, mut editor, mut count) = (timelines(&folder), Editor::new(folder), 0);
+    loop {
+        let index = index(&editor);
+        let Some((span, length)) = next_name(&index) else { break };
+        let path = std::path::Path::new(index.files().nth(span.file as usize).unwrap().0);
+        let file = path.strip_prefix(editor.folder.0.path()).unwrap().to_str().unwrap();
+        let (old, rest) = index.text(span).split_at(length);
+        let renamed =
+            editor.rename(editor.place_at(file, span.start as usize + length), &format!("{old}{SUFFIX}{rest}"));
+        assert_eq!(renamed, Ok(()), "{}", index.location(span));
+        count += 1;
+    }
+    let after = timelines(&editor.folder);
+    assert_eq!(before.len(), after.len());
+    before.iter().zip(&after).for_each(|(before, after)| assert_eq!(before, after));
+    count
+}
+
+#[test]
+fn the_arena_plays_the_same_with_every_name_changed() {
+    let folder = empty();
+    copy_sample("arena", &folder, "");
+    assert!(rename_everything(folder) > 400);
+}
+
+#[test]
+fn so_do_the_recipes_and_the_examples_of_the_reference() {
+    let read = |folder| {
+        fs::read_dir(repository().join(folder)).unwrap().map(|it| fs::read_to_string(it.unwrap().path()).unwrap())
+    };
+    let pages: String = read("docs/language").collect();
+    let examples = pages.split("```ron\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
+    let alone = |text: &String| gas_core::Library::from_sources([("a.ron", text.as_str())]).is_ok();
+    let counts = examples
+        .filter(alone)
+        .chain(read("assets/cookbook"))
+        .map(|text| rename_everything(Folder::with("a.ron", text)));
+    assert!(counts.sum::<usize>() > 1000);
+}
+
+#[test]
+fn a_tag_takes_its_children_and_an_ability_its_cooldown() {
+    let mut editor = Editor::new(empty());
+    let text = r#"(tags: ["State.Stunned", "State.Stunned.Frozen", "State.StunnedToo"], abilities: {"Dash": (
+        cooldown: 1, activate_if: "!has(State.Stunned.Frozen) && !has(Cooldown.Dash)", steps: [Remove(effect: "Cooldown.Dash")],
+    )}, renames: (abilities: {"Run": "Dash"}))"#;
+    editor.write("a.ron", text);
+    editor.rename(editor.place("a.ron", "State.Stun^ned\""), "State.Held").unwrap();
+    editor.rename(editor.place("a.ron", "has(Sta^te."), "Status.Held.Frozen").unwrap();
+    let place = editor.place("a.ron", "has(Cool^down.Dash)");
+    assert_eq!(editor.ask("prepareRename", place.clone(), json!({})).unwrap()["placeholder"], "Dash");
+    editor.rename(place, "Läuft").unwrap();
+    let wanted = text.replace("State", "Status").replace("Stunned", "Held").replace("HeldToo", "StunnedToo");
+    assert_eq!(editor.text("a.ron"), wanted.replace("Dash", "Läuft"));
+}
+
+#[test]
+fn a_rename_that_would_change_the_meaning_is_refused_with_the_reason() {
+    let mut editor = Editor::new(starter());
+    let text = r#"(tags: ["Ward.Fire"], routines: {"Rest": (params: ["pause"], steps: [Wait("pause + delay")])},
+        abilities: {"Nap": (vars: {"delay": 1}, blocked_tags: ["Ward"], grants_tags: ["Ward.Fire"], required_tags: ["Cooldown"],
+        steps: [Call(routine: "Rest", with: {"pause": 2})])})"#;
+    editor.write("a.ron", text);
+    let cases = [
+        ("\"N^ap\"", "Mend", "the ability `Mend` exists already"),
+        ("\"N^ap\"", "2 Naps", "cannot be a name"),
+        ("\"N^ap\"", "Nap→", "cannot be a name"),
+        ("\"Re^st\"", "A.B", "cannot be a name"),
+        ("[\"Wa^rd\"]", "State", "the tag `State` exists already"),
+        ("Ward.Fi^re", "State.Warded", "`Ward.Fire` would no longer count as `Ward`"),
+        ("Cool^down", "Rest", "built in"),
+        ("\"del^ay\"", "Power", "is an attribute"),
+        ("\"del^ay\"", "pause", "something else has that name"),
+        ("ste^ps", "x", "no name here"),
+    ];
+    for (around, new, wanted) in cases {
+        let refusal = editor.rename(editor.place("a.ron", around), new).unwrap_err();
+        assert!(refusal.contains(wanted), "{new}: {refusal}");
+    }
+    editor.replace("rules.ron", "base: 20", "base 20");
+    assert!(editor.rename(editor.place("a.ron", "\"N^ap\""), "Doze").unwrap_err().contains("rules.ron:16"));
+}
