@@ -23,10 +23,9 @@ local function run_at_cursor()
 end
 
 local function start(buffer)
-  local capabilities = vim.lsp.protocol.make_client_capabilities()
-  -- Or each timeline would also take the scenario's window.
-  capabilities.window.showDocument = { support = false }
-  local config = { name = "gas", cmd = { "gas", "lsp" }, root_dir = vim.fn.getcwd(), capabilities = capabilities }
+  -- With `showDocument`, each timeline would also take the scenario's window.
+  local options = { showDocument = false }
+  local config = { name = "gas", cmd = { "gas", "lsp" }, root_dir = vim.fn.getcwd(), init_options = options }
   if vim.lsp.start then
     return vim.lsp.start(config, { bufnr = buffer })
   end

@@ -64,22 +64,14 @@ impl Analysis {
         }
         let text = |file: &File| file.mended.as_ref().map_or(&file.source.text.content, |mended| &mended.text).clone();
         let survey = Survey::of_texts(files.iter().map(|file| (file.source.name(), text(file))));
-        let warnings = Vec::new();
+        let warnings = if errors.is_empty() { survey.warnings() } else { Vec::new() };
         let Survey { library, index, .. } = survey;
-        let spreadsheets = index.files().skip(files.len()).map(|(name, _)| Source::read(name.as_ref()).into());
+        let spreadsheets =
+            index.files().skip(files.len()).map(|(name, text)| Source::on_disk(name.as_ref(), text).into());
         files.extend(spreadsheets.map(|source| File { source, mended: None }));
         let by_name = files.iter().enumerate().map(|(at, file)| (file.source.name(), at)).collect();
-        let mut analysis = Self {
-            sources,
-            files,
-            index,
-            library: None,
-            errors,
-            warnings: Vec::new(),
-            occurrences: Vec::new(),
-            by_name,
-        };
-        analysis.warnings = analysis.outside_mended_files(&warnings);
+        let mut analysis =
+            Self { sources, files, index, library: None, errors, warnings, occurrences: Vec::new(), by_name };
         match library {
             Ok(library) => analysis.library = analysis.errors.is_empty().then_some(library),
             Err(error) => analysis.errors.extend(analysis.outside_mended_files(error.diagnostics())),
@@ -120,6 +112,10 @@ impl Analysis {
         let text = &self.files[place.file].source.text;
         let tags = text.tree().root.as_ref().and_then(|root| root.field(&text.content, "tags"));
         tags.is_some_and(|tags| tags.range.contains(&place.bytes.start))
+    }
+
+    pub fn spreadsheets(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.files[self.sources.files.len()..].iter().map(|file| &file.source)
     }
 
     pub fn file_of(&self, location: &Location) -> Option<usize> {

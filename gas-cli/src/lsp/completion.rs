@@ -90,6 +90,11 @@ impl Offers<'_> {
         let cursor = self.cursor;
         match value {
             Value::Name(kind) => self.definitions(kind),
+            Value::AnyName => {
+                let kinds = schema::FILE.fields().filter_map(|section| schema::kind_in(section.0));
+                let kinds = kinds.filter(|kind| !matches!(kind, Kind::Archetype | Kind::Scenario));
+                kinds.chain([Kind::Attribute, Kind::Tag]).for_each(|kind| self.definitions(kind));
+            }
             Value::NameOrFormula(kind) => self.definitions_and_values(kind),
             Value::Variable(whose) => self.variables(variables::at(cursor, whose, self.analysis)),
             Value::Waypoint => {

@@ -57,7 +57,8 @@ fn list(roots: &Mutex<Vec<PathBuf>>) -> Listing {
         let metadata = entry.metadata().ok().filter(|metadata| metadata.is_file())?;
         Some((entry.into_path(), (metadata.modified().ok(), metadata.len())))
     };
-    let matters = |entry: &DirEntry| ["ron", "csv", "tsv"].iter().any(|wanted| has_extension(entry.path(), wanted));
+    let matters =
+        |it: &DirEntry| it.depth() == 0 || ["ron", "csv", "tsv"].iter().any(|wanted| has_extension(it.path(), wanted));
     roots.iter().flat_map(walk).filter(matters).filter_map(stamped).collect()
 }
 

@@ -1,6 +1,6 @@
 //! Which files form a library, when nobody has said. `docs/editors.md` gives the rule.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::outline;
@@ -32,11 +32,8 @@ fn in_folder<'f>(files: &[(&'f Path, &'f Text)], depth: usize) -> Vec<Part<'f>> 
             _ => below.extend(in_folder(entry, depth + 1)),
         }
     }
-    let ties = Ties::between(&own);
-    let are_examples = ties.most_definitions >= 3 && ties.clashes > ties.borrowed;
-    let has_own = !own.is_empty() && !are_examples;
-    let mut parts = if has_own { vec![Part::joined(own)] } else { own };
-    parts.extend(below);
+    let has_own = !own.is_empty();
+    let parts = Vec::from_iter(has_own.then(|| Part::joined(own)).into_iter().chain(below));
     let ties = Ties::between(&parts);
     let belong_together = if has_own { ties.borrowed >= ties.clashes } else { ties.borrowed > ties.clashes };
     if belong_together { vec![Part::joined(parts)] } else { parts }
@@ -73,8 +70,6 @@ struct Ties {
     borrowed: usize,
     /// Definitions of a name beyond its first.
     clashes: usize,
-    /// Of any one name.
-    most_definitions: usize,
 }
 
 impl Ties {
@@ -82,14 +77,12 @@ impl Ties {
         if parts.len() < 2 {
             return Self::default();
         }
-        let mut definitions = HashMap::<_, usize>::new();
-        parts.iter().flat_map(|part| &part.defined).for_each(|name| *definitions.entry(name).or_default() += 1);
+        let defined: HashSet<_> = parts.iter().flat_map(|part| &part.defined).collect();
         let provided: HashSet<_> = parts.iter().flat_map(|part| &part.provided).collect();
         let lacked = parts.iter().flat_map(|part| part.quoted.difference(&part.provided));
         Self {
             borrowed: lacked.filter(|name| provided.contains(name)).count(),
-            clashes: definitions.values().map(|count| count - 1).sum(),
-            most_definitions: definitions.into_values().max().unwrap_or(0),
+            clashes: parts.iter().map(|part| part.defined.len()).sum::<usize>() - defined.len(),
         }
     }
 }

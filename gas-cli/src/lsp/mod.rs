@@ -27,10 +27,10 @@ mod uri;
 mod variables;
 mod workspace;
 
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use clap::Args;
-use lsp_server::{Connection, ErrorCode, Response};
+use lsp_server::{Connection, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -49,10 +49,12 @@ pub struct Lsp {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 struct Options {
     /// The paths of each, from the first workspace folder.
-    #[serde(default)]
     libraries: Vec<Vec<PathBuf>>,
+    /// In place of the client's capability.
+    show_document: Option<bool>,
 }
 
 fn failed(error: impl std::fmt::Display) -> Error {
@@ -64,49 +66,40 @@ impl Lsp {
     pub fn serve(&self) -> Result<bool, Error> {
         let (connection, threads) = Connection::stdio();
         let (id, parameters) = connection.initialize_start().map_err(failed)?;
-        let (workspace, missing) = match self.workspace(&parameters) {
-            Ok(found) => found,
-            Err(message) => {
-                let refusal = Response::new_err(id, ErrorCode::InvalidParams as i32, message.clone());
-                connection.sender.send(refusal.into()).map_err(failed)?;
-                // Leaving now could cut the answer off.
-                connection.receiver.iter().for_each(drop);
-                return Err(Error::Usage(message));
-            }
-        };
+        let options = Option::<Options>::deserialize(&parameters["initializationOptions"]);
+        let mut complaints =
+            Vec::from_iter(options.as_ref().err().map(|why| format!("gas cannot read its options: {why}")));
+        let (options, roots) = (options.ok().flatten().unwrap_or_default(), roots(&parameters));
+        let stated = self.stated_libraries(&options, roots.first().map_or(Path::new(""), PathBuf::as_path));
+        let missing = stated.iter().flatten().filter(|path| !path.exists());
+        complaints.extend(missing.map(|path| format!("`{}` does not exist", path.display())));
         let about = json!({"name": "gas", "version": env!("CARGO_PKG_VERSION")});
         let result = json!({"capabilities": requests::capabilities(), "serverInfo": about});
         connection.sender.send(Response::new_ok(id, result).into()).map_err(failed)?;
         let can = |what| parameters.pointer(what) == Some(&Value::Bool(true));
         let client = Client {
             has_snippets: can("/capabilities/textDocument/completion/completionItem/snippetSupport"),
-            shows_documents: can("/capabilities/window/showDocument/support"),
+            shows_documents: options.show_document.unwrap_or(can("/capabilities/window/showDocument/support")),
             sender: connection.sender,
         };
-        missing.iter().for_each(|path| client.warn(format!("`{}` does not exist", path.display())));
-        let was_shut_down = Server::new(client, workspace).run(connection.receiver);
+        complaints.into_iter().for_each(|complaint| client.warn(complaint));
+        let was_shut_down = Server::new(client, Workspace::new(roots, stated)).run(connection.receiver);
         threads.join().map_err(failed)?;
         Ok(was_shut_down)
     }
 
-    /// Also returns the stated paths that lead nowhere.
-    fn workspace(&self, parameters: &Value) -> Result<(Workspace, Vec<PathBuf>), String> {
-        let folders = parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
-        let uris = folders.chain([&parameters["rootUri"]]).filter_map(|uri| uri.as_str()?.parse().ok());
-        let mut roots: Vec<PathBuf> = uris.filter_map(|uri| uri::to_path(&uri)).collect();
-        roots.dedup();
-        let options = match &parameters["initializationOptions"] {
-            Value::Null => Options::default(),
-            given => Options::deserialize(given)
-                .map_err(|error| format!("`libraries` is a list of lists of paths: {error}"))?,
-        };
-        let base = roots.first().cloned().unwrap_or_default();
+    fn stated_libraries(&self, options: &Options, base: &Path) -> Vec<Vec<PathBuf>> {
         let given = options.libraries.iter().map(|paths| paths.iter().map(|path| base.join(path)).collect());
-        let absolute = |paths: Vec<PathBuf>| {
-            paths.iter().filter_map(|path| path::absolute(path).ok()).map(disk::without_dots).collect()
-        };
-        let stated: Vec<Vec<PathBuf>> = [self.paths.clone()].into_iter().chain(given).map(absolute).collect();
-        let missing = stated.iter().flatten().filter(|path| !path.exists()).cloned().collect();
-        Ok((Workspace::new(roots, stated), missing))
+        let absolute = |paths: Vec<PathBuf>| paths.iter().flat_map(path::absolute).map(disk::without_dots).collect();
+        [self.paths.clone()].into_iter().chain(given).map(absolute).collect()
     }
+}
+
+fn roots(parameters: &Value) -> Vec<PathBuf> {
+    let folders = parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+    let mut uris: Vec<&Value> = folders.collect();
+    if uris.is_empty() {
+        uris.push(&parameters["rootUri"]);
+    }
+    uris.into_iter().filter_map(|uri| uri::to_path(&uri.as_str()?.parse().ok()?)).collect()
 }

@@ -1,7 +1,7 @@
 //! What a word means, quoted from the language reference.
 //!
 //! A *topic* says where to look: `page#Heading`, or `page#Heading#needle` for only those rows and paragraphs under the
-//! heading that contain the needle.
+//! heading that contain the needle. The needle `|` asks for rows about the word, and for no mere mention of it.
 
 use std::sync::LazyLock;
 
@@ -25,7 +25,7 @@ struct Section {
 
 /// A row of a table, a paragraph or an item of a list.
 struct Passage {
-    /// The words that a row is about.
+    /// The words that a row is about. In a table of a field's choices, that field is one.
     subjects: Vec<&'static str>,
     /// A row keeps its `|`s, so that a needle can ask for rows.
     written: String,
@@ -41,7 +41,7 @@ pub fn meaning(topics: &[&str], word: &str) -> Option<String> {
         let passages = || section.passages.iter().filter(|passage| passage.written.contains(needle));
         let mut found: Vec<&Passage> = passages().filter(|passage| passage.subjects.contains(&word)).collect();
         if found.is_empty() {
-            found.push(passages().find(|passage| mentions(&passage.written, word))?);
+            found.push(passages().find(|passage| needle != "|" && mentions(&passage.written, word))?);
         }
         let shown = found.iter().map(|passage| &*passage.shown).chain(pointed_to(page, found[0]));
         Some(without_links(&shown.collect::<Vec<_>>().join("\n\n")))
@@ -103,7 +103,7 @@ fn table(header: &'static str, rows: &[&'static str]) -> Vec<Passage> {
         let parts = labelled
             .map(|(label, &cell)| if PLAIN.contains(label) { cell.into() } else { format!("*{label}:* {cell}") });
         Passage {
-            subjects: code_in(above).filter_map(subject).collect(),
+            subjects: subjects(above).chain(subjects(labels[0]).filter(|_| labels[0].ends_with('`'))).collect(),
             written: format!("| {} |", cells.join(" | ")),
             shown: [above.to_owned()].into_iter().chain(parts).collect::<Vec<_>>().join("  \n"),
         }
@@ -115,9 +115,10 @@ fn code_in(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
 }
 
-/// `has` of `a.has(Tag)`, and `free` of `free: true`.
-fn subject(code: &str) -> Option<&str> {
-    code.split(['(', ':', ' ']).next()?.rsplit('.').next()
+/// `has` of `a.has(Tag)`, and `free` of `free: true`. A cell that starts in plain words has none.
+fn subjects(cell: &str) -> impl Iterator<Item = &str> {
+    let code = code_in(cell).filter(|_| cell.starts_with(['`', '*']));
+    code.filter_map(|code| code.split(['(', ':', ' ']).next()?.rsplit('.').next())
 }
 
 fn mentions(text: &str, word: &str) -> bool {

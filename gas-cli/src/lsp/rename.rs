@@ -8,6 +8,7 @@ use lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
 use super::analysis::{Analysis, Place, Target};
 use super::formula::is_in_name;
 use super::navigation::{COOLDOWN, cooldown_of};
+use super::syntax::Tree;
 
 /// The new name of each thing whose name changes.
 type Names = BTreeMap<Target, String>;
@@ -45,8 +46,11 @@ pub fn rename(analysis: &Analysis, file: usize, at: usize, new: &str) -> Result<
     };
     check_free(analysis, &names)?;
     check_lineages(analysis, &names)?;
+    let renamed = analysis.occurrences.iter().filter_map(|it| Some((&it.place, &**names.get(&it.target)?)));
+    let heading = implied_heading(analysis, &subject);
     let mut edits: Vec<(&Place, &str)> =
-        analysis.occurrences.iter().filter_map(|it| Some((&it.place, &**names.get(&it.target)?))).collect();
+        renamed.chain(heading.as_ref().map(|(place, field)| (place, &**field))).collect();
+    edits.sort_by_key(|(place, _)| (place.file, place.bytes.start));
     edits.dedup();
     check_result(analysis, &edits)?;
     let of_file = |edits: &[(&Place, &str)]| {
@@ -74,6 +78,16 @@ fn subject(analysis: &Analysis, file: usize, at: usize) -> Result<Subject, Strin
     let (name, ability) = ability.ok_or_else(|| format!("`{}` is built in", symbol.name))?;
     place.bytes.start += COOLDOWN.len();
     Ok(Subject { target: Target::Symbol(ability), kind: Kind::Ability, name: name.into(), place })
+}
+
+/// A curve reads the column with its own name unless it is told another, so now it has to be told.
+fn implied_heading(analysis: &Analysis, subject: &Subject) -> Option<(Place, String)> {
+    let body = analysis.symbol(Kind::Curve, &subject.name).filter(|_| subject.kind == Kind::Curve)?.body?;
+    let (place, text) = (analysis.place(body), analysis.index.text(body));
+    let curve = Tree::parse(text).root?;
+    let end = place.bytes.start + curve.field(text, "file")?.range.end;
+    let is_implied = ["column", "row"].iter().all(|field| curve.field(text, field).is_none());
+    is_implied.then(|| (Place { bytes: end..end, ..place }, format!(", column: \"{}\"", subject.name)))
 }
 
 /// Only so far that the name cannot break out of its place. The loader judges the rest.

@@ -152,7 +152,7 @@ impl Server {
         self.loads.keep_only(&libraries);
         self.published.retain(|analysis| analysis.strong_count() > 0);
         let latest: Vec<_> = libraries.iter().filter_map(|sources| self.loads.latest(sources)).collect();
-        let spreadsheets = latest.iter().flat_map(|it| &it.files[it.sources.files.len()..]).map(|file| &file.source);
+        let spreadsheets = latest.iter().flat_map(|analysis| analysis.spreadsheets());
         let files = libraries.iter().flat_map(|sources| &sources.files).chain(spreadsheets);
         self.client.publish(self.shown.keep_only(&files.map(|file| file.uri.as_str().to_owned()).collect()));
         for (library, sources) in in_use.into_iter().zip(&libraries) {
@@ -161,6 +161,7 @@ impl Server {
                 // A file that libraries share shows the mistakes that the first one finds.
                 let is_its_own = |file: &Source| self.workspace.home(&file.id).is_none_or(|home| home == library);
                 self.client.publish(self.shown.load(&analysis, is_its_own));
+                analysis.spreadsheets().for_each(|sheet| self.workspace.watch_spreadsheet(&sheet.path));
                 self.published.push(Arc::downgrade(&analysis));
             }
         }

@@ -7,7 +7,7 @@ use gas_core::tools::Kind;
 use super::analysis::Analysis;
 use super::cursor::Cursor;
 use super::schema::Whose;
-use super::syntax::{Node, Tree};
+use super::syntax::{Node, Tree, touches};
 
 pub fn at(cursor: &Cursor<'_>, whose: Whose, analysis: &Analysis) -> BTreeSet<String> {
     match whose {
@@ -46,18 +46,18 @@ fn in_reach(cursor: &Cursor<'_>, analysis: &Analysis) -> BTreeSet<String> {
     let mut found = body.field(text, "extends").map(|it| of(kind, it.name(text), analysis)).unwrap_or_default();
     found.extend(declared(body, text));
     body.visit(&mut |step| {
-        let is_past = step.range.end <= cursor.at;
+        let is_past = step.range.end < cursor.at;
         let name = match step.group().map(|_| step.name(text)) {
             Some("Set") if is_past => step.entries().first().and_then(|name| name.value.as_ref()),
             Some("Spawn" | "Call") if is_past => step.field(text, "as"),
-            Some("ForEach") if step.range.contains(&cursor.at) => step.field(text, "as"),
+            Some("ForEach") if touches(&step.range, cursor.at) => step.field(text, "as"),
             _ => None,
         };
         found.extend(name.map(|name| name.name(text).to_owned()).filter(|name| !name.contains('.')));
     });
     // A scenario's stand-in reads the extension's parameters.
     let stand_ins = body.field(text, "stand_ins").into_iter().flat_map(|map| map.keyed(text));
-    for (extension, _) in stand_ins.filter(|(_, entry)| entry.slot.contains(&cursor.at)) {
+    for (extension, _) in stand_ins.filter(|(_, entry)| touches(&entry.slot, cursor.at)) {
         found.extend(of(Kind::Extension, extension, analysis));
     }
     found.remove("");

@@ -59,14 +59,18 @@ impl Source {
         Self { id: disk::identity(&path), path, uri, text: Text::new(text), unreadable: None }
     }
 
-    pub fn read(path: &Path) -> Self {
+    pub fn on_disk(path: &Path, text: &str) -> Self {
+        Self::new(path.to_owned(), uri::from_path(path), text)
+    }
+
+    fn read(path: &Path) -> Self {
         let (mut files, mut problems) = tools::read_files(&[path.to_owned()]);
         let (text, unreadable) = (files.pop().map(|file| file.1), problems.pop());
         // What is legible of a file in another encoding still says what it defines.
         let is_misencoded = unreadable.as_ref().is_some_and(|problem| problem.location().is_some());
         let legible = || Some(String::from_utf8_lossy(&is_misencoded.then(|| fs::read(path))?.ok()?).into_owned());
         let text = text.or_else(legible).unwrap_or_default();
-        Self { unreadable, ..Self::new(path.to_owned(), uri::from_path(path), &text) }
+        Self { unreadable, ..Self::on_disk(path, &text) }
     }
 
     pub fn edited(&self, text: &str) -> Self {
@@ -108,6 +112,13 @@ impl Workspace {
             }
         }
         self.group();
+    }
+
+    /// A curve may read one from outside the workspace, or with any extension.
+    pub fn watch_spreadsheet(&self, path: &Path) {
+        if !self.spreadsheets.contains_key(path) {
+            self.disk.edit_roots(|roots| roots.extend(roots.iter().all(|root| root != path).then(|| path.to_owned())));
+        }
     }
 
     pub fn open(&mut self, uri: Uri, text: &str) {

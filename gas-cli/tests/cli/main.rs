@@ -1,6 +1,12 @@
 //! The `gas` binary, run as a designer runs it.
 
 mod command;
+mod coverage;
 mod folder;
 mod lsp;
 mod net;
+mod sheets;
+mod sim;
+mod table;
+mod warnings;
+mod watch;

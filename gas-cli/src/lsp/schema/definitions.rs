@@ -2,7 +2,9 @@
 
 use gas_core::tools::Kind;
 
-use super::Value::{self, Choice, Defines, Description, Flag, Formula, Free, List, Map, Name, Variable, Waypoint};
+use super::Value::{
+    self, AnyName, Choice, Defines, Description, Flag, Formula, Free, List, Map, Name, Variable, Waypoint,
+};
 use super::steps::{ATTRIBUTE, BY_ATTRIBUTE, OP, SIGNALS, STEPS, TAG, TAGS};
 use super::{Record, Variant, Whose, in_order, plain, with_fields};
 
@@ -28,14 +30,26 @@ pub const FILE: Record = Record {
             ("extensions", Map(&Defines(Kind::Extension), &Value::Record(&EXTENSION))),
             ("scenarios", Map(&Defines(Kind::Scenario), &Value::Record(&SCENARIO))),
             ("renames", Value::Record(&RENAMES)),
+            ("allow", Value::Record(&ALLOW)),
             ("version", Free),
         ],
         DESCRIBED,
     ],
 };
 
+const ALLOW: Record = Record {
+    topics: &["README#Warnings"],
+    fields: &[&[
+        ("unused", List(&AnyName)),
+        ("never_granted", TAGS),
+        ("unheard", TAGS),
+        ("unpayable", List(&Name(Kind::Ability))),
+        ("leak", List(&ATTRIBUTE)),
+    ]],
+};
+
 const RENAMES: Record = Record {
-    topics: &["README#Libraries and files#`renames`"],
+    topics: &["README#Libraries and files#old names"],
     fields: &[&[
         ("tags", Map(&Free, &Name(Kind::Tag))),
         ("attributes", Map(&Free, &Name(Kind::Attribute))),
@@ -64,7 +78,7 @@ const ATTRIBUTE_SET: Record = Record {
 };
 
 const ATTRIBUTE_FIELDS: Record = Record {
-    topics: &["attributes#Fields", "attributes#Kinds"],
+    topics: &["attributes#Kinds#|", "attributes#Fields"],
     fields: &[
         &[
             ("kind", Choice(&[&[plain(&["Stat", "Pool", "Meta"], &["attributes#Kinds"])]])),
@@ -99,6 +113,11 @@ const CURVE: Record = Record {
     fields: &[
         &[
             ("points", Map(&Free, &Free)),
+            ("file", Free),
+            ("column", Free),
+            ("row", Free),
+            ("by", Free),
+            ("decimals", Choice(&[&[plain(&["Point", "Comma"], &["formulas#Curves and functions"])]])),
             ("interpolation", Choice(&[&[plain(&["Linear", "Step"], &["formulas#Curves and functions"])]])),
         ],
         DESCRIBED,
@@ -238,10 +257,14 @@ const TARGETS: &[Variant] = &[
 const ABILITY: Record = Record {
     topics: &[
         "abilities#Cooldowns#|",
-        "abilities#Network fields#| `net_",
-        "abilities#Network fields#| `replicate",
+        "abilities#Network fields#|",
+        "abilities#Runs and variables#|",
+        "abilities#Targets#|",
+        "abilities#Fields#condition",
+        "abilities#Triggers#is a list",
         "abilities#Queued presses",
         "abilities#Runs and variables#`retrigger",
+        "abilities#Runs and variables#worked out again",
         "abilities#Fields",
     ],
     fields: &[

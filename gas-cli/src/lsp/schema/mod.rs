@@ -21,6 +21,8 @@ pub enum Value {
     Formula,
     Description,
     Name(Kind),
+    /// Of a tag, or of any definition that a warning can be about.
+    AnyName,
     /// The name of an effect or an ability, or a formula that gives one.
     NameOrFormula(Kind),
     /// The name that a definition is given.

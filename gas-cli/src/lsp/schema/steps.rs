@@ -48,7 +48,7 @@ const ACTIONS: &[Variant] = &[
         &["Modify"],
         &["steps#Attributes"],
         Record {
-            topics: &[COMMON, "attributes#Modifiers#Required", "steps#Attributes"],
+            topics: &[COMMON, "attributes#Modifiers#|", "steps#Attributes"],
             fields: &[&[
                 ("attribute", ATTRIBUTE),
                 ("value", Formula),
@@ -175,7 +175,7 @@ const ACTIONS: &[Variant] = &[
         &["Grant"],
         &["steps#Abilities"],
         Record {
-            topics: &["steps#Abilities#a grant of its own", COMMON, "steps#Abilities#`Grant`"],
+            topics: &[COMMON, "steps#Abilities#a grant of its own", "steps#Abilities#`Grant`"],
             fields: &[&[("ability", ABILITY), ("on", Formula), ("level", Formula), ("once", Flag), ("bound", Flag)]],
         },
     ),

@@ -135,7 +135,7 @@ struct Parser<'p> {
     text: &'p str,
     tokens: &'p [Token],
     next: usize,
-    open: Vec<&'p Token>,
+    open: Vec<Token>,
     /// The brackets do not add up, so indentation has to tell which one is missing or stray.
     by_layout: bool,
 }
@@ -152,26 +152,36 @@ impl<'p> Parser<'p> {
     fn node(&mut self) -> Option<Node> {
         let token = self.tokens.get(self.next)?;
         let form = match &token.sort {
-            Sort::Open(_) => return self.group(None),
+            Sort::Open(_) => return self.bracketed(None),
             Sort::Word => Form::Word,
             Sort::Text(inside) => Form::Text(inside.clone()),
             _ => return None,
         };
         self.next += 1;
         if token.sort == Sort::Word && self.peek(0) == Some(&Sort::Open(Bracket::Round)) {
-            return self.group(Some(token.range.clone()));
+            return self.bracketed(Some(token.range.clone()));
         }
         Some(Node { range: token.range.clone(), form })
     }
 
-    fn group(&mut self, name: Option<Range<usize>>) -> Option<Node> {
-        let opener = &self.tokens[self.next];
+    fn bracketed(&mut self, name: Option<Range<usize>>) -> Option<Node> {
+        self.next += 1;
+        self.group(name, &self.tokens[self.next - 1])
+    }
+
+    /// Where keys are indented under a key, with no bracket to open them.
+    fn unbracketed(&mut self, colon: &Token) -> Option<Node> {
+        let first = self.tokens.get(self.next).filter(|first| self.by_layout && first.indent > colon.indent)?;
+        let bracket = if first.sort == Sort::Word { Bracket::Round } else { Bracket::Curly };
+        self.group(None, &Token { sort: Sort::Open(bracket), range: colon.range.end..colon.range.end, ..*colon })
+    }
+
+    fn group(&mut self, name: Option<Range<usize>>, opener: &Token) -> Option<Node> {
         let Sort::Open(bracket) = opener.sort else { return None };
         if self.open.len() >= DEEPEST {
             return None;
         }
-        self.next += 1;
-        self.open.push(opener);
+        self.open.push(opener.clone());
         let (entries, closed) = self.entries();
         self.open.pop();
         let inside = opener.range.end..self.next_start();
@@ -189,10 +199,9 @@ impl<'p> Parser<'p> {
             } else if self.is_outside(token) {
                 break;
             }
-            match self.node() {
-                Some(node) => entries.push(self.entry(node)),
-                None => self.next += 1,
-            }
+            let start = self.next;
+            entries.extend(self.node().map(|node| self.entry(node)));
+            self.next = self.next.max(start + 1);
         }
         (entries, false)
     }
@@ -201,18 +210,21 @@ impl<'p> Parser<'p> {
         if self.peek(0) != Some(&Sort::Colon) {
             return Entry { key: None, slot: first.range.clone(), value: Some(first) };
         }
-        let start = self.next_start() + 1;
+        let colon = &self.tokens[self.next];
         self.next += 1;
-        let is_next_key = self.peek(1) == Some(&Sort::Colon);
-        let is_there = !is_next_key && self.tokens.get(self.next).is_some_and(|token| !self.is_outside(token));
-        let value = is_there.then(|| self.node()).flatten();
+        let value = match self.tokens.get(self.next) {
+            _ if self.peek(1) == Some(&Sort::Colon) => self.unbracketed(colon),
+            Some(token) if !self.is_outside(token) => self.node(),
+            _ => None,
+        };
+        let start = colon.range.end;
         let end_of_line = || self.text[start..self.next_start()].find('\n').map_or(self.next_start(), |at| start + at);
         let end = value.as_ref().map_or_else(end_of_line, |value| value.range.end);
         Entry { key: Some(first), value, slot: start..end }
     }
 
     fn closes(&self, token: &Token) -> bool {
-        match self.open[..] {
+        match &self.open[..] {
             [.., last] if !pairs(last, token) => false,
             [] => false,
             _ if !self.by_layout => true,

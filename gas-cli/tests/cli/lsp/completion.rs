@@ -50,6 +50,7 @@ fn it_offers_what_fits_and_not_what_does_not() {
     let (effect, script) = (r#"(effects: {"New": ("#, r#"(scenarios: {"s": (actors: {"ana": ()}, script: ["#);
     let cases = [
         ("(", "", "effects scenarios", "steps"),
+        ("(allow: (", "unused: [", "Burn State.Dead", "Mage"),
         (ability, "coo", "cooldown steps", "vars duration"),
         (ability, "retrigger: ", "true", "steps"),
         (ability, "cost: {", "Mana", "Burn"),

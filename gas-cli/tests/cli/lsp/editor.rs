@@ -56,7 +56,7 @@ impl Editor {
         format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
     }
 
-    fn name(&self, uri: &str) -> String {
+    pub fn name(&self, uri: &str) -> String {
         percent_decode_str(uri.strip_prefix(&self.uri("")).unwrap()).decode_utf8().unwrap().into()
     }
 
@@ -69,7 +69,7 @@ impl Editor {
     }
 
     /// Takes one message, and returns it if it is an answer.
-    pub fn listen(&mut self) -> Option<Result<Value, String>> {
+    fn listen(&mut self) -> Option<Result<Value, String>> {
         match self.messages.recv_timeout(PATIENCE).expect("the server has gone quiet") {
             Message::Response(response) => return Some(response.response_result.map_err(|error| error.message)),
             Message::Notification(it) if it.method == "textDocument/publishDiagnostics" => {
@@ -91,7 +91,8 @@ impl Editor {
     }
 
     pub fn text(&self, name: &str) -> String {
-        let on_disk = || fs::read_to_string(self.folder.0.path().join(name)).unwrap().replace('\u{feff}', "");
+        let bytes = || fs::read(self.folder.0.path().join(name)).unwrap();
+        let on_disk = || String::from_utf8_lossy(&bytes()).replace('\u{feff}', "");
         self.buffers.get(name).cloned().unwrap_or_else(on_disk)
     }
 
@@ -171,6 +172,13 @@ impl Editor {
         }
     }
 
+    /// With no prompting.
+    pub fn wait_for_errors(&mut self, count: usize) {
+        while self.diagnostics.values().flatten().filter(|it| it["severity"] == 1).count() != count {
+            self.listen();
+        }
+    }
+
     /// Those heard so far.
     pub fn shown(&self, severity: u64) -> Vec<String> {
         let all = self.diagnostics.iter().flat_map(|(name, list)| list.iter().map(move |it| (name, it)));
@@ -197,10 +205,6 @@ impl Editor {
             self.write(&name, &text);
         }
         Ok(())
-    }
-
-    pub fn save_all(&self) {
-        self.buffers.iter().for_each(|(name, text)| self.folder.write(name, text));
     }
 
     /// Returns the server's exit code.

@@ -107,17 +107,12 @@ fn files_made_changed_and_deleted_on_disk_are_noticed_unprompted() {
     let mut editor = Editor::new(starter());
     editor.replace("abilities.ron", "[\"State.Dead\"]", "[\"State.Asleep\"]");
     assert_eq!(editor.errors().len(), 1);
-    let wait_for = |editor: &mut Editor, count| {
-        while editor.shown(1).len() != count {
-            editor.listen();
-        }
-    };
     editor.folder.write("more/sleep.ron", "(tags: [\"State.Asleep\"])");
-    wait_for(&mut editor, 0);
+    editor.wait_for_errors(0);
     editor.folder.write("more/sleep.ron", "(tags: [\"State.Awake\"], version: 2)");
-    wait_for(&mut editor, 2);
+    editor.wait_for_errors(2);
     fs::remove_file(editor.folder.0.path().join("more/sleep.ron")).unwrap();
-    wait_for(&mut editor, 1);
+    editor.wait_for_errors(1);
 }
 
 #[test]
@@ -144,4 +139,31 @@ fn it_outlasts_bad_requests_and_exits_as_the_protocol_says() {
     editor.notify("exit", Value::Null);
     assert_eq!(editor.leave(), Some(0));
     assert_eq!(Editor::new(starter()).leave(), Some(1));
+}
+
+#[test]
+fn warnings_show_until_they_are_allowed_and_sit_out_a_half_typed_file() {
+    let mut editor = Editor::new(starter());
+    editor.write("a.ron", "(effects: {\"Spare\": ()})");
+    editor.settle();
+    let warnings = editor.shown(2);
+    assert!(warnings.len() == 1 && warnings[0].starts_with("a.ron:1 Spare: "), "{warnings:?}");
+    editor.write("b.ron", "(allow: (unused: [");
+    editor.settle();
+    assert_eq!(editor.shown(2), warnings);
+    editor.write("b.ron", "(allow: (unused: [\"Spare\"]))");
+    assert_eq!((editor.errors(), editor.shown(2)), (vec![], vec![]));
+}
+
+#[test]
+fn a_spreadsheet_shows_its_own_mistakes_until_it_is_saved_without_them() {
+    for name in ["levels.csv", "levels.txt"] {
+        let mut editor = Editor::new(empty());
+        editor.folder.write(name, "Level,growth\r\n1,10\r\n2,many\r\n3,30\r\n");
+        editor.write("a.ron", &format!("(curves: {{\"growth\": (file: \"{name}\")}})"));
+        let errors = editor.errors();
+        assert!(errors.len() == 1 && errors[0].starts_with(&format!("{name}:3 many: ")), "{errors:?}");
+        editor.folder.write(name, "Level,growth\r\n1,10\r\n2,20\r\n3,30\r\n");
+        editor.wait_for_errors(0);
+    }
 }

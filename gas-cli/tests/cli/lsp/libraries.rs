@@ -75,3 +75,11 @@ fn stated_paths_take_the_place_of_the_rule() {
         assert!(editor.heard[0].1["message"].as_str().unwrap().ends_with("gone` does not exist"));
     }
 }
+
+#[test]
+fn options_that_make_no_sense_are_reported_and_the_rule_applies() {
+    let mut editor = Editor::with(starter(), &[], json!({"initializationOptions": {"libraries": "assets"}}));
+    editor.open("abilities.ron");
+    assert_eq!(editor.errors(), NONE);
+    assert!(editor.heard[0].1["message"].as_str().unwrap().starts_with("gas cannot read its options"));
+}

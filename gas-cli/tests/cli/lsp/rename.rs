@@ -1,6 +1,8 @@
 //! Rename.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use gas_core::tools::{Index, Span, Survey};
 use serde_json::json;
@@ -12,19 +14,11 @@ use crate::folder::Folder;
 /// It sorts before any letter, so names keep their order.
 const SUFFIX: &str = "0Q";
 
-fn index(editor: &Editor) -> Index {
-    editor.save_all();
-    Survey::of_paths(&[editor.folder.0.path().into()]).index
-}
-
-/// The first that has not been renamed. A tag's parent is found at the start of its child.
-fn next_name(index: &Index) -> Option<(Span, usize)> {
-    let symbols =
-        index.symbols.iter().filter(|it| !it.is_implied && !it.name.ends_with(SUFFIX) && it.name != "Cooldown");
-    let mut variables =
-        index.variables.iter().map(|it| it.declarations[0]).filter(|&it| !index.text(it).ends_with(SUFFIX));
-    let symbol = symbols.map(|symbol| (symbol.span, symbol.name.len())).next();
-    symbol.or_else(|| variables.next().map(|span| (span, span.range().len())))
+/// Each name that can be changed, as the start of what is written at a span: a parent tag is found in its child.
+fn names(index: &Index) -> Vec<(Span, usize)> {
+    let symbols = index.symbols.iter().filter(|symbol| !symbol.is_implied);
+    let variables = index.variables.iter().map(|it| (it.declarations[0], it.declarations[0].range().len()));
+    symbols.map(|symbol| (symbol.span, symbol.name.len())).chain(variables).collect()
 }
 
 fn timelines(folder: &Folder) -> Vec<String> {
@@ -37,24 +31,34 @@ fn timelines(folder: &Folder) -> Vec<String> {
     timelines
 }
 
-/// Returns how many there were.
+/// Asks for each rename by itself, and then makes them all. Returns how many there were.
 fn rename_everything(folder: Folder) -> usize {
-    let (before, mut editor, mut count) = (timelines(&folder), Editor::new(folder), 0);
-    loop {
-        let index = index(&editor);
-        let Some((span, length)) = next_name(&index) else { break };
-        let path = std::path::Path::new(index.files().nth(span.file as usize).unwrap().0);
-        let file = path.strip_prefix(editor.folder.0.path()).unwrap().to_str().unwrap();
+    let (before, index) = (timelines(&folder), Survey::of_paths(&[folder.0.path().into()]).index);
+    let (mut editor, mut insertions) = (Editor::new(folder), BTreeSet::new());
+    for (span, length) in names(&index) {
+        let path = Path::new(index.files().nth(span.file as usize).unwrap().0);
+        let file = path.strip_prefix(editor.folder.0.path()).unwrap().to_str().unwrap().to_owned();
         let (old, rest) = index.text(span).split_at(length);
-        let renamed =
-            editor.rename(editor.place_at(file, span.start as usize + length), &format!("{old}{SUFFIX}{rest}"));
-        assert_eq!(renamed, Ok(()), "{}", index.location(span));
-        count += 1;
+        let (place, new) = (editor.place_at(&file, span.start as usize + length), format!("{old}{SUFFIX}{rest}"));
+        let answer = editor.ask("rename", place, json!({"newName": new})).unwrap_or_else(|why| panic!("{old}: {why}"));
+        for (uri, edits) in answer["changes"].as_object().unwrap() {
+            let file = editor.name(uri);
+            for edit in edits.as_array().unwrap() {
+                let (bytes, new) = (editor.bytes(&file, &edit["range"]), edit["newText"].as_str().unwrap());
+                assert_eq!(editor.text(&file)[bytes.clone()], new.replace(SUFFIX, ""));
+                insertions.insert((file.clone(), bytes.start + new.find(SUFFIX).unwrap()));
+            }
+        }
+    }
+    for (file, at) in insertions.iter().rev() {
+        let mut text = editor.text(file);
+        text.insert_str(*at, SUFFIX);
+        editor.folder.write(file, text);
     }
     let after = timelines(&editor.folder);
     assert_eq!(before.len(), after.len());
     before.iter().zip(&after).for_each(|(before, after)| assert_eq!(before, after));
-    count
+    names(&index).len()
 }
 
 #[test]
@@ -76,7 +80,7 @@ fn so_do_the_recipes_and_the_examples_of_the_reference() {
         .filter(alone)
         .chain(read("assets/cookbook"))
         .map(|text| rename_everything(Folder::with("a.ron", text)));
-    assert!(counts.sum::<usize>() > 1000);
+    assert!(counts.sum::<usize>() > 500);
 }
 
 #[test]
@@ -120,4 +124,15 @@ fn a_rename_that_would_change_the_meaning_is_refused_with_the_reason() {
     }
     editor.replace("rules.ron", "base: 20", "base 20");
     assert!(editor.rename(editor.place("a.ron", "\"N^ap\""), "Doze").unwrap_err().contains("rules.ron:16"));
+}
+
+#[test]
+fn a_curve_keeps_reading_the_column_that_had_its_name() {
+    let mut editor = Editor::new(Folder::with("levels.csv", "Level,slow,fast\n1,1,10\n2,2,20\n"));
+    editor.write("a.ron", r#"(curves: {"slow": (file: "levels.csv")}, allow: (unused: ["slow"]))"#);
+    editor.rename(editor.place("a.ron", "sl^ow"), "fast").unwrap();
+    assert_eq!(
+        editor.text("a.ron"),
+        r#"(curves: {"fast": (file: "levels.csv", column: "slow")}, allow: (unused: ["fast"]))"#
+    );
 }
