@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gas_core::tools::{Index, Kind, Span, Survey, Symbol, language};
+use gas_core::tools::{Index, Kind, Span, Survey, Symbol};
 use gas_core::{Diagnostic, Library, Location};
 
 use super::syntax::{Mended, touches};
@@ -56,8 +56,7 @@ impl Analysis {
     pub fn new(sources: Sources) -> Self {
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for source in &sources.files {
-            let error =
-                source.unreadable.clone().or_else(|| language::syntax_error(&source.name(), &source.text.content));
+            let error = source.defect().cloned();
             let mended = error.is_some().then(|| Mended::new(source.text.tree(), &source.text.content));
             files.push(File { source: source.clone(), mended });
             errors.extend(error);

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use gas_core::{Diagnostic, tools};
+use gas_core::Diagnostic;
+use gas_core::tools::{self, language};
 use lsp_types::Uri;
 
 use super::disk::{self, Disk, Listing, Stamp};
@@ -19,7 +20,8 @@ pub struct Source {
     pub path: PathBuf,
     pub uri: Uri,
     pub text: Text,
-    pub unreadable: Option<Diagnostic>,
+    /// Set at once if it cannot be read.
+    defect: OnceLock<Option<Diagnostic>>,
 }
 
 struct Document {
@@ -56,7 +58,7 @@ pub struct Workspace {
 
 impl Source {
     fn new(path: PathBuf, uri: Uri, text: &str) -> Self {
-        Self { id: disk::identity(&path), path, uri, text: Text::new(text), unreadable: None }
+        Self { id: disk::identity(&path), path, uri, text: Text::new(text), defect: OnceLock::new() }
     }
 
     pub fn on_disk(path: &Path, text: &str) -> Self {
@@ -70,7 +72,10 @@ impl Source {
         let is_misencoded = unreadable.as_ref().is_some_and(|problem| problem.location().is_some());
         let legible = || Some(String::from_utf8_lossy(&is_misencoded.then(|| fs::read(path))?.ok()?).into_owned());
         let text = text.or_else(legible).unwrap_or_default();
-        Self { unreadable, ..Self::on_disk(path, &text) }
+        Self {
+            defect: unreadable.map_or_else(OnceLock::new, |problem| Some(problem).into()),
+            ..Self::on_disk(path, &text)
+        }
     }
 
     pub fn edited(&self, text: &str) -> Self {
@@ -79,8 +84,13 @@ impl Source {
             path: self.path.clone(),
             uri: self.uri.clone(),
             text: Text::new(text),
-            unreadable: None,
+            defect: OnceLock::new(),
         }
+    }
+
+    /// Why it cannot be read, or is not RON.
+    pub fn defect(&self) -> Option<&Diagnostic> {
+        self.defect.get_or_init(|| language::syntax_error(&self.name(), &self.text.content)).as_ref()
     }
 
     /// What the loader calls it.
@@ -106,8 +116,9 @@ impl Workspace {
         for (id, (path, stamp)) in files {
             if self.documents.get(&id).is_none_or(|known| known.stamp.is_some_and(|read| read != stamp)) {
                 let source = Arc::new(Source::read(&path));
+                // Nothing says whose a file is that is too large to read, or locked.
                 let is_asset =
-                    outline::is_asset(&source.text) && !(source.unreadable.is_some() && source.text.content.is_empty());
+                    outline::is_asset(&source.text) && !(source.text.content.is_empty() && source.defect().is_some());
                 self.documents.insert(id, Document { source, stamp: Some(stamp), is_asset });
             }
         }

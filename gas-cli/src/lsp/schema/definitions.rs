@@ -264,7 +264,7 @@ const ABILITY: Record = Record {
         "abilities#Triggers#is a list",
         "abilities#Queued presses",
         "abilities#Runs and variables#`retrigger",
-        "abilities#Runs and variables#worked out again",
+        "abilities#Runs and variables#names values",
         "abilities#Fields",
     ],
     fields: &[

@@ -33,6 +33,7 @@ impl Audit {
 
     fn explained(&mut self, word: &str, meaning: Option<String>, file: &str) {
         match meaning {
+            // For reading them all through, with `--nocapture`.
             Some(meaning) => println!("{file} {word}: {}", meaning.replace('\n', " ")),
             None => _ = self.faults.insert(format!("the reference does not explain `{word}` in {file}")),
         }
@@ -43,7 +44,8 @@ impl Audit {
         // Last first, so that steps are met in a scenario, which can take all of them.
         for (name, value) in record.fields().collect::<Vec<_>>().into_iter().rev() {
             self.explained(name, record.meaning(name), file);
-            self.value(value, &within(file, &format!("({name}: @)")));
+            let needed = if name == "decimals" { "file: \"a.csv\", " } else { "" };
+            self.value(value, &within(file, &format!("({needed}{name}: @)")));
         }
     }
 
