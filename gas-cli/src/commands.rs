@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::watch::Watch;
-use crate::{Assets, Error, Play, check, net, new, replay, run, sim, table, test};
+use crate::{Assets, Error, Play, check, lsp, net, new, replay, run, sim, table, test};
 
 /// Check, test and run gameplay abilities written in RON.
 #[derive(Parser)]
@@ -92,6 +92,9 @@ pub enum Command {
     /// Play a scenario under lag, and show what each machine ends with
     #[command(after_help = examples!("net my-game --scenario duel --mode rollback --rtt 200 --loss 5"))]
     Net(net::Net),
+    /// Serve an editor, by the Language Server Protocol on standard input and output
+    #[command(after_help = examples!("lsp", "lsp shared campaign"))]
+    Lsp(lsp::Lsp),
     /// Print a save as RON
     #[command(after_help = examples!("show slot1.save"))]
     Show {
@@ -118,6 +121,7 @@ impl Command {
             Self::Table(table) => table.write(out).map(|()| true)?,
             Self::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
             Self::Net(net) => net.play(out)?,
+            Self::Lsp(lsp) => lsp.serve()?,
             Self::Show { file } => replay::show(file, out).map(|()| true)?,
             Self::Completions { shell } => {
                 clap_complete::generate(*shell, &mut Arguments::command(), "gas", out);

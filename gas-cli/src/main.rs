@@ -4,6 +4,7 @@ mod check;
 mod columns;
 mod commands;
 mod json;
+mod lsp;
 mod net;
 mod new;
 mod replay;

@@ -3,6 +3,7 @@
 mod command;
 mod coverage;
 mod folder;
+mod lsp;
 mod net;
 mod sheets;
 mod sim;

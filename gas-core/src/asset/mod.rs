@@ -13,6 +13,7 @@ mod effects;
 mod extensions;
 mod files;
 mod formula;
+pub mod language;
 mod live;
 mod locate;
 mod lookup;

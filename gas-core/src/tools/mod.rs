@@ -9,6 +9,7 @@ mod warnings;
 
 use std::path::PathBuf;
 
+pub use crate::asset::language;
 pub use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
 pub use crate::id::Kind;
@@ -16,7 +17,7 @@ use crate::{Library, asset};
 pub use coverage::{Coverage, Gap};
 pub use figures::{Figure, Values};
 pub(crate) use index::StepList;
-pub use index::{Index, Mention, Symbol};
+pub use index::{Index, Mention, Symbol, Variable};
 pub use warnings::LINTS;
 pub(crate) use warnings::Warning;
 
