@@ -1,10 +1,12 @@
 //! The `gas` command.
 
 mod check;
+mod explain;
 mod json;
 mod net;
 mod new;
 mod replay;
+mod report;
 mod run;
 mod snapshot;
 mod test;
@@ -76,6 +78,10 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Write a page that shows a scenario or a replay, and lists the library
+    Report(report::Report),
+    /// Say what an actor has at one time, why a number is what it is, or why an ability would be refused
+    Explain(explain::Explain),
     /// Play a scenario under lag, and show what each machine ends with
     Net(net::Net),
     /// Print a save as RON
@@ -205,6 +211,8 @@ fn obey(command: &Command, out: &mut impl Write) -> Result<bool, Error> {
         }
         Command::Run { play, json, record } => run::run(play, *json, record.as_deref(), out)?,
         Command::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
+        Command::Report(report) => report.write(out)?,
+        Command::Explain(explain) => explain.print(out)?,
         Command::Net(net) => net.play(out)?,
         Command::Show { file } => replay::show(file, out).map(|()| true)?,
     };

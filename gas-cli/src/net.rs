@@ -2,14 +2,16 @@
 
 use std::io::Write;
 use std::num::NonZeroU32;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use gas_core::{Command, Library, Num};
-use gas_net::{Conditions, Pacing, Rehearsal, Report};
+use gas_core::tools::Index;
+use gas_core::{Command, Library, Num, Scenario};
+use gas_net::{Conditions, Pacing, Rehearsal, RehearsalError, Report};
 use serde_json::{Map, Value, json};
 
+use crate::report::{check_destination, rehearse, write_page};
 use crate::run::check_replay_name;
 use crate::views::{self, Names};
 use crate::{Assets, ERROR, Error, GOOD, HEADING, complain, one_line, parse_seed};
@@ -45,6 +47,9 @@ pub struct Net {
     /// With inputs only: also write the match to this file, for `gas replay`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Also write a page that shows each player's predicted values beside the server's
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -96,6 +101,31 @@ impl Net {
         rehearsal
     }
 
+    fn play_and_report(&self, library: &Library, scenario: Scenario<'_>, file: &Path) -> Result<Report, Error> {
+        check_destination(file, library, self.record.as_deref())?;
+        let (report, mut recording) = rehearse(library, &self.rehearsal(), scenario).map_err(unplayable)?;
+        let has_server = self.mode == Mode::Server;
+        let (names, heading) = (Names::new(&report, has_server), &mut recording.heading);
+        let machines = [names.hub.into()].into_iter().chain(report.players.iter().map(|it| names.machine(it)));
+        recording.machines.iter_mut().zip(machines).for_each(|(machine, name)| machine.name = name);
+        let link = format!(
+            "{} ms round trip, {} ms jitter, {}% loss",
+            self.rtt.as_millis(),
+            self.jitter.as_millis(),
+            self.loss
+        );
+        heading.figures.push(("link".into(), link));
+        heading.figures.extend(summary(&report, has_server).into_iter().map(|(label, text)| (label.into(), text)));
+        heading.measure(&report.measures);
+        heading.warnings.extend(rejections(&report, library, &names));
+        heading.failures.extend(differences(&report, &names));
+        if !report.converged && heading.failures.is_empty() {
+            heading.failures.push("the machines did not converge".into());
+        }
+        write_page(file, &Index::of(library), &[recording])?;
+        Ok(report)
+    }
+
     /// Returns whether the machines converged.
     pub fn play(&self, out: &mut impl Write) -> Result<bool, Error> {
         let has_server = self.mode == Mode::Server;
@@ -108,7 +138,10 @@ impl Net {
         check_replay_name(self.record.as_deref())?;
         let library = self.assets.load()?;
         let scenario = library.scenario(&self.scenario)?;
-        let report = self.rehearsal().play(scenario).map_err(|error| Error::Usage(error.to_string()))?;
+        let report = match &self.report {
+            Some(file) => self.play_and_report(&library, scenario, file)?,
+            None => self.rehearsal().play(scenario).map_err(unplayable)?,
+        };
         if let Some((file, replay)) = self.record.as_ref().zip(report.replay.as_ref()) {
             replay.write(file).map_err(|error| Error::file("write", file, &error))?;
         }
@@ -118,20 +151,25 @@ impl Net {
         } else {
             writeln!(out, "{HEADING}{}{HEADING:#}\n", one_line(scenario.name()))?;
             views::print(&report, &names, out)?;
-            print_rejections(&report, &library, &names, out)?;
+            let rejections = rejections(&report, &library, &names);
+            if !rejections.is_empty() {
+                writeln!(out, "{}\n", rejections.join("\n"))?;
+            }
             print_summary(&report, has_server, out)?;
         }
         out.flush()?;
-        for player in &report.players {
-            if let Some(difference) = &player.difference {
-                complain(format_args!(
-                    "{ERROR}error{ERROR:#}: {} did not converge: {difference}",
-                    names.machine(player)
-                ));
-            }
-        }
+        differences(&report, &names).iter().for_each(|it| complain(format_args!("{ERROR}error{ERROR:#}: {it}")));
         Ok(report.converged)
     }
+}
+
+fn unplayable(error: RehearsalError) -> Error {
+    Error::Usage(error.to_string())
+}
+
+fn differences(report: &Report, names: &Names<'_>) -> Vec<String> {
+    let differing = report.players.iter().filter_map(|player| Some((player, player.difference.as_ref()?)));
+    differing.map(|(player, difference)| format!("{} did not converge: {difference}", names.machine(player))).collect()
 }
 
 fn as_json(report: &Report, has_server: bool) -> Value {
@@ -156,33 +194,40 @@ fn as_json(report: &Report, has_server: bool) -> Value {
     object
 }
 
-fn print_rejections(report: &Report, library: &Library, names: &Names<'_>, out: &mut impl Write) -> Result<(), Error> {
+fn rejections(report: &Report, library: &Library, names: &Names<'_>) -> Vec<String> {
     let mut rejections: Vec<_> = report.players.iter().flat_map(|player| &player.rejections).collect();
     rejections.sort_by_key(|rejection| rejection.0);
-    for (time, command, why) in &rejections {
+    let in_words = rejections.into_iter().filter_map(|(time, command, why)| {
         let (by, what) = match *command {
             Command::Press { by, ability, .. } => (by, format!("press of {}", library.name(ability))),
             Command::Release { by, ability } => (by, format!("release of {}", library.name(ability))),
             Command::Stop { by, ability } => (by, format!("stop of {}", library.name(ability))),
             Command::Aim { by, .. } => (by, "aim".into()),
-            _ => continue,
+            _ => return None,
         };
-        writeln!(out, "{}'s {what} at {time} s was rejected: {why}", names.actor(by))?;
+        Some(format!("{}'s {what} at {time} s was rejected: {why}", names.actor(by)))
+    });
+    in_words.collect()
+}
+
+fn summary(report: &Report, has_server: bool) -> Vec<(&'static str, String)> {
+    let mut lines = vec![
+        ("inputs", format!("{}: {} confirmed, {} rejected", report.inputs, report.confirmed, report.rejected)),
+        ("corrections", format!("{}; the longest replay was {} ticks", report.corrections, report.max_rollback)),
+    ];
+    if !has_server {
+        lines.push(("stalls", format!("{}; the longest input delay was {} ticks", report.stalls, report.input_delay)));
     }
-    Ok(if rejections.is_empty() { Ok(()) } else { writeln!(out) }?)
+    lines.push(("cues", format!("{} cancelled, {} doubled", report.cues_cancelled, report.cues_doubled)));
+    lines.push(("traffic", format!("{} B/s up, {} B/s down, at most", report.bytes_up_per_s, report.bytes_down_per_s)));
+    lines
 }
 
 fn print_summary(report: &Report, has_server: bool, out: &mut impl Write) -> Result<(), Error> {
     for (name, value) in &report.measures {
         writeln!(out, "measure      {} = {value}", one_line(name))?;
     }
-    writeln!(out, "inputs       {}: {} confirmed, {} rejected", report.inputs, report.confirmed, report.rejected)?;
-    writeln!(out, "corrections  {}; the longest replay was {} ticks", report.corrections, report.max_rollback)?;
-    if !has_server {
-        writeln!(out, "stalls       {}; the longest input delay was {} ticks", report.stalls, report.input_delay)?;
-    }
-    writeln!(out, "cues         {} cancelled, {} doubled", report.cues_cancelled, report.cues_doubled)?;
-    writeln!(out, "traffic      {} B/s up, {} B/s down, at most", report.bytes_up_per_s, report.bytes_down_per_s)?;
+    summary(report, has_server).iter().try_for_each(|(label, text)| writeln!(out, "{label:13}{text}"))?;
     let (style, verdict) = if report.converged { (GOOD, "converged") } else { (ERROR, "did not converge") };
     Ok(writeln!(out, "{style}{verdict}{style:#}")?)
 }

@@ -14,7 +14,7 @@ const ABSENT: &str = "-";
 
 pub struct Names<'r> {
     report: &'r Report,
-    hub: &'static str,
+    pub hub: &'static str,
     spoke: &'static str,
 }
 

@@ -37,13 +37,16 @@ pub(crate) struct Graph {
     islands: Vec<u32>,
     nodes: BoxTree<u32>,
     tagged: BTreeMap<TagIx, BoxTree<u32>>,
+    /// Kept only to be drawn.
+    walls: Vec<[Point; 2]>,
 }
 
 impl Graph {
     /// `None` if it would have more links than the limit.
     pub fn new(waypoints: &[Waypoint], auto_link: Option<Num>, walls: &[[Point; 2]]) -> Option<Self> {
         let positions = waypoints.iter().map(|waypoint| waypoint.position).collect();
-        let mut graph = Self { positions, links: vec![Vec::new(); waypoints.len()], ..Self::default() };
+        let mut graph =
+            Self { positions, walls: walls.to_vec(), links: vec![Vec::new(); waypoints.len()], ..Self::default() };
         for (node, waypoint) in (0..).zip(waypoints) {
             let bounds = Bounds::of(waypoint.position);
             graph.nodes.insert(bounds, node);
@@ -61,6 +64,13 @@ impl Graph {
         }
         graph.find_islands();
         Some(graph)
+    }
+
+    /// Its links, and then its walls.
+    pub fn plan(&self) -> [Vec<[Point; 2]>; 2] {
+        let pairs = (0..).zip(&self.links).flat_map(|(from, links)| links.iter().map(move |link| [from, link.0]));
+        let links = pairs.filter(|[from, to]| from < to).map(|pair| pair.map(|node| self.position(node)));
+        [links.collect(), self.walls.clone()]
     }
 
     fn position(&self, node: u32) -> Point {

@@ -25,8 +25,18 @@ pub struct Director {
 impl Director {
     /// A world with the scenario's actors in it, and a server's if it `serves`.
     pub fn stage(scenario: Scenario<'_>, serves: bool) -> Result<(World, Self), Mismatch> {
+        Self::stage_with(scenario, serves, &mut |_| {})
+    }
+
+    /// As [`Director::stage`]. `prepare` has the world while it is empty.
+    pub fn stage_with(
+        scenario: Scenario<'_>,
+        serves: bool,
+        prepare: &mut dyn FnMut(&mut World),
+    ) -> Result<(World, Self), Mismatch> {
         let Scenario { library, definition, .. } = scenario;
         let mut world = World::new(&library.with_stand_ins(), definition.seed)?;
+        prepare(&mut world);
         let mut sim = world.sim();
         sim.serve(serves);
         let cast = sim.stage(definition).into_iter().map(|actor| sim.w.id(actor));

@@ -40,6 +40,9 @@ pub(super) fn take_step(sim: &mut Sim<'_>, pc: Pc) -> (Reading, Option<Pc>) {
     match (sim.command(|sim| sim.take_step(&Script::frame(), pc)), &sim.lib.steps[pc as usize]) {
         (Flow::Go(next), _) => (Reading::Nothing, Some(next)),
         (Flow::Driver, &Step::Break { head }) => (Reading::Nothing, Some(sim.loop_exit(head))),
+        (Flow::Driver, Step::Script(step)) if sim.w.trace.is_on() => {
+            (sim.traced_step(&Script::frame(), pc, |sim| script_step(sim, step)), Some(pc + 1))
+        }
         (Flow::Driver, Step::Script(step)) => (script_step(sim, step), Some(pc + 1)),
         _ => (Reading::Nothing, None),
     }

@@ -6,6 +6,8 @@ mod input;
 mod playback;
 mod player;
 mod timeline;
+pub(crate) mod tracer;
+pub(crate) mod watch;
 
 use std::num::NonZeroU32;
 

@@ -106,6 +106,31 @@ impl Playback<'_> {
         Ok(true)
     }
 
+    /// As [`step`](Self::step). `look` is shown the world before it, and each time that it may have changed.
+    #[doc(hidden)]
+    pub fn step_watched(&mut self, look: &mut dyn FnMut(&mut World)) -> Result<bool, PlaybackError> {
+        if self.take == 0 {
+            look(&mut self.player.world);
+        }
+        let (take, player) = (self.parts[self.part].takes.get(self.take), &mut self.player);
+        if let Some(&Take::Command(Command::AdvanceTo { time })) = take.filter(|_| !player.stopped) {
+            player.forget_work();
+            player.advance_watched(time, look);
+            if player.stopped {
+                return Err(PlaybackError::Limit(player.world.time()));
+            }
+        }
+        let result = self.step();
+        // A game gives many commands in a frame, and one look after the last will do.
+        let is_order = |take: &Take| matches!(take, Take::Command(it) if !matches!(it, Command::AdvanceTo { .. }));
+        let more_follow =
+            take.is_some_and(is_order) && self.parts[self.part].takes.get(self.take).is_some_and(is_order);
+        if take.is_some_and(|it| is_order(it) || matches!(it, Take::Stage { .. } | Take::Script)) && !more_follow {
+            look(&mut self.player.world);
+        }
+        result
+    }
+
     fn next_part(&mut self) -> Result<bool, PlaybackError> {
         let Some(part) = self.parts.get(self.part + 1) else { return Ok(false) };
         let earlier = std::mem::replace(&mut self.player, begin(part, &self.library)?);

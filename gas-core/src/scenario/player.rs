@@ -23,7 +23,7 @@ pub(super) struct Player {
     next: Option<Pc>,
     /// That of the script's latest `Apply`, `Activate`, `Press` or `Stop`.
     latest: Option<Result<(), Refusal>>,
-    due_items: u64,
+    pub due_items: u64,
     pub stopped: bool,
     timeline_limit: usize,
     recording: Option<Part>,
@@ -33,11 +33,22 @@ pub(super) struct Player {
 
 /// With its actors on stage.
 fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
+    begin_with(library, scenario, options, &mut |_| {})
+}
+
+/// `prepare` has the world while it is empty.
+pub(super) fn begin_with(
+    library: &Library,
+    scenario: usize,
+    options: PlayOptions,
+    prepare: &mut dyn FnMut(&mut World),
+) -> Player {
     let seed = options.seed.unwrap_or(library.0.scenarios[scenario].seed);
     // The sync test's copies are drained only between steps.
     let undrained_events = if options.sync { u32::MAX } else { options.limits.undrained_events };
     let library = &library.with_stand_ins();
     let mut world = World::unchecked(library, seed, Limits { undrained_events, ..options.limits });
+    prepare(&mut world);
     let assets = || Some(library.0.manifest.clone());
     let recording = options.record.then(|| Part { start: world.save(), assets: assets(), takes: Vec::new() });
     let sync = options.sync.then(|| (Checker::new(&mut world), Vec::new()));

@@ -64,7 +64,7 @@ impl Timeline {
     }
 
     /// An actor that the scenario does not name is called after its archetype: `Wolf#2`.
-    fn learn_name(&mut self, actor: ActorId, archetype: Option<ArchetypeId>) {
+    pub(super) fn learn_name(&mut self, actor: ActorId, archetype: Option<ArchetypeId>) {
         let library = self.library.clone();
         self.learn_stem(actor, archetype.map_or("actor", |archetype| library.name(archetype)));
     }

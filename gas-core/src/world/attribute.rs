@@ -314,21 +314,20 @@ impl Sim<'_> {
     #[inline]
     fn land(&mut self, actor: ActorIx, slot: usize, write: Write, raw: Num, blame: Blame<'_>) {
         let Write { attribute, op, value: amount } = write;
+        let outer = self.w.trace.at;
         let applied = if self.lib.attributes[attribute].kind == AttributeKind::Meta {
             self.emit(actor, blame.cause, EventKind::MetaReceived { attribute: self.lib.id(attribute), amount, raw });
             amount
         } else {
             self.write(actor, slot, write, blame)
         };
-        if op != Op::Add {
-            return;
-        }
         for (kind, listener) in [(SignalKind::Received, actor), (SignalKind::Dealt, blame.cause.source)] {
             let when = When::new(kind, attribute);
-            if self.listens(listener, when) {
+            if op == Op::Add && self.listens(listener, when) {
                 self.raise(listener, &mut Signal { amount, raw, applied, ..Signal::new(when, actor, blame) });
             }
         }
+        self.w.trace.at = outer;
     }
 
     /// Returns by how much the value moved.

@@ -105,8 +105,10 @@ impl Sim<'_> {
     #[inline]
     pub fn chain<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.w.scratch.chain = Chain { input: self.w.signature.input, ..Chain::default() };
+        let outer = self.w.trace.at;
         let result = work(self);
         self.end_chain(true);
+        self.w.trace.at = outer;
         result
     }
 
@@ -144,8 +146,11 @@ impl Sim<'_> {
             if self.w.networked {
                 self.w.scratch.chain.input = self.w.input_behind(timer);
             }
+            let outer = self.w.trace.at;
+            self.w.trace.resume_timer(timer);
             let changed = self.fire(timer);
             self.end_chain(changed);
+            self.w.trace.at = outer;
             fired += 1;
             if fired >= enough {
                 return fired;
@@ -232,7 +237,9 @@ impl Sim<'_> {
             return false;
         }
         self.w.scratch.chain.depth += 1;
+        let outer = self.w.trace.at;
         work(self);
+        self.w.trace.at = outer;
         self.w.scratch.chain.depth -= 1;
         true
     }

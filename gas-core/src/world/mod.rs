@@ -37,13 +37,14 @@ mod subscription;
 mod tags;
 mod tape;
 mod timer;
+mod trace;
 mod view;
 
 use crate::formula::Value;
 use crate::handle::{AbilityId, ActorId, AnyValue, EffectId};
 use crate::id::ActorIx;
 use crate::library::Definitions;
-use origin::Origin;
+pub(crate) use origin::Origin;
 
 use crate::limits::Limits;
 use crate::num::Num;
@@ -64,9 +65,10 @@ pub(crate) use step::Flow;
 pub use subscription::Subject;
 pub(crate) use tape::{Cut, Take};
 pub(crate) use timer::LATEST;
+pub(crate) use trace::{Note, NoteNumber, Noted};
 pub use view::{
-    AbilityView, ActorView, Attributes, Charges, Contribution, EffectView, Explanation, FromNum, Obstacle, Piece,
-    Progress, RunView, Standing, Tooltip, Working, WorldView,
+    AbilityView, ActorView, Attributes, Charges, Conditions, Contribution, EffectView, Explanation, FromNum, Obstacle,
+    Piece, Progress, RunView, Standing, Tooltip, Working, WorldView,
 };
 
 /// Actors and all that is happening to them, as plain data. A clone goes its own way.
@@ -101,6 +103,7 @@ pub(crate) struct State {
     host: std::sync::Arc<host::Host>,
     avatars: avatar::Avatars,
     subscriptions: Option<Box<subscription::Subscriptions>>,
+    pub trace: trace::Trace,
     // The rest follows from the actors.
     projectiles: u32,
     /// Actors that are gone but still kept.
@@ -130,6 +133,9 @@ impl Sim<'_> {
 
     #[inline(always)]
     fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
+        if self.w.trace.is_on() {
+            self.trace_event(actor, cause, &kind);
+        }
         if self.w.subscriptions.as_ref().is_some_and(|wanted| !wanted.pass(self.w.id(actor), &kind)) {
             return;
         }
@@ -210,7 +216,12 @@ impl World {
             return Ok(None);
         }
         self.note(|| command.clone());
-        self.sim().obey(command)
+        if self.state.trace.is_on() {
+            self.state.trace_command(command);
+        }
+        let result = self.sim().obey(command);
+        self.state.trace.at = None;
+        result
     }
 
     /// Moves time on by `seconds`. Results do not depend on how time is cut into steps.
@@ -309,6 +320,7 @@ impl State {
             host: library.1.clone(),
             avatars: avatar::Avatars::default(),
             subscriptions: None,
+            trace: trace::Trace::default(),
             projectiles: 0,
             departed: 0,
             departed_worth_a_search: departure::FEW_DEPARTED,

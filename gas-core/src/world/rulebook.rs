@@ -28,7 +28,8 @@ pub struct UnknownName {
 }
 
 impl UnknownName {
-    pub(crate) fn new<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    #[doc(hidden)]
+    pub fn new<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         Self { kind, name: name.to_owned(), closest: closest(name, known).map(str::to_owned) }
     }
 }

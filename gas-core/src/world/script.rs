@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Sim;
 use super::arrival::Birth;
+use super::chain::LIFETIME;
 use super::command::{Aim, Command};
 use super::event::Refusal;
 use super::frame::{Context, Frame, Home};
 use super::origin::Origin;
+use super::trace::Thread;
 use crate::id::{AbilityIx, ActorIx, TagIx};
 use crate::library::{Kind, Name, Pc, ScenarioDef, ScriptStep, Step};
 use crate::num::Num;
@@ -60,7 +62,10 @@ impl Sim<'_> {
             actors.push(actor);
         }
         for (&actor, member) in actors.iter().zip(&scenario.actors) {
-            self.chain(|sim| sim.start_actor(actor, &member.definition));
+            self.chain(|sim| {
+                sim.w.trace.resume(Thread::Serial(actor, LIFETIME));
+                sim.start_actor(actor, &member.definition)
+            });
         }
         self.advance_to(self.w.time);
         actors

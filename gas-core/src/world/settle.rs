@@ -359,7 +359,12 @@ impl Sim<'_> {
             if change.kind == SignalKind::Changed {
                 (signal.old, signal.new) = (change.old, change.new);
             }
+            let outer = self.w.trace.at;
+            if self.w.trace.is_on() {
+                self.trace_change(change.actor, change.when());
+            }
             self.raise(change.actor, &mut signal);
+            self.w.trace.at = outer;
         }
     }
 }

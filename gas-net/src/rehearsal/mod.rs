@@ -130,6 +130,18 @@ impl Rehearsal {
     /// # Errors
     /// If the scenario is past a limit.
     pub fn play(&self, scenario: Scenario<'_>) -> Result<Report, RehearsalError> {
-        play::play(self, scenario)
+        play::play(self, scenario, &mut |_| {}, &mut |_, _| {})
+    }
+
+    /// As [`Rehearsal::play`]. `hub` is shown the hub's world while it is empty, and then after each frame; `player` is
+    /// shown each player's after each frame, with its place in [`Report::players`].
+    #[doc(hidden)]
+    pub fn watch(
+        &self,
+        scenario: Scenario<'_>,
+        hub: &mut dyn FnMut(&mut World),
+        player: &mut dyn FnMut(usize, &World),
+    ) -> Result<Report, RehearsalError> {
+        play::play(self, scenario, hub, player)
     }
 }

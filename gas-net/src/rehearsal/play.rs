@@ -36,7 +36,13 @@ struct Part {
     cues: CueAudit,
 }
 
-struct Match<R, P> {
+struct Onlooker<'o> {
+    hub: &'o mut dyn FnMut(&mut World),
+    player: &'o mut dyn FnMut(usize, &World),
+}
+
+struct Match<'o, R, P> {
+    onlooker: Onlooker<'o>,
     rig: Rig<R, P>,
     players: BTreeMap<PlayerId, Part>,
     prompter: Prompter,
@@ -44,8 +50,8 @@ struct Match<R, P> {
     cues: CueAudit,
 }
 
-impl<R: Referee<Simulation = Stage>, P: Player> Match<R, P> {
-    fn new(rehearsal: &Rehearsal, hub: R, actors: &[ActorId], machine: impl Fn() -> P) -> Self {
+impl<'o, R: Referee<Simulation = Stage>, P: Player> Match<'o, R, P> {
+    fn new(rehearsal: &Rehearsal, hub: R, actors: &[ActorId], onlooker: Onlooker<'o>, machine: impl Fn() -> P) -> Self {
         let (mut rig, mut players) =
             (Rig::new(hub, Network::new(rehearsal.seed, rehearsal.conditions)), BTreeMap::new());
         rig.frame = rig.frame.min(duration(rig.hub.schedule().reading(1)) / 2);
@@ -56,13 +62,14 @@ impl<R: Referee<Simulation = Stage>, P: Player> Match<R, P> {
             rig.join(player, machine);
             players.insert(player, Part { actor, ..Part::default() });
         }
-        Self { rig, players, prompter: Prompter::default(), planned_until: None, cues: CueAudit::default() }
+        Self { onlooker, rig, players, prompter: Prompter::default(), planned_until: None, cues: CueAudit::default() }
     }
 
     fn step(&mut self) {
         self.rig.step();
         let (furthest, schedule) = (self.rig.spokes().map(|it| it.1.world().time()).max(), self.rig.hub.schedule());
         let (furthest, stage) = (furthest.unwrap_or_default(), self.rig.hub.simulation_mut());
+        (self.onlooker.hub)(&mut stage.world);
         // Only a relay takes these.
         stage.take_own_commands();
         if self.prompter.note_reached(stage.reached.drain(..)) || self.planned_until < Some(furthest) {
@@ -74,8 +81,9 @@ impl<R: Referee<Simulation = Stage>, P: Player> Match<R, P> {
                 self.cues.happened(&event);
             }
         }
-        for ((_, client), player) in self.rig.spokes().zip(self.players.values_mut()) {
+        for (nth, ((_, client), player)) in self.rig.spokes().zip(self.players.values_mut()).enumerate() {
             player.play(client, &mut self.prompter);
+            (self.onlooker.player)(nth, client.world());
         }
     }
 
@@ -122,8 +130,15 @@ impl Part {
     }
 }
 
-pub(super) fn play(rehearsal: &Rehearsal, scenario: Scenario<'_>) -> Result<Report, RehearsalError> {
-    let (world, director) = Director::stage(scenario, !matches!(rehearsal.mode, Mode::InputsOnly(_)))?;
+pub(super) fn play(
+    rehearsal: &Rehearsal,
+    scenario: Scenario<'_>,
+    hub: &mut dyn FnMut(&mut World),
+    player: &mut dyn FnMut(usize, &World),
+) -> Result<Report, RehearsalError> {
+    let (mut world, director) = Director::stage_with(scenario, !matches!(rehearsal.mode, Mode::InputsOnly(_)), hub)?;
+    hub(&mut world);
+    let onlooker = Onlooker { hub, player };
     let (script, rate) = (Script::new(director), rehearsal.rate);
     let (actors, empty) = (script.players(&world, Schedule::new(rate, Num::ZERO))?, World::new(world.library(), 0)?);
     let lobby = Lobby { players_to_start: rehearsal.seats(&actors), seats: SEATS, ..Lobby::default() };
@@ -133,16 +148,16 @@ pub(super) fn play(rehearsal: &Rehearsal, scenario: Scenario<'_>) -> Result<Repo
         Mode::EvenLatency(delay) => Some(delay),
         Mode::InputsOnly(pacing) => {
             let relay = Relay::new(stage, RelayConfig { rate, lobby, ..RelayConfig::new(pacing) });
-            let mut game = Match::new(rehearsal, relay, &actors, || Peer::new(empty.clone()));
+            let mut game = Match::new(rehearsal, relay, &actors, onlooker, || Peer::new(empty.clone()));
             let report = play_out(&mut game);
             return Ok(Report { replay: game.rig.hub.replay(), ..report });
         }
     };
     let server = Server::new(stage, ServerConfig { rate, lobby, even_latency, ..ServerConfig::default() });
-    Ok(play_out(&mut Match::new(rehearsal, server, &actors, || Client::new(empty.clone()))))
+    Ok(play_out(&mut Match::new(rehearsal, server, &actors, onlooker, || Client::new(empty.clone()))))
 }
 
-fn play_out<R: Referee<Simulation = Stage>, P: Player>(game: &mut Match<R, P>) -> Report {
+fn play_out<R: Referee<Simulation = Stage>, P: Player>(game: &mut Match<'_, R, P>) -> Report {
     let started = game.run_until(PATIENCE, |game| game.rig.hub.is_playing());
     let (began, before) = (game.rig.now(), [Direction::Up, Direction::Down].map(|direction| game.bytes(direction)));
     let ended = started

@@ -42,6 +42,7 @@ impl Sim<'_> {
         if definition.run_interests != Interests::NONE {
             user.review_interests(self.lib);
         }
+        let outer = self.w.trace.at;
         self.emit(actor, by, EventKind::AbilityEnded { ability: self.lib.id(ability), cancelled });
         self.forget_faults(actor, serial);
         self.count_tags(actor, &definition.grants_tags, -1);
@@ -62,6 +63,7 @@ impl Sim<'_> {
             self.withdraw(actor, ability, grantor, WhenLost::Finish);
             self.settle(frame.cause.into());
         }
+        self.w.trace.at = outer;
     }
 
     pub fn must_be_cancelled(&mut self, actor: ActorIx, serial: Serial) -> bool {

@@ -19,6 +19,7 @@ use crate::world::settle::{Review, Task};
 use crate::world::signal::Signal;
 use crate::world::step::Flow;
 use crate::world::timer::{NEVER, Phase};
+use crate::world::trace::Thread;
 
 /// Names a strand for one stretch of going or waiting, so that one stopped and begun again is not mistaken for it.
 /// Tickets sort in the order in which their branches are written.
@@ -183,6 +184,7 @@ impl Sim<'_> {
                     run.remove_strand(ticket);
                     run.park(Parked { pc, since: self.w.time, until: due });
                     self.arm(due, Phase::Wait, actor, serial);
+                    self.w.trace.begin(Thread::Wait(actor, serial, pc));
                 }
                 if let Wait::Task(call) = wait {
                     self.begin_task(frame, call);
@@ -254,6 +256,7 @@ impl Sim<'_> {
     /// Wakes each strand whose time has come, in the order written.
     pub fn wake_due(&mut self, actor: ActorIx, serial: Serial) {
         while let Some(ticket) = self.w.actors[actor].run(serial).and_then(|run| run.strand_due(self.w.time)) {
+            self.w.trace.resume(Thread::Wait(actor, serial, ticket.pc));
             self.wake(actor, serial, ticket);
         }
     }

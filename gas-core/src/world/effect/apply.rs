@@ -15,6 +15,7 @@ use crate::world::settle::Review;
 use crate::world::signal::Signal;
 use crate::world::step::Tie;
 use crate::world::timer::{NEVER, Phase};
+use crate::world::trace::Thread;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Application<'t> {
@@ -328,11 +329,13 @@ impl Sim<'_> {
     ) -> Applied {
         let (by, cause, tags) = (application.cause, new.cause(Via::Itself), new.tags(self.lib));
         let pile = self.pile(target, definition, &new).map(|pile| pile.serial).zip(definition.stacking.as_ref());
+        let outer = self.w.trace.at;
         let applied = match pile {
             Some((serial, stacking)) => self.restack(target, serial, stacking, new, limit, by),
             None => self.add(target, definition, new, limit, by),
         };
         let serial = applied.serial;
+        self.w.trace.begin(Thread::Serial(target, serial));
         // Tied before it settles, since what it causes may end its owner.
         let tie = Tie::Stacks { actor: target, serial, stacks: applied.stacks };
         let orphaned = applied.stacks > 0 && application.bound_to.is_some_and(|owner| !self.tie(owner, tie));
@@ -361,6 +364,7 @@ impl Sim<'_> {
         if orphaned {
             self.undo(tie, by);
         }
+        self.w.trace.at = outer;
         applied
     }
 

@@ -66,6 +66,7 @@ impl Sim<'_> {
         let Some(index) = holder.effect_index(serial).filter(|_| holder.exists()) else { return };
         let Instance { effect, active, .. } = holder.effects[index];
         let definition = &self.lib.effects[effect];
+        let outer = self.w.trace.at;
         self.emit(actor, by, EventKind::EffectRemoved { effect: self.lib.id(effect), expired });
         if active {
             self.set_active(actor, index, false);
@@ -95,5 +96,6 @@ impl Sim<'_> {
             self.w.scratch.discard(instance);
         }
         self.signal_effect(actor, SignalKind::EffectRemoved, cause, &tags);
+        self.w.trace.at = outer;
     }
 }

@@ -123,7 +123,9 @@ impl Sim<'_> {
     pub fn resize(&mut self, actor: ActorIx, serial: Serial, stacks: u32, expires: Num, by: Origin) {
         let Some(instance) = self.w.actors[actor].effect(serial) else { return };
         let (cause, tags) = (instance.cause(Via::Itself), instance.tags(self.lib));
+        let outer = self.w.trace.at;
         self.change_instance(actor, serial, stacks, expires, by);
         self.settle(Blame { cause, tags: &tags });
+        self.w.trace.at = outer;
     }
 }

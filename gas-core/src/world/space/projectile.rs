@@ -205,7 +205,9 @@ impl<'a> Sim<'a> {
         }
         let frame = Frame::new(launcher, Home::Projectile(depth), projectile.cause);
         self.w.scratch.landing.push(projectile);
+        let outer = self.w.trace.at;
         work(self, &frame, depth);
+        self.w.trace.at = outer;
         self.w.scratch.landing.pop().expect("it was pushed above")
     }
 

@@ -60,7 +60,16 @@ impl Sim<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn take_step(&mut self, frame: &Frame<'_>, pc: Pc) -> Flow {
+        if self.w.trace.is_on() {
+            self.traced_step(frame, pc, |sim| sim.interpret(frame, pc))
+        } else {
+            self.interpret(frame, pc)
+        }
+    }
+
+    fn interpret(&mut self, frame: &Frame<'_>, pc: Pc) -> Flow {
         if let Some(flow) = self.w.replica.is_some().then(|| self.foresee(frame, pc)).flatten() {
             return flow;
         }

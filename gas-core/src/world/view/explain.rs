@@ -183,15 +183,22 @@ impl ActorView<'_> {
     }
 }
 
+type Namer<'n> = &'n dyn Fn(ActorId) -> String;
+
 impl Explanation {
+    /// As it prints, with the caller's names for actors.
+    #[doc(hidden)]
+    pub fn with_names(&self, name: Namer<'_>) -> String {
+        fmt::from_fn(|f| self.print(f, self.actor, name, 0)).to_string()
+    }
+
     fn is_plain(&self) -> bool {
         self.modifiers.is_empty() && self.base.formula.is_none() && self.base.value == self.value
     }
 
     /// An input says whose it is if that is not `subject`'s, and leaves out bounds that do not bind.
-    fn print(&self, f: &mut fmt::Formatter<'_>, subject: ActorId, depth: usize) -> fmt::Result {
-        let whose =
-            if self.actor == subject { String::new() } else { format!(" of actor {}", self.actor.birth_number()) };
+    fn print(&self, f: &mut fmt::Formatter<'_>, subject: ActorId, name: Namer<'_>, depth: usize) -> fmt::Result {
+        let whose = if self.actor == subject { String::new() } else { format!(" of {}", name(self.actor)) };
         writeln!(f, "{:1$}{2}{whose} = {3}", "", 2 * depth, self.attribute.1, self.value)?;
         let mut line = |label: &str, working: &Working, each: Num, after: &str| {
             let formula = match &working.formula {
@@ -200,13 +207,13 @@ impl Explanation {
                 None => String::new(),
             };
             writeln!(f, "{:1$}{label} {2}{formula}{after}", "", 2 * depth + 2, working.value)?;
-            working.inputs.iter().try_for_each(|input| input.print(f, subject, depth + 2))
+            working.inputs.iter().try_for_each(|input| input.print(f, subject, name, depth + 2))
         };
         if !self.is_plain() {
             line("base", &self.base, self.base.value, "")?;
         }
         for modifier in &self.modifiers {
-            line(&format!("{:?}", modifier.op), &modifier.amount, modifier.each, &modifier.provenance())?;
+            line(&format!("{:?}", modifier.op), &modifier.amount, modifier.each, &modifier.provenance(name))?;
         }
         for (label, bound) in [("min", &self.min), ("max", &self.max)] {
             let binds = bound.as_ref().is_some_and(|bound| bound.value == self.value && self.unbounded != self.value);
@@ -224,10 +231,10 @@ impl Explanation {
 }
 
 impl Contribution {
-    fn provenance(&self) -> String {
+    fn provenance(&self, name: Namer<'_>) -> String {
         let parts = [
             (self.stacks != 1).then(|| format!(" ×{}", self.stacks)),
-            self.source.map(|source| format!(" from actor {}", source.birth_number())),
+            self.source.map(|source| format!(" from {}", name(source))),
             (self.channel != 0).then(|| format!(", channel {}", self.channel)),
         ];
         let standing = match self.standing {
@@ -243,6 +250,6 @@ impl Contribution {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.print(f, self.actor, 0)
+        self.print(f, self.actor, &|actor| format!("actor {}", actor.birth_number()), 0)
     }
 }

@@ -5,6 +5,7 @@ mod actor;
 mod effect;
 mod explain;
 mod tooltip;
+mod workings;
 
 use super::dice::{Dice, EVEN_ROLL};
 use super::event::{ProjectileId, Refusal};
@@ -20,6 +21,7 @@ pub use actor::{ActorView, Attributes, FromNum};
 pub use effect::EffectView;
 pub use explain::{Contribution, Explanation, Standing, Working};
 pub use tooltip::{Piece, Tooltip};
+pub use workings::Conditions;
 
 /// A world to read, as an extension is given it.
 #[derive(Clone, Copy)]
