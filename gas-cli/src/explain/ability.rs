@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use gas_core::{AbilityView, ActorView, Library, Num, Obstacle, Refusal, TagId};
+use gas_core::{AbilityId, AbilityView, ActorView, Aim, EffectView, Library, Num, Obstacle, Refusal, TagId};
 
 use super::{Moment, print_table, sheet};
-use crate::HEADING;
+use crate::{HEADING, one_line};
 
-/// Of the others, only the nearest are tried as targets.
+/// Only the nearest actors are listed as targets.
 const TARGETS: usize = 12;
 
 /// With no figures, so that it holds for as long as the reason does.
@@ -38,11 +38,11 @@ pub(super) fn obstacle_in_words(library: &Library, Obstacle { refusal, clears_in
 /// What the actor has that brings a refusal about.
 fn culprits(moment: &Moment, actor: ActorView<'_>, ability: AbilityView<'_>, refusal: Refusal) -> Vec<String> {
     let library = moment.library();
-    let effects = |is_it: &dyn Fn(gas_core::EffectView<'_>) -> bool| {
+    let effects = |is_it: &dyn Fn(EffectView<'_>) -> bool| {
         let cells = actor.effects().filter(|&it| it.is_active() && is_it(it)).map(|it| sheet::effect(moment, it));
         Vec::from_iter(cells.map(|[name, _, details]| format!("the effect {name}: {details}")))
     };
-    let runs = |is_it: &dyn Fn(gas_core::AbilityId) -> bool| {
+    let runs = |is_it: &dyn Fn(AbilityId) -> bool| {
         let runs = actor.runs().filter(|it| is_it(it.ability()));
         Vec::from_iter(runs.map(|it| format!("the ability {}: {}", library.name(it.ability()), sheet::run(moment, it))))
     };
@@ -86,24 +86,36 @@ fn figures(moment: &Moment, ability: AbilityView<'_>) -> Vec<[String; 2]> {
     figures.into_iter().chain(runs).filter_map(|(label, text)| Some([label.into(), text?])).collect()
 }
 
-/// What a press on each actor would meet, and whether any would be accepted.
-fn targets(moment: &Moment, actor: ActorView<'_>, ability: AbilityView<'_>) -> (Vec<[String; 3]>, bool) {
-    let distance = |other: &ActorView<'_>| other.position().distance(actor.position());
-    let mut all = Vec::from_iter(moment.world.actors());
-    all.sort_by_key(distance);
-    let rows = all.iter().take(TARGETS).map(|other| {
-        let gap = distance(other) - other.radius();
-        let verdict = match ability.can_press(other.id()).map_err(|obstacle| obstacle.refusal) {
-            Ok(()) => "accepted".into(),
-            Err(Refusal::BadTarget) if ability.range().is_some_and(|range| gap > range) => {
-                "BadTarget: out of range".into()
-            }
-            Err(Refusal::BadTarget) => "BadTarget: the target's `if` is false".into(),
-            Err(other) => format!("{}: {}", other.name(), refusal_in_brief(moment.library(), other)),
-        };
-        [moment.name(other.id()), format!("{} away", distance(other)), verdict]
-    });
-    (rows.collect(), all.iter().any(|other| ability.can_press(other.id()).is_ok()))
+fn target_row(moment: &Moment, user: ActorView<'_>, ability: AbilityView<'_>, target: ActorView<'_>) -> [String; 3] {
+    let distance = user.position().distance(target.position());
+    let is_far = ability.range().is_some_and(|range| distance > range + target.radius());
+    let verdict = match ability.can_press(target.id()).map_err(|obstacle| obstacle.refusal) {
+        Ok(()) => "accepted".into(),
+        Err(Refusal::BadTarget) if is_far => "BadTarget: out of range".into(),
+        Err(Refusal::BadTarget) => "BadTarget: the target's `if` is false".into(),
+        Err(other) => format!("{}: {}", other.name(), refusal_in_brief(moment.library(), other)),
+    };
+    [moment.name(target.id()), format!("{distance} away"), verdict]
+}
+
+/// For one that nothing but its target can stop.
+fn print_targets(
+    moment: &Moment,
+    user: ActorView<'_>,
+    ability: AbilityView<'_>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let (mut all, conditions) = (Vec::from_iter(moment.world.actors()), ability.conditions());
+    let refusals = Vec::from_iter(all.iter().filter_map(|it| ability.can_press(it.id()).err()).map(|it| it.refusal));
+    if !conditions.is_aimed && refusals.is_empty() && ability.can_press(Aim::NONE).is_ok() {
+        return writeln!(out, "ready");
+    }
+    let is_hopeless = conditions.needs_actor && refusals.len() == all.len();
+    writeln!(out, "{}", if is_hopeless { "refused on every target" } else { "ready, if its target will do" })?;
+    all.sort_by_key(|other| other.position().distance(user.position()));
+    print_table(&Vec::from_iter(all.into_iter().take(TARGETS).map(|it| target_row(moment, user, ability, it))), out)?;
+    let unmet = refusals.contains(&Refusal::Condition).then(|| culprits(moment, user, ability, Refusal::Condition));
+    unmet.iter().flatten().try_for_each(|line| writeln!(out, "  {}", one_line(line)))
 }
 
 pub(super) fn print(
@@ -112,32 +124,14 @@ pub(super) fn print(
     ability: AbilityView<'_>,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let (library, conditions) = (moment.library(), ability.conditions());
-    let (who, name) = (moment.name(actor.id()), library.name(ability.id()));
-    writeln!(out, "{HEADING}{who}.{name} at {} s{HEADING:#}", moment.world.time())?;
-    let (tried, any_will_do) = targets(moment, actor, ability);
-    let turns_on_target = conditions.is_aimed
-        || ability.can_press(gas_core::Aim::NONE).is_err()
-        || tried.iter().any(|row| row[2] != "accepted");
+    let (library, who) = (moment.library(), moment.name(actor.id()));
+    writeln!(out, "{HEADING}{who}.{} at {} s{HEADING:#}", library.name(ability.id()), moment.world.time())?;
     match ability.is_ready() {
+        Ok(()) => print_targets(moment, actor, ability, out)?,
         Err(obstacle) => {
             writeln!(out, "refused with {}: {}", obstacle.refusal.name(), obstacle_in_words(library, obstacle))?;
-            print_table(
-                &Vec::from_iter(culprits(moment, actor, ability, obstacle.refusal).into_iter().map(|it| [it])),
-                out,
-            )?;
-        }
-        Ok(()) if !turns_on_target => writeln!(out, "ready")?,
-        Ok(()) => {
-            let is_hopeless = conditions.needs_actor && !any_will_do;
-            writeln!(out, "{}", if is_hopeless { "refused on every target" } else { "ready, if its target will do" })?;
-            print_table(&tried, out)?;
-            if tried.iter().any(|row| row[2].starts_with(Refusal::Condition.name())) {
-                print_table(
-                    &Vec::from_iter(culprits(moment, actor, ability, Refusal::Condition).into_iter().map(|it| [it])),
-                    out,
-                )?;
-            }
+            let lines = culprits(moment, actor, ability, obstacle.refusal);
+            lines.iter().try_for_each(|line| writeln!(out, "  {}", one_line(line)))?;
         }
     }
     writeln!(out, "\n{HEADING}its next use{HEADING:#}")?;

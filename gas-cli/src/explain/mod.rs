@@ -8,8 +8,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use gas_core::tools::{Link, Tracer};
-use gas_core::{AbilityId, ActorId, ActorView, AttributeId, Library, Num, UnknownName, World};
+use gas_core::tools::{Happening, Link, Tracer};
+use gas_core::{AbilityId, ActorId, ActorView, AttributeId, EventKind, Library, Num, UnknownName, World};
 use unicode_width::UnicodeWidthStr;
 
 use crate::replay::warn;
@@ -75,7 +75,7 @@ impl Moment {
 }
 
 fn is_despawn(link: &Link) -> bool {
-    matches!(&link.what, gas_core::tools::Happening::Event(event) if event.kind == gas_core::EventKind::Despawned)
+    matches!(&link.what, Happening::Event(event) if event.kind == EventKind::Despawned)
 }
 
 impl Explain {

@@ -89,17 +89,33 @@ impl Source {
         Self { library: library.clone(), index, spans, places: BTreeMap::new() }
     }
 
+    fn span_of(&self, pc: Pc) -> Option<Span> {
+        let lib = &self.library.0;
+        let Some(Verb::Launch(launch)) = lib.steps[pc as usize].verb() else {
+            return self.spans.range(..=pc).next_back().map(|(_, &span)| span);
+        };
+        // A launch is compiled after the steps inside it, so it is found by where its speed is written.
+        let speed = lib.sites[launch.speed.site.0 as usize];
+        let all = self.index.step_lists.iter().flat_map(|list| &list.steps).map(|step| step.0);
+        let around = all.filter(|span| span.file == speed.file && span.range().contains(&speed.range().start));
+        around.min_by_key(|span| span.range().len())
+    }
+
     fn written(&self, pc: Pc) -> WrittenStep {
         let lib = &self.library.0;
         let graph = match lib.steps[pc as usize].verb() {
             Some(&(Verb::Move { graph: Some(graph), .. } | Verb::Guide { graph, .. })) => Some(lib.id(graph)),
             _ => None,
         };
-        let Some((_, &span)) = self.spans.range(..=pc).next_back() else {
+        let Some(span) = self.span_of(pc) else {
             return WrittenStep { text: String::new(), place: String::new(), graph };
         };
         let (location, words) = (self.index.location(span), Vec::from_iter(self.index.text(span).split_whitespace()));
-        WrittenStep { text: words.join(" "), place: format!("{}:{}", location.file(), location.line()), graph }
+        WrittenStep {
+            text: words.join(" ").replacen("( ", "(", 1),
+            place: format!("{}:{}", location.file(), location.line()),
+            graph,
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 const LANE_HEIGHT = 15;
 const LANE_KINDS = /** @type {const} */ (["run", "effect", "cooldown", "tag"]);
-const LANE_TITLES = { run: "cast", effect: "effect", cooldown: "cooldown", tag: "tag" };
 /** So that a crowd does not bury the page. */
 const MOST_ACTORS = 40;
 const MOST_LANES = 400;
@@ -41,18 +40,30 @@ function lanesOf(actor) {
       }
     }
   }
-  return [...lanes.values()].slice(0, MOST_LANES);
+  /** @param {Lane} lane */
+  const rank = (lane) => LANE_KINDS.indexOf(lane.kind) + (isConstant(lane) ? LANE_KINDS.length : 0);
+  return [...lanes.values()].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_LANES);
 }
 
+/** An item or a passive, there throughout, has little to tell. It is drawn last, and thin. @param {Lane} lane */
+function isConstant({ kind, own }) {
+  return kind === "effect" && own.length === 1 && own[0][0] === view.recording.data.start && own[0][1] === null && own[0][2][4] === null;
+}
+
+/** @param {Lane} lane */
+const laneTitle = (lane) => (isConstant(lane) ? "always" : lane.kind === "run" ? "cast" : lane.kind);
+
 /** @param {ReturnType<typeof chartPen>} chart @param {Lane} lane @param {number} top */
-function drawLane({ pen, axis }, { kind, name, own, predicted, presses }, top) {
+function drawLane({ pen, axis }, lane, top) {
+  const { kind, name, own, predicted, presses } = lane;
   const [middle, height] = [top + LANE_HEIGHT / 2, LANE_HEIGHT - (view.machine ? 7 : 4)];
   caption(pen, kind === "cooldown" ? name.replace(/^Cooldown\./, "") : name, GUTTER - 6, middle, ink("ink"), "right", GUTTER - 70);
   for (const [from, until, fact] of inView(own)) {
     const [left, right] = [from, until ?? view.to].map((time) => Math.round(axis.x(time)));
     const [count, isActive] = kind === "tag" ? [fact, true] : kind === "run" ? [1, true] : [fact[0], fact[3]];
-    Object.assign(pen, { fillStyle: ink(kind), globalAlpha: isActive ? 1 : 0.3 });
-    pen.fillRect(left, top + 2, Math.max(1, right - left), height);
+    Object.assign(pen, { fillStyle: ink(kind), globalAlpha: isActive ? 0.85 : 0.3 });
+    const inset = isConstant(lane) ? height / 2 - 1 : 0;
+    pen.fillRect(left, top + 2 + inset, Math.max(1, right - left), height - 2 * inset);
     if (count > 1 && right - left > 22) caption(pen, timesText(count), left + 3, top + 2.5 + height / 2, "#fff");
   }
   pen.globalAlpha = 1;
@@ -73,9 +84,9 @@ function laneChart(actor) {
   const chart = chartPen(canvas, lanes.length * LANE_HEIGHT + 4);
   lanes.forEach((lane, nth) => {
     drawLane(chart, lane, nth * LANE_HEIGHT);
-    if (lane.kind !== lanes[nth - 1]?.kind) caption(chart.pen, LANE_TITLES[lane.kind], 12, (nth + 0.5) * LANE_HEIGHT, ink("faint"));
+    if (!nth || laneTitle(lane) !== laneTitle(lanes[nth - 1])) caption(chart.pen, laneTitle(lane), 12, (nth + 0.5) * LANE_HEIGHT, ink("faint"));
   });
-  canvas.setAttribute("aria-label", lanes.map(({ kind, name }) => `${LANE_TITLES[kind]} ${name}`).join(", "));
+  canvas.setAttribute("aria-label", lanes.map((lane) => `${laneTitle(lane)} ${lane.name}`).join(", "));
   pickers.set(canvas, (time, height) => {
     const name = lanes[Math.floor(height / LANE_HEIGHT)]?.name;
     const rows = (view.recording.eventsByActor.get(actor) ?? []).filter((row) => view.recording.row(row).subject === name);
@@ -88,7 +99,7 @@ panel("timeline", ["from", "to", "actor", "machine", "looks"], () => {
   const [{ recording }, actors] = [view, actorsToList()];
   if (lastUnfolded !== recording) unfolded.clear();
   lastUnfolded = recording;
-  const groups = actors.map((actor) => {
+  const groups = actors.sort((a, b) => Number(b === view.actor) - Number(a === view.actor)).map((actor) => {
     const { name, archetype } = recording.data.actors[actor];
     const summary = element("summary", "", dot(recording.colour(actor)), name, " ", faint(archetype));
     const isOpen = unfolded.get(actor) ?? (actor === view.actor || recording.cast.length <= 4);

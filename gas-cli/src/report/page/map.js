@@ -11,27 +11,24 @@ function covered([began, until, way], from, to) {
   return from > to ? [] : [placeAt(way, from), ...corners, placeAt(way, to)];
 }
 
-/** @type {WeakMap<Recording, {least: number[], most: number[]}>} */
-const extents = new WeakMap();
+/** What the map must hold. It follows the charts' stretch, and not the cursor, so that it keeps still in play. */
+let extent = { least: [0, 0, 0], most: [0, 0, 0] };
 
-/** Of all that is ever drawn. @param {Recording} recording */
-function extentOf(recording) {
-  const known = extents.get(recording);
-  if (known) return known;
-  const { start, end, links, walls, guides } = recording.data;
-  const tracks = [...recording.tracks(0, "course"), ...recording.tracks(0, "flight")];
-  const travelled = tracks.flatMap((track) => track.spans.flatMap((span) => covered(span, start, end)));
-  const places = travelled.concat(links.flat(), walls.flat(), guides.flatMap((guide) => guide[1]));
+panel("timeline", ["from", "to"], () => {
+  const { recording, from, to } = view;
+  /** @param {"course" | "flight"} kind */
+  const travelled = (kind) => recording.tracks(0, kind).flatMap((track) => inView(track.spans).flatMap((span) => covered(span, from, to)));
+  // In a long fight, stray shots would shrink it to a speck.
+  const shots = travelled("flight");
+  const places = travelled("course").concat(shots.length > 40 ? [] : shots, recording.data.links.flat(), recording.data.walls.flat());
   /** @param {(a: number, b: number) => number} pick */
   const bound = (pick) => [0, 1, 2].map((axis) => places.reduce((best, at) => pick(best, at[axis]), places[0]?.[axis] ?? 0));
-  const extent = { least: bound(Math.min), most: bound(Math.max) };
-  extents.set(recording, extent);
-  return extent;
-}
+  extent = { least: bound(Math.min), most: bound(Math.max) };
+});
 
 /** The second axis is whichever of y and z is used more, since games differ on which is up. @param {number} width @param {number} height */
 function projection(width, height) {
-  const { least, most } = extentOf(view.recording);
+  const { least, most } = extent;
   const up = most[2] - least[2] > most[1] - least[1] ? 2 : 1;
   const [across, along] = [0, up].map((axis) => Math.max(most[axis] - least[axis], 4));
   const scale = Math.max(1e-12, Math.min((width - 70) / across, (height - 56) / along));
@@ -48,7 +45,6 @@ function circle({ pen, pixel }, at, radius) {
   const [x, y] = pixel(at);
   pen.beginPath();
   pen.arc(x, y, radius, 0, 2 * Math.PI);
-  return [x, y];
 }
 
 /** @param {Ground} ground */
@@ -111,16 +107,19 @@ function drawActors(ground) {
   const [{ pen, scale, pixel }, { recording, time }] = [ground, view];
   /** @type {number[][]} */
   const labels = [];
-  const bodies = bodiesNow(0).sort((a, b) => Number(b.actor === view.actor) - Number(a.actor === view.actor) || b.radius - a.radius);
+  const bodies = bodiesNow(0).sort((a, b) => Number(a.actor === view.actor) - Number(b.actor === view.actor) || b.radius - a.radius);
   for (const { actor, at, radius, course } of bodies) {
     const [colour, size] = [recording.colour(actor), Math.max(5, radius * scale)];
     stroke(pen, covered([time, null, course], time, course[course.length - 1][0]).map(pixel), colour, 1, [4, 3]);
-    const [x, y] = circle(ground, at, size);
+    circle(ground, at, size);
     Object.assign(pen, { fillStyle: colour, globalAlpha: recording.colours.has(actor) ? 0.9 : 0.4 });
     pen.fill();
     Object.assign(pen, { globalAlpha: 1, strokeStyle: ink(actor === view.actor ? "ink" : "panel"), lineWidth: 1.5 });
     pen.setLineDash([]);
     pen.stroke();
+  }
+  for (const { actor, at, radius } of bodies.reverse()) {
+    const [[x, y], size] = [pixel(at), Math.max(5, radius * scale)];
     const free = [y - size - 8, y + size + 9].find((line) => labels.every((it) => Math.abs(it[0] - x) > 44 || Math.abs(it[1] - line) > 11));
     if (free !== undefined) labels.push([x, free, actor]);
   }
@@ -133,7 +132,7 @@ function drawActors(ground) {
   for (const [x, y, actor] of labels) caption(pen, recording.name(actor), x, y, ink("ink"), "center", 90);
 }
 
-panel("timeline", ["time", "actor", "machine", "looks"], () => {
+panel("timeline", ["time", "from", "to", "actor", "machine", "looks"], () => {
   const { clientWidth, clientHeight } = byId("ground");
   const ground = { ...projection(clientWidth, clientHeight), pen: penFor(byId("map"), clientWidth, clientHeight) };
   [drawScenery, drawPaths, drawActors].forEach((draw) => draw(ground));

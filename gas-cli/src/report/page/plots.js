@@ -43,9 +43,10 @@ function plot(name) {
     stroke(pen, [[GUTTER, Math.round(y(level)) + 0.5], [axis.right, Math.round(y(level)) + 0.5]], ink("line"));
     caption(pen, rounded(level), GUTTER - 6, y(level), ink("faint"), "right");
   }
+  const isTangle = lines.reduce((sum, line) => sum + line.spans.length, 0) > axis.width && lines.some((line) => line.actor === view.actor);
   for (const { machine, actor, spans } of lines) {
     const points = spans.flatMap(([from, until, [value]]) => [[axis.x(from), y(value)], [axis.x(until ?? view.to), y(value)]]);
-    pen.globalAlpha = actor === view.actor ? 1 : lines.length > 4 ? 0.4 : 0.75;
+    pen.globalAlpha = actor === view.actor ? 1 : isTangle ? 0.15 : lines.length > 4 ? 0.45 : 0.8;
     // A wide line of thousands of corners is slow to draw, and hides the others.
     const width = spans.length > 400 ? 1 : actor === view.actor ? 2 : 1.25;
     stroke(pen, points, view.recording.colour(actor), width, machine ? [4, 3] : []);

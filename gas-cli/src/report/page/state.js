@@ -21,7 +21,7 @@ function section(kind, title, definedAs, inWords) {
 }
 
 const SECTIONS = [
-  section("attribute", "Attributes", "attribute", ([value, base]) => (value === base ? `${value}` : `${value} (base ${base})`)),
+  section("attribute", "Attributes", "attribute", ([value, base]) => (value === base ? `${value}` : `${value} (base\u00a0${base})`)),
   section("tag", "Tags", "tag", (count) => `×${count}`),
   section("effect", "Effects", "effect", effectText),
   section("cooldown", "Cooldowns", "effect", effectText),
@@ -33,7 +33,9 @@ const SECTIONS = [
 
 /** @param {string} kind @param {string} name @param {Child} label @param {string[]} cells */
 function stateRow(kind, name, label, cells) {
-  const differs = cells.length > 1 && cells.every(Boolean) && cells[0] !== cells[1];
+  // Much of another's actor is withheld from a player, which is no misprediction.
+  const isOwn = view.recording.data.machines[view.machine].actor === view.actor;
+  const differs = cells.length > 1 && cells[0] !== cells[1] && (isOwn || cells.every(Boolean));
   const row = element("tr", differs ? "differs" : "", element("td", "", label), ...cells.map((cell) => element("td", "", cell || faint("–"))));
   Object.assign(row.dataset, { kind, name });
   return row;
@@ -50,7 +52,9 @@ function stateSection({ kind, title, definedAs, read }, actor, machines) {
   });
   const heading = element("tr", "", element("th", "", title));
   const lines = [...rows].map(([name, cells]) => stateRow(kind, name, button("link", () => showDefinition(definedAs, name), name), cells));
-  return lines.length ? [heading, ...lines] : [];
+  const body = element("tbody", kind === "attribute" && machines.length === 1 ? "paired" : "");
+  fill(body, lines);
+  return lines.length ? [heading, body] : [];
 }
 
 panel("timeline", ["time", "actor", "machine"], () => {
