@@ -102,7 +102,7 @@ impl Net {
     }
 
     fn play_and_report(&self, library: &Library, scenario: Scenario<'_>, file: &Path) -> Result<Report, Error> {
-        check_destination(file, library, self.record.as_deref())?;
+        check_destination(file, &self.assets, self.record.as_deref())?;
         let (report, mut recording) = rehearse(library, &self.rehearsal(), scenario).map_err(unplayable)?;
         let has_server = self.mode == Mode::Server;
         let (names, heading) = (Names::new(&report, has_server), &mut recording.heading);

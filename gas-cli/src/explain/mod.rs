@@ -10,10 +10,9 @@ use std::path::PathBuf;
 use clap::Args;
 use gas_core::tools::{Happening, Link, Tracer};
 use gas_core::{AbilityId, ActorId, ActorView, AttributeId, EventKind, Library, Num, UnknownName, World};
-use unicode_width::UnicodeWidthStr;
 
-use crate::replay::warn;
-use crate::{Error, complain, one_line, parse_seed};
+use crate::columns::aligned;
+use crate::{Error, complain, one_line, parse_seed, warn};
 pub use ability::refusal_in_brief;
 
 #[derive(Args)]
@@ -124,12 +123,9 @@ fn explain_part(moment: &Moment, actor: ActorView<'_>, name: &str, out: &mut imp
     Ok(ability.map_or(Ok(()), |ability| ability::print(moment, actor, ability, out))?)
 }
 
-/// Indented, with each column as wide as its widest cell. One with nothing in it takes no room.
+/// A column with nothing in it takes no room.
 fn print_table<const N: usize>(rows: &[[String; N]], out: &mut impl Write) -> io::Result<()> {
-    let widths: [usize; N] = std::array::from_fn(|nth| rows.iter().map(|row| row[nth].width()).max().unwrap_or(0));
-    rows.iter().try_for_each(|row| {
-        let cells = row.iter().zip(widths).filter(|(_, width)| *width > 0);
-        let line: String = cells.map(|(cell, width)| one_line(cell) + &" ".repeat(width - cell.width() + 2)).collect();
-        writeln!(out, "  {}", line.trim_end())
-    })
+    let filled = Vec::from_iter((0..N).filter(|&nth| rows.iter().any(|row| !row[nth].is_empty())));
+    let rows = Vec::from_iter(rows.iter().map(|row| filled.iter().map(|&nth| one_line(&row[nth])).collect()));
+    aligned(&rows).try_for_each(|line| writeln!(out, "  {line}"))
 }

@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use gas_core::Library;
+use gas_core::tools::{asset_files, sheet_files};
 
 use super::page::DOCTYPE;
-use crate::Error;
+use crate::{Assets, Error};
 
 fn ends_in(file: &Path, endings: &[&str]) -> bool {
     file.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
-/// A curve's spreadsheet may have any name, so what is there already is kept unless it is a page.
+/// Such as a save, or another library's asset.
 fn holds_something_else(file: &Path) -> bool {
     let mut start = Vec::new();
     let read = |start: &mut Vec<u8>| File::open(file)?.take(DOCTYPE.len() as u64).read_to_end(start);
@@ -24,10 +24,11 @@ fn holds_something_else(file: &Path) -> bool {
 }
 
 /// `replay` is one that the same command reads or writes.
-pub fn check_destination(file: &Path, library: &Library, replay: Option<&Path>) -> Result<(), Error> {
+pub fn check_destination(file: &Path, assets: &Assets, replay: Option<&Path>) -> Result<(), Error> {
     let is_it =
         |other: &Path| file == other || (file.is_file() && same_file::is_same_file(file, other).unwrap_or(false));
-    let problem = if library.sources().any(|(name, _)| is_it(Path::new(name))) {
+    let problem = if [asset_files(&assets.paths), sheet_files(&assets.paths)].concat().iter().any(|asset| is_it(asset))
+    {
         "is one of the assets"
     } else if ends_in(file, &["ron", "csv", "tsv"]) {
         "is named as an asset file is"

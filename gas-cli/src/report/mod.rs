@@ -47,7 +47,7 @@ impl Report {
     pub fn write(&self, out: &mut impl Write) -> Result<bool, Error> {
         let Survey { library, index } = Survey::of_paths(&self.assets.paths);
         let library = library?;
-        check_destination(&self.output, &library, self.file.as_deref())?;
+        check_destination(&self.output, &self.assets, self.file.as_deref())?;
         let recordings = match &self.file {
             Some(file) => vec![record_replay(&library, file)?],
             None => self.scenarios(&library)?.into_iter().map(|it| self.record_scenario(&library, it)).collect(),

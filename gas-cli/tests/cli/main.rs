@@ -1,7 +1,13 @@
 //! The `gas` binary, run as a designer runs it.
 
 mod command;
+mod coverage;
 mod explain;
 mod folder;
 mod net;
 mod report;
+mod sheets;
+mod sim;
+mod table;
+mod warnings;
+mod watch;
