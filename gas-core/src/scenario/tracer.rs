@@ -162,12 +162,11 @@ impl Tracer {
             }
             Noted::Step { pc, actor, cause, home } => {
                 let source = self.source.get_or_insert_with(|| Source::new(library));
-                if !source.places.contains_key(&pc) {
-                    source.places.insert(pc, self.steps.len());
+                let written = *source.places.entry(pc).or_insert(self.steps.len());
+                if written == self.steps.len() {
                     self.steps.push(source.written(pc));
                 }
-                let (of, written) = (owner(library, cause), source.places[&pc]);
-                (actor.somebody(), Happening::Step { of, written, home: counted(home) })
+                (actor.somebody(), Happening::Step { of: owner(library, cause), written, home: counted(home) })
             }
             Noted::Command(command) => {
                 let (actor, words) = self.command(&command);
