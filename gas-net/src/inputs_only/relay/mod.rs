@@ -151,7 +151,8 @@ impl<S: Simulation> Relay<S> {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             (Up::Update(update), None) => {
-                self.outbox.push_back((from, codec::unreliable(&Down::Stranger(update.session))))
+                // It must not overtake a refusal, or one who has been kicked would join again.
+                self.outbox.push_back((from, codec::reliable(&Down::Stranger(update.session))))
             }
             (_, None) => {}
             (Up::Update(update), Some(seat)) => {
@@ -171,6 +172,7 @@ impl<S: Simulation> Relay<S> {
                 }
             }
             (Up::Doubt { session, tick }, Some(seat)) => {
+                BadPacket::unless(tick <= self.tick, "it doubts a tick that has not been")?;
                 if seat.doubt(session, tick) {
                     let witness = Down::Witness(session, self.history.save_at(tick, self.simulation.world()));
                     self.send_reliably(from, &witness);
@@ -211,6 +213,7 @@ impl<S: Simulation> Hub for Relay<S> {
         while self.is_next_tick_due(reading) {
             self.confirm_tick();
         }
+        self.lose_laggards(reading);
         self.tend_seats();
         self.send_ticks(reading);
     }
