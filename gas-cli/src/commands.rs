@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::watch::Watch;
-use crate::{Assets, Error, Play, check, lsp, net, new, replay, run, sim, table, test};
+use crate::{Assets, Error, Play, check, explain, lsp, net, new, replay, report, run, sim, table, test};
 
 /// Check, test and run gameplay abilities written in RON.
 #[derive(Parser)]
@@ -65,6 +65,17 @@ pub enum Command {
         #[command(flatten)]
         watch: Watch,
     },
+    /// Write a page that shows a scenario or a replay, and lists the library
+    #[command(after_help = examples!("report my-game --scenario duel -o duel.html", "report my-game --file duel.replay -o duel.html"))]
+    Report {
+ #[command(flatten)]
+ report: report::Report,
+ #[command(flatten)]
+ watch: Watch,
+ },
+    /// Say what an actor has at one time, why a number is what it is, or why an ability would be refused
+    #[command(after_help = examples!("explain my-game --scenario duel --at 2.5 ana", "explain my-game --scenario duel --at 2.5 ana.Health"))]
+    Explain(explain::Explain),
     /// Play a scenario with many seeds, and sum up each Measure
     #[command(after_help = examples!(
         "sim my-game --scenario duel --runs 1000",
@@ -117,6 +128,8 @@ impl Command {
             Self::Run { play, json, record, watch } => {
                 watch.over(&play.assets, out, |out| run::run(play, *json, record.as_deref(), out))?
             }
+            Self::Report { report, watch } => watch.over(&report.assets, out, |out| report.write(out))?,
+            Self::Explain(explain) => explain.print(out)?,
             Self::Sim(sim) => sim.run(out).map(|()| true)?,
             Self::Table(table) => table.write(out).map(|()| true)?,
             Self::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,

@@ -3,11 +3,13 @@
 mod check;
 mod columns;
 mod commands;
+mod explain;
 mod json;
 mod lsp;
 mod net;
 mod new;
 mod replay;
+mod report;
 mod run;
 mod sim;
 mod snapshot;

@@ -2,9 +2,11 @@
 
 mod command;
 mod coverage;
+mod explain;
 mod folder;
 mod lsp;
 mod net;
+mod report;
 mod sheets;
 mod sim;
 mod table;

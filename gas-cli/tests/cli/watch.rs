@@ -71,6 +71,16 @@ fn a_folder_is_followed_as_files_come_and_go() {
 }
 
 #[test]
+fn a_report_is_written_again() {
+    let folder = Folder::with("game/a.ron", r#"(tags: ["Before"])"#);
+    let watcher = Watcher::new(&folder, "report game -o game/page.html");
+    watcher.prints("page.html");
+    folder.write("game/a.ron", r#"(tags: ["Afterwards"])"#);
+    watcher.prints("page.html");
+    assert!(folder.read("game/page.html").contains("Afterwards"));
+}
+
+#[test]
 fn each_shell_gets_its_completions() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(Folder::with("empty", "").gas(&["completions", shell]).ok().contains("deny-warnings"));
