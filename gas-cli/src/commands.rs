@@ -68,11 +68,11 @@ pub enum Command {
     /// Write a page that shows a scenario or a replay, and lists the library
     #[command(after_help = examples!("report my-game --scenario duel -o duel.html", "report my-game --file duel.replay -o duel.html"))]
     Report {
- #[command(flatten)]
- report: report::Report,
- #[command(flatten)]
- watch: Watch,
- },
+        #[command(flatten)]
+        report: report::Report,
+        #[command(flatten)]
+        watch: Watch,
+    },
     /// Say what an actor has at one time, why a number is what it is, or why an ability would be refused
     #[command(after_help = examples!("explain my-game --scenario duel --at 2.5 ana", "explain my-game --scenario duel --at 2.5 ana.Health"))]
     Explain(explain::Explain),

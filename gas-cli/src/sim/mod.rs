@@ -16,8 +16,9 @@ use clap::Args;
 use gas_core::Library;
 use gas_core::tools::Survey;
 
+use crate::report::check_destination;
 use crate::spreadsheet::Dialect;
-use crate::{Error, check_output_name, one_line, parse_seed, warn, write_file};
+use crate::{Assets, Error, check_output_name, one_line, parse_seed, warn, write_file};
 use study::Study;
 use summary::Summary;
 use sweep::Sweep;
@@ -77,10 +78,7 @@ impl Sim {
         let Survey { library, index } = Survey::of_paths(&self.paths);
         let library = library?;
         library.scenario(scenario)?;
-        [&self.save, &self.report]
-            .into_iter()
-            .flatten()
-            .try_for_each(|file| check_output_name(file, Some(&library)))?;
+        self.save.iter().try_for_each(|file| check_output_name(file, Some(&library)))?;
         let mut versions = match &self.sweep {
             Some(sweep) => sweep.versions(&index, scenario)?,
             None => vec![(label(&self.paths), library)],
@@ -104,6 +102,8 @@ impl Sim {
     }
 
     pub fn run(&self, out: &mut impl Write) -> Result<(), Error> {
+        let assets = Assets { paths: [&self.paths[..], &self.against].concat() };
+        self.report.iter().try_for_each(|file| check_destination(file, &assets, None))?;
         let study = self.scenario.as_ref().map_or_else(|| Study::merge(&self.merge), |scenario| self.play(scenario))?;
         let summary = Summary::new(&study);
         if self.json {
