@@ -10,5 +10,6 @@ mod report;
 mod sheets;
 mod sim;
 mod table;
+mod tutorial;
 mod warnings;
 mod watch;
