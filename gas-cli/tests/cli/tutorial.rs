@@ -3,7 +3,8 @@
 use crate::folder::Folder;
 
 fn edit(folder: &Folder, file: &str, diff: &str) {
-    let side = |other| String::from_iter(diff.lines().filter(|it| !it.starts_with(other)).map(|it| format!("{}\n", &it[1..])));
+    let side =
+        |other| String::from_iter(diff.lines().filter(|it| !it.starts_with(other)).map(|it| format!("{}\n", &it[1..])));
     let (text, old) = (folder.read(file), side('+'));
     assert_eq!(text.matches(&old).count(), 1, "{old}");
     folder.write(file, text.replace(&old, &side('-')));

@@ -1,5 +1,6 @@
 //! What live formulas read, and the order in which a change reaches them.
 
+use super::Layout;
 use crate::id::{AttributeIx, EffectIx, Id, TagIx};
 
 /// Something of an actor's that a live formula can read. It is coarse: working a formula out again needlessly
@@ -53,10 +54,25 @@ pub(crate) enum Reader {
 /// What in the library reads one topic.
 #[derive(Debug, Default)]
 pub(crate) struct Readers {
+    /// In order.
     pub attributes: Vec<(AttributeIx, Rank)>,
     pub effects: bool,
     pub runs: bool,
     pub moves: bool,
+}
+
+impl Readers {
+    /// Visits the rank of each reading attribute that a layout has, by way of the shorter of the two lists.
+    #[inline]
+    pub fn each_in(&self, layout: &Layout, mut visit: impl FnMut(Rank)) {
+        if self.attributes.len() <= 4 * layout.attributes.len() {
+            return self.attributes.iter().filter(|it| layout.slot(it.0).is_some()).for_each(|it| visit(it.1));
+        }
+        for &attribute in &layout.attributes {
+            let from = &self.attributes[self.attributes.partition_point(|it| it.0 < attribute)..];
+            from.iter().take_while(|it| it.0 == attribute).for_each(|it| visit(it.1));
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -78,6 +94,10 @@ impl LiveGraph {
     #[inline]
     pub fn readers(&self, topic: Topic) -> Option<&Readers> {
         self.readers.get(topic.0 as usize)?.as_deref()
+    }
+
+    pub fn sort_readers(&mut self) {
+        self.readers.iter_mut().flatten().for_each(|readers| readers.attributes.sort_unstable());
     }
 
     pub fn readers_mut(&mut self, topic: Topic) -> &mut Readers {

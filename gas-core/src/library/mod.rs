@@ -119,6 +119,7 @@ impl Definitions {
 
     /// Works out, once all is compiled, what lets the world skip work.
     pub fn note_shortcuts(&mut self) {
+        self.live.sort_readers();
         let abilities = self.abilities.iter().map(|(_, ability)| ability.trigger_interests | ability.run_interests);
         let effects = self.effects.iter().map(|(_, effect)| effect.interests);
         self.interests =

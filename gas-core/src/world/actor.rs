@@ -3,15 +3,15 @@
 use std::collections::VecDeque;
 
 use rand_pcg::Pcg32;
-use smallvec::SmallVec;
 
 use super::ability::{Known, QueuedPress, Run};
-use super::effect::Instance;
+use super::effect::{Heading, Instance, Roll};
 use super::replica::Sight;
 use super::reuse::clone_reusing_buffers;
 use super::space::{Motion, Projectile, Stretch};
 use super::tags::Tags;
 use super::timer::NEVER;
+use super::values::Values;
 use crate::formula::{Formula, Site};
 use crate::geometry::Point;
 use crate::id::{AbilityIx, ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
@@ -36,52 +36,49 @@ pub(crate) enum Presence {
     Gone,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot {
-    pub current: Num,
-    /// A pool has no base, and keeps the maximum that it last saw here.
-    pub base: Num,
-}
-
-/// The fields that most changes touch come first, to share cache lines.
+/// Five cache lines, each for one kind of work. An odd number of them spreads each over all of a cache's sets.
 #[derive(Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Actor {
-    pub id: ActorIx,
-    /// The rest of its id.
-    pub check: u32,
-    pub layout: LayoutIx,
-    pub presence: Presence,
-    pub has_queued_press: bool,
-    pub host_moved: bool,
-    pub sight: Sight,
-    /// The epoch of the write barrier in which it was last changed.
-    pub epoch: u32,
-    pub replication: Replication,
-    pub tags: Tags,
+    // What an effect's coming or going needs.
     pub interests: Interests,
-
+    pub last_serial: Serial,
     /// Oldest first.
     pub effects: Vec<Instance>,
-    pub values: SmallVec<[Slot; 4]>,
-
     pub more: Option<Box<More>>,
-    pub last_serial: Serial,
+    pub dice: Pcg32,
 
+    // What a search of the space needs.
+    pub motion: Option<Box<Motion>>,
     pub team: Num,
     /// Where it is, or where its move began.
     pub position: Point,
     pub radius: Num,
     /// When it came to stand at `position`.
     pub placed_at: Num,
-    pub dice: Pcg32,
-    pub archetype: Option<ArchetypeIx>,
     pub owner: ActorIx,
+    pub archetype: Option<ArchetypeIx>,
+
+    /// Puts the end of `tags` at the start of the line that every command and question reads, with the id and two values.
+    pub gap: [u64; 4],
+    pub tags: Tags,
+    pub id: ActorIx,
+    /// The rest of its id.
+    pub check: u32,
+    pub layout: LayoutIx,
+    /// The epoch of the write barrier in which it was last changed.
+    pub epoch: u32,
+    pub presence: Presence,
+    pub has_queued_press: bool,
+    pub host_moved: bool,
+    pub sight: Sight,
+    pub values: Values,
+    pub replication: Replication,
 }
 
 clone_reusing_buffers! {
-    Actor: id, check, layout, presence, has_queued_press, host_moved, sight, epoch, replication, tags, interests, effects, values, more,
-    last_serial, team, position, radius, placed_at, dice, archetype, owner
+    Actor: interests, last_serial, effects, more, owner, archetype, replication, dice, gap, tags, id, check, layout, epoch, presence,
+    has_queued_press, host_moved, sight, values, motion, team, position, radius, placed_at
 }
 
 /// The parts that many actors never need.
@@ -100,7 +97,6 @@ pub(crate) struct More {
     pub watchers: Vec<(Topic, ActorIx)>,
     /// Live formulas whose fault has been reported and has not stopped.
     pub faulting: Vec<(Serial, Faulty)>,
-    pub motion: Option<Box<Motion>>,
     /// Where moves that have changed or ended took it since the last sweep of projectiles.
     pub trail: Vec<Stretch>,
     /// Oldest first.
@@ -115,11 +111,13 @@ pub(crate) struct More {
     pub made: Vec<(u32, u32)>,
     /// The input that made it, and its place in that count.
     pub birthmark: Option<(u32, u32)>,
+    /// A cache.
+    pub roll: Option<Box<Roll>>,
 }
 
 clone_reusing_buffers! {
-    More: known, runs, held_keys, queued, resting, watchers, faulting, motion, trail, projectiles, chasers, leaves_at,
-    states, made, birthmark
+    More: known, runs, held_keys, queued, resting, watchers, faulting, trail, projectiles, chasers, leaves_at,
+    states, made, birthmark, roll
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,7 +158,6 @@ impl More {
         resting: Vec::new(),
         watchers: Vec::new(),
         faulting: Vec::new(),
-        motion: None,
         trail: Vec::new(),
         projectiles: VecDeque::new(),
         chasers: VecDeque::new(),
@@ -168,6 +165,7 @@ impl More {
         states: Vec::new(),
         made: Vec::new(),
         birthmark: None,
+        roll: None,
     };
 }
 
@@ -187,7 +185,9 @@ impl Actor {
             sight: Sight::All,
             replication: Replication::Mixed,
             interests: Interests::NONE,
-            values: SmallVec::new(),
+            values: Values::default(),
+            motion: None,
+            gap: [0; 4],
             effects: Vec::new(),
             last_serial: 0,
             tags: Tags::default(),
@@ -261,6 +261,11 @@ impl Actor {
         self.effects.iter().filter(|instance| instance.active)
     }
 
+    /// The active effects that have any interests, and perhaps other active ones.
+    pub fn listening_effects(&self) -> impl Iterator<Item = &Instance> {
+        self.under(Heading::Listens).filter(|instance| instance.active)
+    }
+
     /// Only a client's local runs come after a newer one.
     pub fn add_run(&mut self, run: Box<Run>) {
         let runs = &mut self.more_mut().runs;
@@ -293,7 +298,7 @@ impl Actor {
 
     /// Works `interests` out afresh, after something that listened has gone.
     pub fn review_interests(&mut self, lib: &Definitions) {
-        let effects = self.active_effects().map(|instance| lib.effects[instance.effect].interests);
+        let effects = self.listening_effects().map(|instance| lib.effects[instance.effect].interests);
         let triggers = self.more().known.iter().map(|known| lib.abilities[known.ability].trigger_interests);
         let runs = self.more().runs.iter().map(|run| lib.abilities[run.ability].run_interests);
         self.interests =
@@ -307,4 +312,16 @@ pub(crate) fn push_tightly<T>(items: &mut Vec<T>, item: T) {
         items.reserve_exact(1 + items.len() / 8 * 4);
     }
     items.push(item);
+}
+
+#[cfg(all(test, target_pointer_width = "64"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn its_lines_are_as_described() {
+        use std::mem::offset_of;
+        assert_eq!([offset_of!(Actor, motion), offset_of!(Actor, id), size_of::<Actor>()], [64, 3 * 64 + 8, 5 * 64]);
+        assert_eq!(offset_of!(Actor, values) + 2 * size_of::<super::super::values::Slot>(), 4 * 64);
+    }
 }

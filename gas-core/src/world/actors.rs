@@ -12,8 +12,10 @@ use crate::id::ActorIx;
 /// The rules look actors up by birth number at every turn, so that has to cost a mask and a comparison.
 #[derive(Clone, Debug)]
 pub(crate) struct Actors {
-    /// Indexed by the low bits of a birth number. An empty place holds a `vacancy`.
+    /// Indexed by the low bits of a birth number, up to the last place in use. An empty place holds a `vacancy`.
     table: Vec<Actor>,
+    /// Those bits.
+    mask: usize,
     /// Those whose place an older actor has.
     overflow: IndexMap<ActorIx, Actor, FxBuildHasher>,
     births: BTreeSet<ActorIx>,
@@ -68,21 +70,21 @@ impl Journal {
 
 impl Actors {
     pub fn new(nobody: Actor) -> Self {
-        let mut actors = Self {
+        Self {
             table: Vec::new(),
+            mask: 15,
             overflow: IndexMap::default(),
             births: BTreeSet::new(),
             nobody,
             journal: Journal::default(),
-        };
-        actors.grow(16);
-        actors
+        }
     }
 
     pub fn without_journal(&self) -> Self {
         let (table, overflow, births, nobody) =
             (self.table.clone(), self.overflow.clone(), self.births.clone(), self.nobody.clone());
-        Self { table, overflow, births, nobody, journal: Journal { epoch: self.journal.epoch, ..Journal::default() } }
+        let journal = Journal { epoch: self.journal.epoch, ..Journal::default() };
+        Self { table, mask: self.mask, overflow, births, nobody, journal }
     }
 
     /// An empty place is marked with a number that cannot belong there.
@@ -92,7 +94,7 @@ impl Actors {
 
     #[inline(always)]
     fn place(&self, id: ActorIx) -> usize {
-        id.0 as usize & self.table.len().wrapping_sub(1)
+        id.0 as usize & self.mask
     }
 
     #[inline(always)]
@@ -173,14 +175,18 @@ impl Actors {
         actor.epoch = self.journal.epoch;
         self.journal.note_change(actor.id);
         self.births.insert(actor.id);
-        if self.births.len() > self.table.len() {
-            self.grow(self.table.len() * 2);
+        if self.births.len() > self.mask + 1 {
+            self.grow();
         }
         self.seat(actor);
     }
 
     fn seat(&mut self, actor: Actor) {
-        let place = self.place(actor.id);
+        let (place, places) = (self.place(actor.id), self.table.len());
+        if place >= self.table.capacity() {
+            self.table.reserve_exact((place + place / 8 + 8).min(self.mask) + 1 - places);
+        }
+        self.table.extend((places..=place).map(Self::vacancy));
         if self.place(self.table[place].id) == place {
             self.overflow.insert(actor.id, actor);
         } else {
@@ -188,9 +194,9 @@ impl Actors {
         }
     }
 
-    fn grow(&mut self, places: usize) {
-        let old = std::mem::replace(&mut self.table, (0..places).map(Self::vacancy).collect());
-        let mask = old.len().wrapping_sub(1);
+    fn grow(&mut self) {
+        let (old, mask) = (std::mem::take(&mut self.table), self.mask);
+        self.mask = 2 * mask + 1;
         let seated = old.into_iter().enumerate().filter(|(place, actor)| actor.id.0 as usize & mask == *place);
         for actor in seated.map(|entry| entry.1).chain(std::mem::take(&mut self.overflow).into_values()) {
             self.seat(actor);

@@ -1,7 +1,7 @@
 //! An actor's arrival and start.
 
 use super::ability::Grantor;
-use super::actor::{Actor, Presence, Slot};
+use super::actor::{Actor, Presence};
 use super::attribute::Write;
 use super::chain::{LIFETIME, timers_of};
 use super::dice::{self, Dice};
@@ -11,6 +11,7 @@ use super::frame::{Frame, Home};
 use super::origin::{Origin, birth_check};
 use super::replica::Sight;
 use super::timer::Phase;
+use super::values::{Slot, Values};
 use super::{Sim, State};
 use crate::formula::Formula;
 use crate::geometry::Point;
@@ -133,7 +134,7 @@ impl Sim<'_> {
             presence: Presence::Arriving,
             archetype: birth.archetype,
             interests: layout.interests,
-            values: smallvec::smallvec![Slot::default(); layout.attributes.len()],
+            values: Values::zeros(layout.attributes.len()),
             owner: birth.owner,
             team: birth.team.unwrap_or(definition.team),
             position: birth.position,

@@ -3,13 +3,15 @@
 use smallvec::SmallVec;
 
 use super::Sim;
-use super::actor::{Actor, Faulty, Presence, Slot};
+use super::actor::{Actor, Faulty, Presence};
 use super::aggregate::{Aggregate, modified, stacked};
+use super::effect::Heading;
 use super::event::{EventKind, Fault, Refusal, Via};
 use super::frame::{Blame, Frame, Home};
 use super::origin::Origin;
 use super::replica::Sight;
 use super::signal::Signal;
+use super::values::Slot;
 use crate::formula::Scalar;
 use crate::id::{ActorIx, AttributeIx, EffectIx};
 use crate::library::{AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
@@ -96,7 +98,9 @@ impl Sim<'_> {
 
     fn with_held_modifiers(&mut self, actor: ActorIx, attribute: AttributeIx, base: Num) -> Option<Num> {
         let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
-        for index in 0..self.w.actors[actor].effects.len() {
+        let mut from = 0;
+        while let Some(index) = self.w.actors[actor].next_under(Heading::Modifies(attribute), from) {
+            from = index + 1;
             let instance = &self.w.actors[actor].effects[index];
             let (serial, stacks, cause) = (instance.serial, instance.stacks, instance.cause(Via::Itself));
             let modifiers = if instance.active { &lib.effects[instance.effect].modifiers[..] } else { &[] };

@@ -44,7 +44,7 @@ pub(super) fn is_due(actors: &Actors, timer: Timer) -> bool {
     let due = match timer.phase {
         Phase::Projectile => actor.projectile(timer.serial).map(|projectile| projectile.due),
         _ if !actor.exists() => None,
-        Phase::Arrival => actor.more().motion.as_ref().map(|motion| motion.arrives),
+        Phase::Arrival => actor.motion.as_ref().map(|motion| motion.arrives),
         Phase::Aura => instance().and_then(|instance| Some(instance.extra.as_ref()?.aura_due)),
         Phase::Linger => instance().and_then(|instance| Some(instance.extra.as_ref()?.lingers_until)),
         Phase::Tick => instance().map(|instance| instance.next_tick),
@@ -77,7 +77,7 @@ pub(super) fn timers_of(actor: &Actor, mut visit: impl FnMut(Timer)) {
         }
     }
     more.runs.iter().for_each(|run| run.parked().for_each(|wait| due(wait.until, Phase::Wait, run.serial)));
-    more.motion.iter().for_each(|motion| due(motion.arrives, Phase::Arrival, 0));
+    actor.motion.iter().for_each(|motion| due(motion.arrives, Phase::Arrival, 0));
     more.queued.iter().for_each(|queued| due(queued.retry_at, Phase::Queue, 0));
     due(more.leaves_at, Phase::Expiry, LIFETIME);
 }

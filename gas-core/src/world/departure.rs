@@ -20,7 +20,7 @@ impl Actor {
         let kept =
             more.known.iter().flat_map(|known| actors_in(known.kept.as_ref().map_or(&[], |kept| &kept.variables)));
         let moving =
-            more.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover, motion.cause.source]));
+            self.motion.iter().flat_map(|motion| motion.context.actors().chain([motion.mover, motion.cause.source]));
         (self.effects.iter().flat_map(|instance| instance.actors()))
             .chain(more.runs.iter().flat_map(|run| run.context.actors()))
             .chain(more.projectiles.iter().flat_map(|projectile| projectile.actors()))

@@ -404,7 +404,7 @@ impl<'e> Evaluator<'e> {
             ActorQuery::Team => actor.team.into(),
             ActorQuery::Owner => actor.owner.into(),
             ActorQuery::Exists => self.read(id, Topic::BODY).exists().into(),
-            ActorQuery::Moving => self.read(id, Topic::BODY).more().motion.is_some().into(),
+            ActorQuery::Moving => self.read(id, Topic::BODY).motion.is_some().into(),
         }
     }
 

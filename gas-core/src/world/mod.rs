@@ -38,6 +38,7 @@ mod tags;
 mod tape;
 mod timer;
 mod trace;
+mod values;
 mod view;
 
 use crate::formula::Value;

@@ -6,7 +6,7 @@ use super::ability::{Aimed, Start};
 use super::arrival::Birth;
 use super::attribute::Write;
 use super::command::{Aim, Apply, Command, Details, Spawn};
-use super::effect::{Application, Instance};
+use super::effect::Application;
 use super::event::Refusal;
 use super::frame::Blame;
 use super::image::Unloadable;
@@ -198,8 +198,7 @@ impl Sim<'_> {
         if self.w.actors[on].sight.is_proxy() {
             return Err(Refusal::Unknown);
         }
-        let (cause, wanted) = (behind.or_from(on), |instance: &Instance| instance.effect == effect);
-        self.each_newest_first(on, u32::MAX, wanted, |sim, serial| sim.remove_effect(on, serial, cause));
+        self.remove_instances(on, effect, behind.or_from(on));
         Ok(())
     }
 

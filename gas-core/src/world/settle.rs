@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::Sim;
 use super::ability::Ticket;
 use super::actor::Serial;
+use super::effect::Heading;
 use super::event::{EventKind, Via};
 use super::frame::Blame;
 use super::signal::Signal;
@@ -224,12 +225,8 @@ impl Sim<'_> {
         if !actor.exists() {
             return;
         }
-        for &(attribute, rank) in &readers.attributes {
-            if lib.layouts[actor.layout].slot(attribute).is_some() {
-                unsettled.dirty.push(Reverse((rank, id)));
-            }
-        }
-        for instance in if readers.effects { &actor.effects[..] } else { &[] } {
+        readers.each_in(&lib.layouts[actor.layout], |rank| unsettled.dirty.push(Reverse((rank, id))));
+        for instance in actor.under(Heading::Reads).take_while(|_| readers.effects) {
             for (_, reader) in lib.effects[instance.effect].readers.iter().filter(|entry| entry.0 == topic) {
                 match *reader {
                     Reader::Settled(rank) => unsettled.dirty.push(Reverse((rank, id))),
@@ -241,7 +238,7 @@ impl Sim<'_> {
             let reading = actor.more().runs.iter().filter(|run| lib.abilities[run.ability].topics.contains(&topic));
             unsettled.reviews.extend(reading.map(|run| Review::Run(id, run.serial)));
         }
-        if readers.moves && actor.more().motion.is_some() {
+        if readers.moves && actor.motion.is_some() {
             unsettled.reviews.push(Review::Speed(id));
         }
     }

@@ -159,7 +159,7 @@ impl<'a> Sim<'a> {
                 matching(&lib.sets[set].reactions).for_each(|nth| add(Listener::Set(place, set, nth)));
             }
         }
-        for instance in actor.active_effects() {
+        for instance in actor.listening_effects() {
             let effect = &lib.effects[instance.effect];
             if effect.interests.overlaps(interest) {
                 matching(&effect.reactions).for_each(|nth| add(Listener::Effect(instance.serial, nth)));

@@ -20,13 +20,19 @@ struct Count {
 #[derive(Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub(crate) struct Tags {
-    /// Whether it has each of the library's first tags, which in many games is all of them.
-    first: [u64; 2],
     /// Only the tags that it has, in order.
     counts: Vec<Count>,
+    /// Whether it has each of the library's first tags, which in many games is all of them. The first word is last, to
+    /// lie beside the actor's id.
+    first: [u64; 2],
 }
 
 clone_reusing_buffers! { Tags: first, counts }
+
+#[inline]
+fn word_of(tag: TagIx) -> usize {
+    (tag.index() / 64) ^ 1
+}
 
 impl Tags {
     fn search(&self, tag: TagIx) -> Result<usize, usize> {
@@ -35,7 +41,7 @@ impl Tags {
 
     #[inline]
     pub fn has(&self, tag: TagIx) -> bool {
-        match self.first.get(tag.index() / 64) {
+        match self.first.get(word_of(tag)) {
             Some(word) => word >> (tag.index() % 64) & 1 != 0,
             None => self.search(tag).is_ok(),
         }
@@ -87,7 +93,7 @@ impl Tags {
             self.counts.remove(at);
         }
         let flipped = gone == found.is_ok();
-        if let Some(word) = self.first.get_mut(tag.index() / 64) {
+        if let Some(word) = self.first.get_mut(word_of(tag)) {
             *word ^= u64::from(flipped) << (tag.index() % 64);
         }
         flipped

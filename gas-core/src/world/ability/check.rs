@@ -158,7 +158,7 @@ impl<'e> Evaluator<'e> {
         let by_run = runs
             .find(|&other| matches(&lib.abilities[other].blocks_abilities))
             .map(|it| Refusal::BlockedByAbility(lib.id(it)));
-        let mut effects = user.active_effects().map(|instance| instance.effect);
+        let mut effects = user.listening_effects().map(|instance| instance.effect);
         let by_effect = || {
             effects
                 .find(|&effect| matches(&lib.effects[effect].blocks_abilities))

@@ -22,7 +22,7 @@ impl<'e> Evaluator<'e> {
 
     fn apply_modifiers(&mut self, actor: &'e Actor, ability: AbilityIx, property: Property, base: Num) -> Num {
         let mut aggregate = Aggregate::default();
-        for instance in actor.active_effects() {
+        for instance in actor.listening_effects() {
             let modifiers = self.lib.effects[instance.effect].ability_modifiers.iter();
             for modifier in modifiers.filter(|modifier| modifier.changes.binary_search(&(ability, property)).is_ok()) {
                 let (adjustment, frame) = (&modifier.adjustment, instance.loose_frame(actor.id, Via::Itself));

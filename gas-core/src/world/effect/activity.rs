@@ -1,6 +1,6 @@
 //! What an instance holds, grants and suspends while it is active, kept in step with what its formulas read.
 
-use super::{Instance, time_left};
+use super::{Heading, Instance, time_left};
 use crate::formula::Scalar;
 use crate::id::{ActorIx, EffectIx};
 use crate::library::{Interests, OnResume, Topic};
@@ -17,7 +17,9 @@ impl Sim<'_> {
     /// Suspends or resumes each of an actor's instances of `effect`, as things now stand.
     pub fn review_activity(&mut self, actor: ActorIx, effect: EffectIx) {
         let (lib, definition) = (self.lib, &self.lib.effects[effect]);
-        for index in 0..self.w.actors[actor].effects.len() {
+        let mut from = 0;
+        while let Some(index) = self.w.actors[actor].next_under(Heading::Is(effect), from) {
+            from = index + 1;
             let holder = &self.w.actors[actor];
             let instance = &holder.effects[index];
             if instance.effect != effect || !holder.exists() {
@@ -27,7 +29,7 @@ impl Sim<'_> {
                 definition.suspenders.binary_search(&other.effect).is_ok()
                     && instance.matches(lib, &lib.effects[other.effect].suspends)
             };
-            let suspended = holder.interests.overlaps(Interests::SUSPENDS) && holder.active_effects().any(suspends);
+            let suspended = holder.interests.overlaps(Interests::SUSPENDS) && holder.listening_effects().any(suspends);
             let (serial, was_active, is_new) = (instance.serial, instance.active, instance.shown.is_none());
             let frame = instance.frame(actor, Via::Itself);
             let wanted = definition

@@ -7,7 +7,7 @@ use crate::library::{Duration, EffectDef, Folded, Interests, Overflow, Restack, 
 use crate::num::Num;
 use crate::tag::{NO_TAGS, TagSet};
 use crate::world::Sim;
-use crate::world::actor::{Presence, Serial, push_tightly};
+use crate::world::actor::{Presence, Serial};
 use crate::world::event::{CueMoment, EventKind, Fault, Limit, Refusal, Via};
 use crate::world::frame::{Blame, Frame};
 use crate::world::origin::Origin;
@@ -125,7 +125,7 @@ impl Sim<'_> {
         }
         let refuses = |&effect: &EffectIx| Some(effect) != exempt && self.lib.effects[effect].immunity.intersects(tags);
         actor
-            .active_effects()
+            .listening_effects()
             .map(|instance| instance.effect)
             .find(refuses)
             .map_or(Ok(()), |by| Err(Refusal::Immune(self.lib.id(by))))
@@ -377,7 +377,7 @@ impl Sim<'_> {
         (new.serial, new.stacks) = (holder.next_serial(), new.stacks.min(limit));
         let Instance { serial, effect, stacks, expires, .. } = new;
         let index = holder.effects.len();
-        push_tightly(&mut holder.effects, new);
+        holder.put_on(self.lib, new);
         self.emit(
             target,
             by,

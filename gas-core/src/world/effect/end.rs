@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Application, Instance};
 
-use crate::id::ActorIx;
+use crate::id::{ActorIx, EffectIx};
 use crate::library::{SignalKind, Topic};
 use crate::world::Sim;
 use crate::world::actor::Serial;
@@ -31,6 +31,16 @@ impl Sim<'_> {
             if self.w.actors[actor].exists() {
                 work(self, serial);
             }
+        }
+    }
+
+    /// Ends each instance of an effect early, newest first.
+    #[inline]
+    pub fn remove_instances(&mut self, actor: ActorIx, effect: EffectIx, by: Origin) {
+        let mut serials = SmallVec::<[Serial; 16]>::new();
+        self.w.actors[actor].instances(effect, None).for_each(|instance| serials.push(instance.serial));
+        while let Some(serial) = serials.pop().filter(|_| self.w.actors[actor].exists()) {
+            self.remove_effect(actor, serial, by);
         }
     }
 
@@ -71,7 +81,7 @@ impl Sim<'_> {
         if active {
             self.set_active(actor, index, false);
         }
-        let mut instance = self.w.actors.edit(actor).effects.remove(index);
+        let mut instance = self.w.actors.edit(actor).take_off(self.lib, index);
         let (cause, tags) = (instance.cause(Via::Ending), instance.tags(self.lib));
         self.forget_faults(actor, serial);
         self.touch(actor, Topic::EFFECTS);

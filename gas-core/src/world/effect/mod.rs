@@ -4,6 +4,7 @@ mod activity;
 mod apply;
 mod end;
 mod period;
+mod roll;
 
 use std::borrow::Cow;
 
@@ -23,6 +24,7 @@ use crate::num::Num;
 use crate::tag::TagSet;
 use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use apply::{Application, Means};
+pub(crate) use roll::{Heading, Roll};
 
 #[derive(Debug)]
 pub(crate) struct Instance {
@@ -210,7 +212,8 @@ impl Instance {
 
 impl Actor {
     pub fn instances(&self, effect: EffectIx, source: Option<ActorIx>) -> impl Iterator<Item = &Instance> {
-        self.effects.iter().filter(move |it| it.effect == effect && source.is_none_or(|source| it.source == source))
+        self.under(Heading::Is(effect))
+            .filter(move |it| it.effect == effect && source.is_none_or(|source| it.source == source))
     }
 
     pub fn stacks(&self, effect: EffectIx, source: Option<ActorIx>) -> u64 {

@@ -9,13 +9,14 @@ use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx, TagIx};
 use crate::library::{AttributeKind, Stacking, WhenLost};
 use crate::num::Num;
 use crate::world::ability::Grantor;
-use crate::world::actor::{Serial, Slot};
+use crate::world::actor::Serial;
 use crate::world::effect::{Application, Instance};
 use crate::world::event::{CueMoment, EventKind, Via};
 use crate::world::frame::{Frame, Home};
 use crate::world::origin::Origin;
 use crate::world::settle::Review;
 use crate::world::step::Tie;
+use crate::world::values::Values;
 use crate::world::{ActorView, Sim};
 
 /// Something that an actor needs done once it is in the world. Each list holds the slots to work out afresh.
@@ -113,9 +114,10 @@ impl Sim<'_> {
     }
 
     /// The attributes that have been brought within their bounds, other than those that are `new`.
-    fn clamps(&self, actor: ActorIx, before: &[Slot], new: &[(ActorIx, AttributeIx)]) -> impl Iterator<Item = Repair> {
+    fn clamps(&self, actor: ActorIx, before: &Values, new: &[(ActorIx, AttributeIx)]) -> impl Iterator<Item = Repair> {
         let holder = &self.w.actors[actor];
-        let slots = self.lib.layouts[holder.layout].attributes.iter().zip(before).zip(&holder.values).enumerate();
+        let slots =
+            self.lib.layouts[holder.layout].attributes.iter().zip(before.iter()).zip(holder.values.iter()).enumerate();
         slots.filter_map(move |(slot, ((&attribute, before), now))| {
             let (from, to) = (before.current, now.current);
             let at_a_bound = || {

@@ -70,7 +70,7 @@ impl<'w> Camera<'w> {
                 self.w.avatars.by_actor.get(&self.w.id(actor.id)).filter(|_| actor.exists()).map(|&it| (actor.id, it)),
             );
             let more = actor.more();
-            let (moving, flying) = (more.motion.iter().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
+            let (moving, flying) = (actor.motion.iter().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
             let running = more.runs.iter().filter_map(|run| self.lib.abilities[run.ability].steps);
             for program in moving.chain(flying).chain(running).map(|pc| self.lib.program_at(pc)) {
                 digests.insert((program.kind, program.name.clone()), program.digests);
@@ -175,6 +175,8 @@ impl<'w> Camera<'w> {
             archetype,
             owner,
             replication,
+            ref motion,
+            gap: _,
             sight: _,
             presence: _,
             has_queued_press: _,
@@ -189,7 +191,6 @@ impl<'w> Camera<'w> {
             held_keys,
             queued,
             resting,
-            motion,
             trail,
             projectiles,
             leaves_at,
@@ -199,6 +200,7 @@ impl<'w> Camera<'w> {
             faulting: _,
             watchers: _,
             chasers: _,
+            roll: _,
         } = actor.more();
         let (lib, layout) = (self.lib, &self.lib.layouts[layout]);
         let inherited = archetype.map_or(&[][..], |archetype| &lib.layouts[lib.archetypes[archetype].layout].sets);

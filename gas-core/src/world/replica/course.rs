@@ -34,7 +34,7 @@ enum Gait {
 impl Course {
     pub(super) fn of(actor: &Actor) -> Self {
         let placed = |gait| Self { since: actor.placed_at, from: actor.position, gait };
-        match actor.more().motion.as_deref() {
+        match actor.motion.as_deref() {
             motion if actor.host_moved => placed(Gait::Reported { moving: motion.is_some() }),
             None => placed(Gait::Still),
             Some(&Motion { ref path, since, covered, speed, .. }) => {
@@ -62,7 +62,7 @@ impl Course {
             && (Num::ZERO..=motion.length()).contains(&covered);
         if matches!(self.gait, Gait::Along { .. } | Gait::Reported { moving: true }) {
             motion.arrives = motion.time_of(motion.length());
-            proxy.more_mut().motion = Some(Box::new(motion));
+            proxy.motion = Some(Box::new(motion));
         }
         sound
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::hash::Hash;
+use std::hint::black_box;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -136,6 +137,11 @@ impl Sim<'_> {
         }
         let mut found = self.w.scratch.take_list();
         index.actors.search(bounds, |id| found.push((Num::ZERO, id)));
+        // Read together first, they come from memory side by side and not one after another.
+        found.iter().for_each(|&(_, id)| _ = black_box(actors[id].radius));
+        found
+            .iter()
+            .for_each(|&(_, id)| _ = black_box(actors[id].motion.as_ref().map(|it| (it.path.len(), it.arrives))));
         found
     }
 }

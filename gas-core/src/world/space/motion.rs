@@ -1,5 +1,7 @@
 //! Moves and teleports. A mover's position is a function of time, so it costs nothing until it is asked for.
 
+use smallvec::SmallVec;
+
 use super::SWEEP;
 use crate::formula::Formula;
 use crate::geometry::Point;
@@ -16,16 +18,18 @@ use crate::world::reuse::clone_reusing_buffers;
 use crate::world::settle::Task;
 use crate::world::timer::{NEVER, Phase};
 
+/// What a position is worked out from comes first, to share cache lines.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Motion {
-    pub serial: Serial,
     /// Each point of the way, with the distance to it from the first.
-    pub path: Vec<(Num, Point)>,
+    pub path: SmallVec<[(Num, Point); 2]>,
     /// The distance that it had covered at `since`, when it took on `speed`.
     pub covered: Num,
     pub since: Num,
     pub speed: Num,
     pub arrives: Num,
+    pub serial: Serial,
     /// Its `Move` step.
     pub step: Pc,
     /// The `self` of its speed, and what else it knows.
@@ -43,7 +47,7 @@ impl Default for Motion {
     fn default() -> Self {
         Self {
             serial: 0,
-            path: Vec::new(),
+            path: SmallVec::new(),
             covered: Num::ZERO,
             since: Num::ZERO,
             speed: Num::ZERO,
@@ -95,7 +99,7 @@ impl Motion {
 
     fn position_at(&self, time: Num) -> Point {
         let distance = self.covered_at(time);
-        let next = self.next_point(distance);
+        let next = if self.path.len() == 2 { 1 } else { self.next_point(distance) };
         let ((start, from), (end, to)) = (self.path[next - 1], self.path[next]);
         from.between(to, distance - start, end - start)
     }
@@ -119,7 +123,7 @@ impl Actor {
     /// The move that decides its position. A host that moves it decides that itself.
     #[inline]
     fn steering(&self) -> Option<&Motion> {
-        self.more().motion.as_deref().filter(|_| !self.host_moved)
+        self.motion.as_deref().filter(|_| !self.host_moved)
     }
 
     #[inline]
@@ -143,18 +147,19 @@ impl Actor {
     pub fn stop_moving(&mut self, now: Num) -> Option<Box<Motion>> {
         self.leave_trail(now);
         (self.position, self.placed_at) = (self.position_at(now), now);
-        self.more_mut().motion.take()
+        self.motion.take()
     }
 
     /// Records the end of its move so far, before that changes, since a projectile may have yet to sweep it.
     fn leave_trail(&mut self, now: Num) {
-        let (host_moved, more) = (self.host_moved, self.more_mut());
+        let (host_moved, motion, more) = (self.host_moved, self.motion.take(), self.more_mut());
         more.trail.retain(|stretch| stretch[1].0 > now - SWEEP);
         if let Some(motion) =
-            more.motion.as_ref().filter(|motion| !host_moved && motion.speed > Num::ZERO && motion.since < now)
+            motion.as_ref().filter(|motion| !host_moved && motion.speed > Num::ZERO && motion.since < now)
         {
             motion.trace(now - SWEEP, now, |stretch| more.trail.push(stretch));
         }
+        self.motion = motion;
     }
 }
 
@@ -186,7 +191,7 @@ impl Sim<'_> {
         (motion.serial, motion.step, motion.mover, motion.cause) = (serial, step, frame.actor, cause);
         motion.context.clear();
         (motion.covered, motion.since, motion.speed, motion.arrives) = (Num::ZERO, now, Num::ZERO, NEVER);
-        walker.more_mut().motion = Some(motion);
+        walker.motion = Some(motion);
         self.capture_for_move(frame, actor);
         let speed = self.follow_speed(actor).map_or(Num::ZERO, |(_, new)| new);
         self.emit(actor, cause, EventKind::MoveStarted { to, via, speed });
@@ -195,7 +200,7 @@ impl Sim<'_> {
     }
 
     fn motion_mut(&mut self, actor: ActorIx) -> Option<&mut Motion> {
-        self.w.actors.edit(actor).more.as_mut()?.motion.as_deref_mut()
+        self.w.actors.edit(actor).motion.as_deref_mut()
     }
 
     /// Gives a move its copy of what `frame` knows, unless its speed is a constant.
@@ -221,7 +226,7 @@ impl Sim<'_> {
 
     /// Works a move's speed out afresh. Returns the old and the new, if they differ.
     fn follow_speed(&mut self, actor: ActorIx) -> Option<(Num, Num)> {
-        let motion = self.w.actors[actor].more().motion.as_deref()?;
+        let motion = self.w.actors[actor].motion.as_deref()?;
         let (formula, &Motion { serial, mover, cause, speed: old, .. }) = (motion.formula(self.lib), motion);
         let new = match self.lib.constant(formula) {
             Some(constant) => constant,
@@ -251,7 +256,7 @@ impl Sim<'_> {
 
     /// Ends any move where the actor is. The caller settles the change.
     pub fn halt(&mut self, actor: ActorIx, arrived: bool, by: Origin) {
-        if self.w.actors[actor].more().motion.is_none() {
+        if self.w.actors[actor].motion.is_none() {
             return;
         }
         let walker = self.w.actors.edit(actor);

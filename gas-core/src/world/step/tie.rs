@@ -49,7 +49,7 @@ impl Tie {
             && match self {
                 Self::Stacks { serial, .. } => actor.effect(serial).is_some(),
                 Self::Grant { .. } => true,
-                Self::Move { serial, .. } => actor.more().motion.as_ref().is_some_and(|it| it.serial == serial),
+                Self::Move { serial, .. } => actor.motion.as_ref().is_some_and(|it| it.serial == serial),
             }
     }
 }

@@ -73,7 +73,7 @@ impl<'w> ActorView<'w> {
     /// Each stat and pool that it has, with its current value, in the order of its sets.
     pub fn attributes(self) -> impl Iterator<Item = (AttributeId, Num)> {
         let lib = self.world.lib;
-        let slots = lib.layouts[self.actor.layout].attributes.iter().zip(&self.actor.values);
+        let slots = lib.layouts[self.actor.layout].attributes.iter().zip(self.actor.values.iter());
         slots
             .filter(move |it| lib.attributes[*it.0].kind != AttributeKind::Meta && self.actor.sight.shows(lib, *it.0))
             .map(|(&attribute, slot)| (lib.id(attribute), slot.current))
@@ -145,7 +145,7 @@ impl<'w> ActorView<'w> {
 
     /// Whether a move is under way.
     pub fn moving(self) -> bool {
-        self.actor.more().motion.is_some()
+        self.actor.motion.is_some()
     }
 }
 

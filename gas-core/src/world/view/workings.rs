@@ -47,7 +47,7 @@ impl ActorView<'_> {
     #[doc(hidden)]
     pub fn course(self) -> Vec<(Num, Point)> {
         let actor = self.actor;
-        let Some(motion) = actor.more().motion.as_ref().filter(|it| !actor.host_moved && it.arrives != NEVER) else {
+        let Some(motion) = actor.motion.as_ref().filter(|it| !actor.host_moved && it.arrives != NEVER) else {
             return vec![(Num::ZERO, self.position())];
         };
         let ahead = motion.path.iter().filter(|corner| corner.0 > motion.covered);

@@ -9,11 +9,12 @@ use crate::id::{ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
 use crate::library::{AttributeKind, Layout};
 use crate::num::Num;
 use crate::tag::TagSet;
-use crate::world::actor::{Actor, Faulty, Presence, Serial, Slot};
+use crate::world::actor::{Actor, Faulty, Presence, Serial};
 use crate::world::image::Remedy;
 use crate::world::image::adapt::Chore;
 use crate::world::origin::birth_check;
 use crate::world::tags::Tags;
+use crate::world::values::{Slot, Values};
 
 fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool {
     [0].into_iter().chain(items.iter().map(serial)).chain([last.saturating_add(1)]).is_sorted_by(|a, b| a < b)
@@ -107,7 +108,7 @@ impl Restorer<'_> {
         let (lib, layout) = (self.lib, &self.lib.layouts[actor.layout]);
         let has_value = |attribute: AttributeIx| lib.attributes[attribute].kind != AttributeKind::Meta;
         let mut lacking: Vec<bool> = layout.attributes.iter().map(|&attribute| has_value(attribute)).collect();
-        actor.values = smallvec::smallvec![Slot::default(); lacking.len()];
+        actor.values = Values::zeros(lacking.len());
         for (name, saved) in &image.attributes {
             let Some(attribute) = self.wanted(name) else { continue };
             let Some(slot) = layout.slot(attribute).filter(|&slot| std::mem::take(&mut lacking[slot])) else {

@@ -69,7 +69,7 @@ impl<'r> Restorer<'r> {
             let fault = (serial, Faulty::Formula(motion.formula(self.lib).site));
             actor.more_mut().faulting.extend(saved.faulting.then_some(fault));
         }
-        actor.more_mut().motion = Some(Box::new(motion));
+        actor.motion = Some(Box::new(motion));
         if origin.is_none() {
             actor.stop_moving(self.image.world.time);
             if self.journey.is_none() {
