@@ -23,6 +23,7 @@ mod reload;
 mod replays;
 mod samples;
 mod saves;
+mod shortcuts;
 mod space;
 mod subscriptions;
 mod tasks;

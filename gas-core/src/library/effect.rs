@@ -1,6 +1,6 @@
 //! Effects.
 
-use super::{Adjustment, Interests, Modifier, Pc, Rank, Reaction, Reader, Topic};
+use super::{Adjustment, Bare, Interests, Modifier, Pc, Rank, Reaction, Reader, Topic};
 use crate::formula::{Formula, Type};
 use crate::handle::Parameter;
 use crate::id::{AbilityIx, AttributeIx, EffectIx, TagIx};
@@ -51,9 +51,29 @@ pub(crate) struct EffectDef {
     pub readers: Vec<(Topic, Reader)>,
     /// What it comes to, if it has [nothing but modifiers](Self::has_nothing_but_modifiers) and they fold.
     pub folded: Option<Folded>,
+
+    pub bare: Option<Box<Bare>>,
 }
 
 impl EffectDef {
+    /// Whether an instance of it has nothing to do but hold its modifiers.
+    pub fn is_only_modifiers(&self) -> bool {
+        let hooks = self.on_apply.or(self.on_expire).or(self.on_remove).or(self.on_end);
+        self.variables.is_empty()
+            && self.apply_if.or(self.chance).or(self.remove_if).is_none()
+            && self.removes.is_empty()
+            && self.cancels_abilities.is_empty()
+            && self.grants_tags.is_empty()
+            && self.grants_abilities.is_empty()
+            && self.cues.is_empty()
+            && self.interests == Interests::NONE
+            && self.stacking.is_none()
+            && self.period.is_none()
+            && self.aura.is_none()
+            && hooks.is_none()
+            && !self.can_be_suspended()
+    }
+
     pub fn is_instant(&self) -> bool {
         matches!(self.duration, Duration::Instant)
     }

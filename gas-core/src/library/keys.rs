@@ -19,7 +19,7 @@ impl Keys {
     /// The error holds the places of two names that have one hash.
     pub fn new<'n>(names: impl Iterator<Item = &'n str>) -> Result<Self, [usize; 2]> {
         let by_number: Vec<NonZeroU64> = names.map(key_of).collect();
-        let mut keys = Self { table: vec![None; (4 * by_number.len()).next_power_of_two()], by_number };
+        let mut keys = Self { table: vec![None; (4 * by_number.len()).max(64).next_power_of_two()], by_number };
         for (number, &key) in (0..).zip(&keys.by_number) {
             let place = keys.place(key);
             if let Some((_, first)) = keys.table[place].replace((key, number)) {
@@ -27,6 +27,12 @@ impl Keys {
             }
         }
         Ok(keys)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search(&self, key: NonZeroU64) -> Option<u32> {
+        self.table.get(self.place(key))?.map(|(_, number)| number)
     }
 
     /// Where the key is, or would go.
@@ -45,7 +51,10 @@ impl Definitions {
     #[inline]
     pub fn number<H: Definition>(&self, id: H) -> Option<H::Ix> {
         let keys = &self.keys[H::Ix::KIND as usize];
-        keys.table.get(keys.place(id.key()))?.map(|(_, number)| Id::at(number as usize))
+        match keys.table.get(id.key().get() as usize & keys.table.len().wrapping_sub(1)) {
+            Some(&Some((key, number))) if key == id.key() => Some(Id::at(number as usize)),
+            _ => keys.search(id.key()).map(|number| Id::at(number as usize)),
+        }
     }
 
     #[inline]

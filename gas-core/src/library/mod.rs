@@ -3,6 +3,7 @@
 mod ability;
 mod archetype;
 mod attribute;
+mod bare;
 mod effect;
 mod extension;
 mod graph;
@@ -36,6 +37,7 @@ pub use archetype::Replication;
 pub(crate) use archetype::*;
 pub(crate) use attribute::*;
 pub use attribute::{Op, Visibility};
+pub(crate) use bare::*;
 pub(crate) use effect::*;
 pub(crate) use extension::*;
 pub use graph::Path;
@@ -135,6 +137,7 @@ impl Definitions {
             let whole = self.fold(&effect.modifiers).filter(|_| effect.has_nothing_but_modifiers());
             let bare = effect.period.as_ref().filter(|period| period.steps.is_none() && period.cues.is_empty());
             let tick = bare.and_then(|period| self.fold(&period.modifiers));
+            self.effects[id].bare = Bare::of(self, effect).map(Box::new);
             self.effects[id].folded = whole;
             self.effects[id].period.iter_mut().for_each(|period| period.folded = tick);
         }

@@ -166,6 +166,7 @@ impl Actors {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn elsewhere(&self, id: ActorIx) -> &Actor {
         self.overflow.get(&id).unwrap_or(&self.nobody)
@@ -235,6 +236,7 @@ impl Actors {
     }
 }
 
+#[cold]
 #[inline(never)]
 fn elsewhere_mut<'a>(
     overflow: &'a mut IndexMap<ActorIx, Actor, FxBuildHasher>,

@@ -73,15 +73,20 @@ impl Aggregate {
         let Adjustment { op, channel, rivalry, .. } = *adjustment;
         let term = Term { op, channel, rivalry, value: stacked(math, adjustment, value, stacks), nth: self.pushed };
         self.pushed += 1;
-        if rivalry.is_some()
-            && let Some(rival) = self.terms.iter().position(|other| other.rivalry == rivalry && other.op == op)
-        {
-            if self.terms[rival].strength() >= term.strength() {
-                return;
-            }
-            self.terms.remove(rival);
+        if rivalry.is_none() || self.outdoes_its_rival(term) {
+            self.terms.push(term);
         }
-        self.terms.push(term);
+    }
+
+    /// Takes the rival out, if so.
+    #[inline(never)]
+    fn outdoes_its_rival(&mut self, term: Term) -> bool {
+        let rival = self.terms.iter().position(|other| other.rivalry == term.rivalry && other.op == term.op);
+        if rival.is_some_and(|rival| self.terms[rival].strength() >= term.strength()) {
+            return false;
+        }
+        rival.map(|rival| self.terms.remove(rival));
+        true
     }
 
     #[inline]
@@ -105,6 +110,7 @@ impl Aggregate {
         })
     }
 
+    #[inline(never)]
     fn total_of_channel(math: &mut Math, terms: &[Term], channel: u8, base: Num) -> Num {
         let terms = || terms.iter().filter(|term| term.channel == channel);
         // Summed wide, so that the order of the terms cannot decide an overflow.

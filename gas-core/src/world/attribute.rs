@@ -5,16 +5,18 @@ use smallvec::SmallVec;
 use super::Sim;
 use super::actor::{Actor, Faulty, Presence};
 use super::aggregate::{Aggregate, modified, stacked};
-use super::effect::Heading;
+use super::effect::{Heading, Instance};
 use super::event::{EventKind, Fault, Refusal, Via};
 use super::frame::{Blame, Frame, Home};
 use super::origin::Origin;
 use super::replica::Sight;
 use super::signal::Signal;
 use super::values::Slot;
-use crate::formula::Scalar;
+use crate::formula::{Formula, Scalar};
 use crate::id::{ActorIx, AttributeIx, EffectIx};
-use crate::library::{AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When};
+use crate::library::{
+    Adjustment, AttributeKind, Definitions, Interests, Modifier, OnMaxChange, Op, SignalKind, Topic, When,
+};
 use crate::num::{Math, Num};
 use crate::tag::TagSet;
 
@@ -28,7 +30,7 @@ pub(crate) struct Write {
 
 impl Actor {
     /// Zeros, if it lacks the attribute.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, lib: &Definitions, attribute: AttributeIx) -> Slot {
         lib.layouts[self.layout].slot(attribute).map_or_else(Slot::default, |slot| self.values[slot])
     }
@@ -40,13 +42,14 @@ fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
     value.min(max).max(min)
 }
 
-fn own_frame(actor: ActorIx) -> Frame<'static> {
+#[inline]
+pub(super) fn own_frame(actor: ActorIx) -> Frame<'static> {
     Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype))
 }
 
 impl Sim<'_> {
     /// `None` unless it can be changed.
-    #[inline]
+    #[inline(always)]
     fn slot_of(&self, actor: ActorIx, attribute: AttributeIx) -> Option<usize> {
         let actor = &self.w.actors[actor];
         let ours =
@@ -68,13 +71,17 @@ impl Sim<'_> {
         }
     }
 
+    #[inline(always)]
+    fn live_bound(&mut self, actor: ActorIx, bound: Option<Formula>, otherwise: Num) -> Option<Num> {
+        bound.map_or(Some(otherwise), |bound| self.live(actor, 0, &own_frame(actor), bound).map(Scalar::number))
+    }
+
     /// Works an attribute's current value out afresh. One that turns on something withheld stays as it is.
     pub fn recompute(&mut self, actor: ActorIx, attribute: AttributeIx) -> Option<()> {
-        let slot = self.slot_of(actor, attribute)?;
-        let (definition, frame) = (&self.lib.attributes[attribute], own_frame(actor));
-        let min = definition.min.map_or(Some(Num::MIN), |min| self.live(actor, 0, &frame, min).map(Scalar::number))?;
-        let max = definition.max.map_or(Some(Num::MAX), |max| self.live(actor, 0, &frame, max).map(Scalar::number))?;
+        let (slot, definition) = (self.slot_of(actor, attribute)?, &self.lib.attributes[attribute]);
         let Slot { base, current } = self.w.actors[actor].values[slot];
+        let min = self.live_bound(actor, definition.min, Num::MIN)?;
+        let max = self.live_bound(actor, definition.max, Num::MAX)?;
         let value = match definition.kind {
             AttributeKind::Meta => return None,
             AttributeKind::Stat if definition.held => self.with_held_modifiers(actor, attribute, base)?,
@@ -92,61 +99,73 @@ impl Sim<'_> {
                 }
             }
         };
-        self.store_current(actor, attribute, slot, bounded(value, (min, max)));
+        self.store_current(actor, attribute, slot, [current, bounded(value, (min, max))]);
         Some(())
     }
 
     fn with_held_modifiers(&mut self, actor: ActorIx, attribute: AttributeIx, base: Num) -> Option<Num> {
         let (lib, mut math, mut aggregate) = (self.lib, Math::default(), Aggregate::default());
-        let mut from = 0;
-        while let Some(index) = self.w.actors[actor].next_under(Heading::Modifies(attribute), from) {
+        let (mut holder, mut from) = (&self.w.actors[actor], 0);
+        while let Some(index) = holder.next_under(Heading::Modifies(attribute), from) {
             from = index + 1;
-            let instance = &self.w.actors[actor].effects[index];
-            let (serial, stacks, cause) = (instance.serial, instance.stacks, instance.cause(Via::Itself));
-            let modifiers = if instance.active { &lib.effects[instance.effect].modifiers[..] } else { &[] };
+            let Instance { effect, stacks, active, .. } = holder.effects[index];
+            let modifiers = if active { &lib.effects[effect].modifiers[..] } else { &[] };
             for Modifier { adjustment, .. } in modifiers.iter().filter(|held| held.attribute == attribute) {
-                let frame = Frame::new(actor, Home::Effect(serial), cause);
-                if adjustment
-                    .condition
-                    .map_or(Some(true), |it| self.live(actor, serial, &frame, it).map(Scalar::truth))?
-                {
-                    let value = self.live(actor, serial, &frame, adjustment.value)?.number();
+                if let Some(value) = lib.constant(adjustment.value).filter(|_| adjustment.condition.is_none()) {
+                    aggregate.push(&mut math, adjustment, value.number(), stacks);
+                    continue;
+                }
+                if let Some(value) = self.live_modifier(actor, index, adjustment)? {
                     aggregate.push(&mut math, adjustment, value, stacks);
                 }
+                holder = &self.w.actors[actor];
             }
         }
         let total = aggregate.total(&mut math, base);
-        let fault = math.fault.map(|fault| Fault::Attribute(fault, self.lib.id(attribute)));
-        self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
+        if math.fault.is_some() || !holder.more().faulting.is_empty() {
+            let fault = math.fault.map(|fault| Fault::Attribute(fault, self.lib.id(attribute)));
+            self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
+        }
         Some(total)
     }
 
+    /// Its value if its condition holds. `None` if a client cannot know.
+    #[inline(never)]
+    fn live_modifier(&mut self, actor: ActorIx, index: usize, adjustment: &Adjustment) -> Option<Option<Num>> {
+        let instance = &self.w.actors[actor].effects[index];
+        let (serial, frame) = (instance.serial, instance.frame(actor, Via::Itself));
+        if !adjustment.condition.map_or(Some(true), |it| self.live(actor, serial, &frame, it).map(Scalar::truth))? {
+            return Some(None);
+        }
+        self.live(actor, serial, &frame, adjustment.value).map(|value| Some(value.number()))
+    }
+
     #[inline(always)]
-    fn store_current(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, value: Num) {
-        let holder = &self.w.actors[actor];
-        let old = holder.values[slot].current;
-        if old != value {
+    fn store_current(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, [old, new]: [Num; 2]) {
+        if old != new {
+            let holder = self.w.actors.edit(actor);
+            holder.values[slot].current = new;
             // What an actor arrives with is no change.
             if holder.presence != Presence::Arriving {
-                self.note_attribute(actor, attribute, old, value);
+                self.note_attribute(actor, attribute, old, new);
             }
-            self.w.actors.edit(actor).values[slot].current = value;
             self.touch(actor, Topic::attribute(attribute));
         }
     }
 
     #[inline]
     fn store_base(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, base: Num) {
-        if self.w.actors[actor].values[slot].base == base {
+        let old = self.w.actors[actor].values[slot];
+        if old.base == base {
             return;
         }
         self.w.actors.edit(actor).values[slot].base = base;
         let definition = &self.lib.attributes[attribute];
-        if definition.held || definition.min.or(definition.max).is_some() {
+        if definition.held || definition.min.is_some() || definition.max.is_some() {
             self.mark_attribute(actor, attribute);
             self.touch(actor, Topic::attribute(attribute));
         } else {
-            self.store_current(actor, attribute, slot, base);
+            self.store_current(actor, attribute, slot, [old.current, base]);
         }
     }
 
@@ -174,7 +193,9 @@ impl Sim<'_> {
     #[inline]
     fn store(&mut self, actor: ActorIx, attribute: AttributeIx, slot: usize, value: Num) {
         match self.lib.attributes[attribute].kind {
-            AttributeKind::Pool => self.store_current(actor, attribute, slot, value),
+            AttributeKind::Pool => {
+                self.store_current(actor, attribute, slot, [self.w.actors[actor].values[slot].current, value])
+            }
             _ => self.store_base(actor, attribute, slot, value),
         }
     }

@@ -39,21 +39,36 @@ pub(crate) enum Postponed {
 /// Whether the actor still has this due.
 #[inline]
 pub(super) fn is_due(actors: &Actors, timer: Timer) -> bool {
+    input_behind(actors, timer).is_some()
+}
+
+/// The input that it follows from, or 0. `None` if the actor no longer has it due.
+#[inline]
+fn input_behind(actors: &Actors, timer: Timer) -> Option<u32> {
     let actor = &actors[timer.actor];
-    let instance = || actor.effect(timer.serial);
-    let due = match timer.phase {
-        Phase::Projectile => actor.projectile(timer.serial).map(|projectile| projectile.due),
-        _ if !actor.exists() => None,
-        Phase::Arrival => actor.motion.as_ref().map(|motion| motion.arrives),
-        Phase::Aura => instance().and_then(|instance| Some(instance.extra.as_ref()?.aura_due)),
-        Phase::Linger => instance().and_then(|instance| Some(instance.extra.as_ref()?.lingers_until)),
-        Phase::Tick => instance().map(|instance| instance.next_tick),
-        Phase::Expiry if timer.serial == LIFETIME => Some(actor.more().leaves_at),
-        Phase::Expiry => instance().map(|instance| instance.expires),
-        Phase::Wait => actor.run(timer.serial).and_then(|run| run.strand_due(timer.time)).map(|_| timer.time),
-        Phase::Queue => actor.more().queued.as_ref().map(|queued| queued.retry_at),
+    let (due, input) = match timer.phase {
+        Phase::Projectile => {
+            actor.projectile(timer.serial).map(|it| (it.due, it.birthmark.map_or(0, |mark| mark.0)))?
+        }
+        _ if !actor.exists() => return None,
+        Phase::Arrival => (actor.motion.as_ref()?.arrives, 0),
+        Phase::Expiry if timer.serial == LIFETIME => (actor.more().leaves_at, 0),
+        Phase::Wait => {
+            actor.run(timer.serial).and_then(|run| run.strand_due(timer.time).map(|_| (timer.time, run.input)))?
+        }
+        Phase::Queue => actor.more().queued.as_ref().map(|queued| (queued.retry_at, queued.input))?,
+        Phase::Tick | Phase::Expiry | Phase::Aura | Phase::Linger => {
+            let instance = actor.effect(timer.serial)?;
+            let due = match timer.phase {
+                Phase::Tick => instance.next_tick,
+                Phase::Expiry => instance.expires,
+                Phase::Aura => instance.extra.as_ref()?.aura_due,
+                _ => instance.extra.as_ref()?.lingers_until,
+            };
+            (due, instance.input)
+        }
     };
-    due == Some(timer.time)
+    (due == timer.time).then_some(input)
 }
 
 /// Visits everything that an actor has due.
@@ -132,9 +147,7 @@ impl Sim<'_> {
     pub fn fire_until(&mut self, until: Num, enough: u64) -> u64 {
         let mut fired = 0;
         while let Some((timer, chain)) = self.w.timers.pop(until, |timer| is_due(&self.w.actors, timer)) {
-            if !is_due(&self.w.actors, timer) {
-                continue;
-            }
+            let Some(input) = input_behind(&self.w.actors, timer) else { continue };
             if timer.time != self.w.time {
                 self.w.time = timer.time;
                 self.w.scratch.paused_chains.clear();
@@ -143,7 +156,7 @@ impl Sim<'_> {
             // A queued press is the player's own, and starts only once, whatever made way for it.
             let chain = chain.filter(|_| timer.phase != Phase::Queue);
             scratch.chain = chain.map_or_else(Chain::default, |index| scratch.paused_chains[index as usize]);
-            self.w.scratch.chain.input = self.w.input_behind(timer);
+            self.w.scratch.chain.input = input;
             let outer = self.w.trace.at;
             self.w.trace.resume_timer(timer);
             let changed = self.fire(timer);

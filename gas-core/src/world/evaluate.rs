@@ -15,7 +15,7 @@ use crate::formula::{
     Variable,
 };
 use crate::geometry::Point;
-use crate::id::{AbilityIx, ActorIx, ExtensionIx, NodeIx, TagIx};
+use crate::id::{AbilityIx, ActorIx, AttributeIx, ExtensionIx, NodeIx, TagIx};
 use crate::library::{AttributeKind, Definitions, Topic};
 use crate::num::{Math, Num};
 
@@ -118,15 +118,20 @@ impl<'e> Evaluator<'e> {
         self.scalar(node).number()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, actor: ActorIx, topic: Topic) -> &'e Actor {
+        if self.watcher.is_some_and(|watcher| watcher != actor) || self.w.replica.is_some() {
+            self.note_read(actor, topic);
+        }
+        &self.w.actors[actor]
+    }
+
+    #[inline(never)]
+    fn note_read(&mut self, actor: ActorIx, topic: Topic) {
         if self.watcher.is_some_and(|watcher| watcher != actor) {
             self.watched.push((actor, topic));
         }
-        if self.w.replica.is_some() {
-            self.unknown |= self.w.hides(self.lib, actor, topic);
-        }
-        &self.w.actors[actor]
+        self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, actor, topic);
     }
 
     /// For what no live formula follows.
@@ -157,6 +162,21 @@ impl<'e> Evaluator<'e> {
         }
     }
 
+    /// An attribute is the commonest operand after a constant, so it needs no call either.
+    #[inline(always)]
+    fn operand(&mut self, node: NodeIx) -> Scalar {
+        match &self.lib.nodes[node] {
+            Node::Constant(value) => *value,
+            &Node::Attribute(actor, attribute) => self.attribute(actor, attribute),
+            node => self.operation(node),
+        }
+    }
+
+    #[inline(always)]
+    fn attribute(&mut self, actor: NodeIx, attribute: AttributeIx) -> Scalar {
+        self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute).current.into()
+    }
+
     fn operation(&mut self, node: &Node) -> Scalar {
         match *node {
             Node::Constant(value) => value,
@@ -173,14 +193,17 @@ impl<'e> Evaluator<'e> {
                 operator.apply(&mut self.math, a)
             }
             Node::Binary(operator, a, b) => {
-                let (a, b) = (self.scalar(a), self.scalar(b));
+                let (a, b) = (self.operand(a), self.operand(b));
                 operator.apply(&mut self.math, a, b)
             }
             Node::Context(context) => self.context(context),
             Node::Event(field) => self.event(field),
             Node::EventHas(tag) => self.w.event_of(self.frame).is_some_and(|event| event.tags.contains(tag)).into(),
-            Node::Attribute(actor, attribute) => {
-                self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute).current.into()
+            Node::Attribute(actor, attribute) => self.attribute(actor, attribute),
+            Node::OfActor(query, actor) => self.of_actor(query, actor),
+            Node::CanActivate { actor, ability, target, at } => self.can_activate(actor, ability, target, at).into(),
+            Node::OfTag(TagQuery::Has, actor, tag) if self.overlooked.is_empty() => {
+                self.read_at(actor, Topic::tag(tag)).tags.has(tag).into()
             }
             Node::OfTag(query, actor, tag) => self.of_tag(query, actor, tag),
             _ => self.rare_operation(node),
@@ -201,7 +224,6 @@ impl<'e> Evaluator<'e> {
                 (if self.lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base })
                     .into()
             }
-            Node::OfActor(query, actor) => self.of_actor(query, actor),
             Node::OfEffect { query, actor, effect, source } => {
                 let (actor, effect) = (self.read_at(actor, Topic::EFFECTS), self.scalar(effect).id());
                 let source = source.map(|source| self.scalar(source).actor());
@@ -214,19 +236,6 @@ impl<'e> Evaluator<'e> {
             Node::OfAbility { query, actor, ability } => {
                 let (actor, ability) = (self.read_at(actor, Topic::ABILITIES), self.scalar(ability).id());
                 ability.map_or(Scalar::ZERO, |ability| self.of_ability(query, actor, ability))
-            }
-            Node::CanActivate { actor, ability, target, at } => {
-                let (user, ability) = (self.glance_at(actor), self.scalar(ability).id());
-                let target = target.map_or(ActorIx::NOBODY, |target| self.scalar(target).actor());
-                let aimed = self.w.aimed(target, at.map(|at| self.point(at)));
-                // An evaluator of its own, so that asking draws nothing and reports nothing.
-                let mut asking = Evaluator::new(self.lib, self.w, self.frame);
-                let mut check = |ability| {
-                    asking.check_start(user, &Start::new(ability, aimed, Origin::default()), &mut Default::default())
-                };
-                let accepted = ability.is_some_and(|ability| check(ability).is_ok());
-                self.unknown |= asking.unknown;
-                accepted.into()
             }
             Node::EffectVariable { .. } => self.effect_variable(node).scalar(),
             Node::Extension { extension, first, stand_in } => self.extension(extension, first, stand_in).scalar(),
@@ -252,6 +261,28 @@ impl<'e> Evaluator<'e> {
             },
             _ => unreachable!("types were checked at load"),
         }
+    }
+
+    #[inline(never)]
+    fn can_activate(&mut self, actor: NodeIx, ability: NodeIx, target: Option<NodeIx>, at: Option<NodeIx>) -> bool {
+        let (user, ability) = (self.glance_at(actor), self.scalar(ability).id());
+        let target = target.map_or(ActorIx::NOBODY, |target| self.scalar(target).actor());
+        let at = at.map(|at| self.point(at));
+        // A list that many kinds of actor share mostly asks for what the one at hand lacks.
+        let ability = ability.filter(|&ability| user.known(ability).is_some() || user.sight.is_proxy());
+        ability.is_some_and(|ability| self.would_start(user, ability, target, at))
+    }
+
+    /// With an evaluator of its own, so that asking draws nothing and reports nothing.
+    #[inline(never)]
+    fn would_start(&mut self, user: &'e Actor, ability: AbilityIx, target: ActorIx, at: Option<Point>) -> bool {
+        let (start, mut asking) = (
+            Start::new(ability, self.w.aimed(target, at), Origin::default()),
+            Evaluator::new(self.lib, self.w, self.frame),
+        );
+        let accepted = asking.check_start(user, &start, &mut Default::default()).is_ok();
+        self.unknown |= asking.unknown;
+        accepted
     }
 
     pub fn point(&mut self, node: NodeIx) -> Point {
@@ -288,6 +319,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
+    #[inline(never)]
     fn with_argument<T>(&mut self, value: NodeIx, kind: Type, body: impl FnOnce(&mut Self) -> T) -> T {
         let value = self.value(value, kind);
         self.arguments.push(value);
@@ -393,6 +425,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
+    #[inline(never)]
     fn of_actor(&mut self, query: ActorQuery, actor: NodeIx) -> Scalar {
         let id = self.scalar(actor).actor();
         let actor = &self.w.actors[id];
@@ -408,6 +441,7 @@ impl<'e> Evaluator<'e> {
         }
     }
 
+    #[inline(never)]
     fn of_tag(&mut self, query: TagQuery, actor: NodeIx, tag: TagIx) -> Scalar {
         let topic = if let TagQuery::Effects = query { Topic::EFFECTS } else { Topic::tag(tag) };
         let actor = self.read_at(actor, topic);
@@ -417,9 +451,9 @@ impl<'e> Evaluator<'e> {
                 - overlooked.iter().filter(|&&it| self.lib.tags[it].lineage.contains(tag)).count()
         };
         let count = match query {
-            TagQuery::Has if !overlooked.is_empty() => return (count() > 0).into(),
+            TagQuery::Has => return (count() > 0).into(),
             TagQuery::HasExact if overlooked.contains(&tag) => return (actor.tags.exact_count(tag) > 1).into(),
-            TagQuery::Has => return actor.tags.has(tag).into(),
+
             TagQuery::HasExact => return actor.tags.has_exact(tag).into(),
             TagQuery::Count => count(),
             TagQuery::Effects => actor.effects.iter().filter(|instance| instance.is(self.lib, tag)).count(),

@@ -135,10 +135,15 @@ impl Sim<'_> {
     }
 
     /// Forgets the live faults of something that has stopped.
-    #[inline]
+    #[inline(always)]
     pub fn forget_faults(&mut self, holder: ActorIx, serial: Serial) {
         if !self.w.actors[holder].more().faulting.is_empty() {
-            self.w.actors.edit(holder).more_mut().faulting.retain(|key| key.0 != serial);
+            self.drop_faults(holder, serial);
         }
+    }
+
+    #[cold]
+    fn drop_faults(&mut self, holder: ActorIx, serial: Serial) {
+        self.w.actors.edit(holder).more_mut().faulting.retain(|key| key.0 != serial);
     }
 }

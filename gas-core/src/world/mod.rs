@@ -11,6 +11,7 @@ mod chain;
 mod command;
 mod departure;
 mod dice;
+mod dirty;
 mod effect;
 mod evaluate;
 mod event;
@@ -132,8 +133,33 @@ impl Sim<'_> {
         WorldView { lib: self.lib, w: self.w }
     }
 
+    /// The event is made in its place, since copying one costs as much as making it.
     #[inline(always)]
     fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
+        let w = &*self.w;
+        if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() >= w.limits.undrained_events as usize {
+            return self.emit_with_care(actor, cause, kind);
+        }
+        // The placeholder holds nothing to drop.
+        std::mem::forget(std::mem::replace(self.add_event(actor, cause), kind));
+    }
+
+    #[inline]
+    fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
+        self.w.events.reserve(1);
+        let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
+        let actor = if actor == cause.source.birth { cause.source } else { self.w.id(actor) };
+        let (time, events) = (self.w.time, &mut self.w.events);
+        let place = events.len();
+        // Knowing this, the compiler builds no copy to keep while the list grows.
+        assert!(place != events.capacity());
+        events.push(Event { time, actor, cause, kind: EventKind::Despawned });
+        &mut events[place].kind
+    }
+
+    #[inline(never)]
+    #[cold]
+    fn emit_with_care(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
         if self.w.trace.is_on() {
             self.trace_event(actor, cause, &kind);
         }
@@ -141,9 +167,7 @@ impl Sim<'_> {
             return;
         }
         if self.w.events.len() < self.w.limits.undrained_events as usize {
-            let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
-            let event = Event { time: self.w.time, actor: self.w.id(actor), cause, kind };
-            self.w.events.push(event);
+            *self.add_event(actor, cause) = kind;
         } else {
             self.drop_event(cause);
         }

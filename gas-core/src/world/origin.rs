@@ -59,7 +59,7 @@ pub(super) fn birth_check(salt: u32, birth: ActorIx, archetype: &str) -> u32 {
 }
 
 impl State {
-    #[inline]
+    #[inline(always)]
     pub fn id(&self, birth: ActorIx) -> ActorId {
         ActorId { birth, check: self.actors[birth].check }
     }

@@ -1,18 +1,17 @@
 //! How a change spreads. It first settles whole, through live formulas in rank order, and is only then announced.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::Sim;
 use super::ability::Ticket;
-use super::actor::Serial;
+use super::actor::{Actor, Serial};
+use super::dirty::Dirty;
 use super::effect::Heading;
 use super::event::{EventKind, Via};
 use super::frame::Blame;
 use super::signal::Signal;
 use crate::id::{AbilityIx, ActorIx, AttributeIx, Id, TagIx};
-use crate::library::{Rank, Reader, Readers, Settled, SignalKind, Topic, When};
+use crate::library::{Definitions, Rank, Reader, Readers, Settled, SignalKind, Topic, When};
 use crate::num::Num;
 
 /// An attribute that moved or a tag that came or went.
@@ -29,9 +28,16 @@ struct Change {
     overtaken: bool,
 }
 
+/// Changes are announced in this order.
+#[inline]
+fn key_of(kind: SignalKind, actor: ActorIx, subject: u32) -> u128 {
+    (kind as u128) << 64 | u128::from(actor.0) << 32 | u128::from(subject)
+}
+
 impl Change {
-    fn key(&self) -> (SignalKind, ActorIx, u32) {
-        (self.kind, self.actor, self.subject)
+    #[inline]
+    fn key(&self) -> u128 {
+        key_of(self.kind, self.actor, self.subject)
     }
 
     fn when(&self) -> When {
@@ -68,7 +74,7 @@ pub(crate) enum Review {
 /// `changes` and `tasks` are stacks: those of changes that are being announced, then those of the one at hand.
 #[derive(Debug, Default)]
 pub(crate) struct Unsettled {
-    dirty: BinaryHeap<Reverse<(Rank, ActorIx)>>,
+    dirty: Dirty,
     reviews: Vec<Review>,
     changes: Vec<Change>,
     tasks: Vec<Task>,
@@ -82,10 +88,19 @@ impl Unsettled {
         self.announcing.last().map_or(0, |range| range.end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, kind: SignalKind, actor: ActorIx, subject: usize, (old, new): (Num, Num), implied: bool) {
         let (subject, sequence) = (subject as u32, self.changes.len() as u32);
         self.changes.push(Change { kind, actor, subject, sequence, old, new, implied, overtaken: false });
+    }
+
+    /// Whether nothing has been marked, noted or planned since the last settling.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.dirty.is_empty()
+            && self.reviews.is_empty()
+            && self.changes.len() == self.first_change()
+            && self.tasks.len() == self.tasks_announcing
     }
 
     pub fn is_overtaken(&self, change: u32) -> bool {
@@ -95,21 +110,66 @@ impl Unsettled {
     /// Silences the signals still to come about something that has now changed again.
     #[inline(always)]
     pub fn overtake(&mut self, kind: SignalKind, actor: ActorIx, subject: impl Id) {
+        if !self.announcing.is_empty() {
+            self.overtake_announced(kind, actor, subject.index() as u32);
+        }
+    }
+
+    #[inline(never)]
+    fn overtake_announced(&mut self, kind: SignalKind, actor: ActorIx, subject: u32) {
         for range in &self.announcing {
             let earlier = &mut self.changes[range.clone()];
             let kinds =
                 if kind == SignalKind::Changed { &[kind][..] } else { &[SignalKind::TagRemoved, SignalKind::TagAdded] };
             for &kind in kinds {
-                if let Ok(at) = earlier.binary_search_by_key(&(kind, actor, subject.index() as u32), Change::key) {
+                if let Ok(at) = earlier.binary_search_by_key(&key_of(kind, actor, subject), Change::key) {
                     earlier[at].overtaken = true;
                 }
             }
         }
     }
 
+    #[inline(always)]
+    fn mark_readers(&mut self, lib: &Definitions, actor: &Actor, topic: Topic, readers: &Readers) {
+        let id = actor.id;
+        if !actor.exists() {
+            return;
+        }
+        readers.each_in(&lib.layouts[actor.layout], |rank| self.dirty.add(rank, id));
+        if readers.effects || readers.runs || readers.moves {
+            self.mark_passing_readers(lib, actor, topic, readers);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_passing_readers(&mut self, lib: &Definitions, actor: &Actor, topic: Topic, readers: &Readers) {
+        let id = actor.id;
+        for instance in actor.under(Heading::Reads).take_while(|_| readers.effects) {
+            for (_, reader) in lib.effects[instance.effect].readers.iter().filter(|entry| entry.0 == topic) {
+                match *reader {
+                    Reader::Settled(rank) => self.dirty.add(rank, id),
+                    Reader::RemoveIf => self.reviews.push(Review::Effect(id, instance.serial)),
+                }
+            }
+        }
+        if readers.runs {
+            let reading = actor.more().runs.iter().filter(|run| lib.abilities[run.ability].topics.contains(&topic));
+            self.reviews.extend(reading.map(|run| Review::Run(id, run.serial)));
+        }
+        if readers.moves && actor.motion.is_some() {
+            self.reviews.push(Review::Speed(id));
+        }
+    }
+
     /// Reduces the notes of the change at hand to net changes, in the order of their signals.
     fn net_changes(&mut self, first: usize) {
         let changes = &mut self.changes;
+        // A value and one derived from it are the usual pair.
+        if let [one, other] = &mut changes[first..]
+            && one.key() > other.key()
+        {
+            std::mem::swap(one, other);
+        }
         if !changes[first..].is_sorted_by(|a, b| a.key() < b.key()) {
             changes[first..].sort_unstable_by_key(|change| (change.key(), change.sequence));
             let mut last = first;
@@ -138,7 +198,7 @@ impl Unsettled {
 impl Sim<'_> {
     #[inline]
     pub fn mark(&mut self, actor: ActorIx, rank: Rank) {
-        self.w.scratch.unsettled.dirty.push(Reverse((rank, actor)));
+        self.w.scratch.unsettled.dirty.add(rank, actor);
     }
 
     pub fn review(&mut self, review: Review) {
@@ -154,7 +214,7 @@ impl Sim<'_> {
         self.w.scratch.unsettled.tasks.push(task);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_attribute(&mut self, actor: ActorIx, attribute: AttributeIx, old: Num, new: Num) {
         self.w.scratch.unsettled.note(SignalKind::Changed, actor, attribute.index(), (old, new), false);
     }
@@ -201,56 +261,32 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn mark_all_readers(&mut self, actor: ActorIx, topic: Topic, readers: &Readers) {
-        self.mark_readers(actor, topic, readers);
-        if !self.w.actors[actor].more().watchers.is_empty() {
+        let changed = &self.w.actors[actor];
+        self.w.scratch.unsettled.mark_readers(self.lib, changed, topic, readers);
+        if !changed.more().watchers.is_empty() {
             self.mark_watchers(actor, topic, readers);
         }
     }
 
     /// Each watches again, if it still reads the topic, when it is worked out.
+    #[inline(never)]
     fn mark_watchers(&mut self, actor: ActorIx, topic: Topic, readers: &Readers) {
         let watchers = &self.w.actors[actor].more().watchers;
         let range =
             watchers.partition_point(|entry| entry.0 < topic)..watchers.partition_point(|entry| entry.0 <= topic);
         for at in range.clone() {
-            self.mark_readers(self.w.actors[actor].more().watchers[at].1, topic, readers);
+            let watcher = &self.w.actors[watchers[at].1];
+            self.w.scratch.unsettled.mark_readers(self.lib, watcher, topic, readers);
         }
         if !range.is_empty() {
             self.w.actors.edit(actor).more_mut().watchers.drain(range);
         }
     }
 
-    fn mark_readers(&mut self, id: ActorIx, topic: Topic, readers: &Readers) {
-        let (lib, actor, unsettled) = (self.lib, &self.w.actors[id], &mut self.w.scratch.unsettled);
-        if !actor.exists() {
-            return;
-        }
-        readers.each_in(&lib.layouts[actor.layout], |rank| unsettled.dirty.push(Reverse((rank, id))));
-        for instance in actor.under(Heading::Reads).take_while(|_| readers.effects) {
-            for (_, reader) in lib.effects[instance.effect].readers.iter().filter(|entry| entry.0 == topic) {
-                match *reader {
-                    Reader::Settled(rank) => unsettled.dirty.push(Reverse((rank, id))),
-                    Reader::RemoveIf => unsettled.reviews.push(Review::Effect(id, instance.serial)),
-                }
-            }
-        }
-        if readers.runs {
-            let reading = actor.more().runs.iter().filter(|run| lib.abilities[run.ability].topics.contains(&topic));
-            unsettled.reviews.extend(reading.map(|run| Review::Run(id, run.serial)));
-        }
-        if readers.moves && actor.motion.is_some() {
-            unsettled.reviews.push(Review::Speed(id));
-        }
-    }
-
     /// Works out everything that is marked, and what that marks.
     #[inline]
     pub fn propagate(&mut self) {
-        while let Some(next) = self.w.scratch.unsettled.dirty.pop() {
-            if self.w.scratch.unsettled.dirty.peek() == Some(&next) {
-                continue;
-            }
-            let Reverse((rank, actor)) = next;
+        while let Some((rank, actor)) = self.w.scratch.unsettled.dirty.take() {
             match self.lib.live.at(rank) {
                 Settled::Base(attribute) => self.derive_base(actor, attribute),
                 Settled::Current(attribute) => _ = self.recompute(actor, attribute),
@@ -279,6 +315,7 @@ impl Sim<'_> {
         self.w.scratch.unsettled.changes.truncate(first);
     }
 
+    #[inline(never)]
     fn make_reviews(&mut self) {
         let mut reviews = std::mem::take(&mut self.w.scratch.unsettled.reviews);
         reviews.sort_unstable();
@@ -304,15 +341,19 @@ impl Sim<'_> {
             if old == new {
                 continue;
             }
-            let kind = match when.kind {
-                SignalKind::Changed => {
-                    EventKind::AttributeChanged { attribute: self.lib.id(when.attribute()), old, new }
+            let (lib, cause) = (self.lib, blame.cause);
+            match when.kind {
+                SignalKind::Changed => self.emit(
+                    actor,
+                    cause,
+                    EventKind::AttributeChanged { attribute: lib.id(when.attribute()), old, new },
+                ),
+                SignalKind::TagAdded => {
+                    self.emit(actor, cause, EventKind::TagAdded { tag: lib.id(when.tag()), implied })
                 }
-                SignalKind::TagAdded => EventKind::TagAdded { tag: self.lib.id(when.tag()), implied },
-                _ => EventKind::TagRemoved { tag: self.lib.id(when.tag()), implied },
-            };
-            self.emit(actor, blame.cause, kind);
-            heard |= self.listens(actor, when);
+                _ => self.emit(actor, cause, EventKind::TagRemoved { tag: lib.id(when.tag()), implied }),
+            }
+            heard = heard || self.listens(actor, when);
             self.w.scratch.unsettled.overtake(when.kind, actor, when.tag());
         }
         heard

@@ -100,7 +100,7 @@ impl<'a> Sim<'a> {
         self.has_interest(actor, when.interest())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_interest(&self, actor: ActorIx, interests: Interests) -> bool {
         self.lib.interests.overlaps(interests) && self.w.actors[actor].interests.overlaps(interests)
     }

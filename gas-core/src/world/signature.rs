@@ -3,7 +3,7 @@
 
 use super::State;
 use super::actor::Actor;
-use super::timer::{Phase, Timer};
+
 use crate::geometry::Point;
 use crate::handle::ActorId;
 use crate::id::ActorIx;
@@ -34,19 +34,6 @@ impl Actor {
 }
 
 impl State {
-    #[inline]
-    pub fn input_behind(&self, Timer { phase, actor, serial, .. }: Timer) -> u32 {
-        let actor = &self.actors[actor];
-        let input = match phase {
-            Phase::Arrival => None,
-            Phase::Projectile => actor.projectile(serial).and_then(|it| it.birthmark).map(|it| it.0),
-            Phase::Aura | Phase::Linger | Phase::Tick | Phase::Expiry => actor.effect(serial).map(|it| it.input),
-            Phase::Wait => actor.run(serial).map(|run| run.input),
-            Phase::Queue => actor.more().queued.map(|press| press.input),
-        };
-        input.unwrap_or(0)
-    }
-
     /// Counts an actor or a projectile that `maker` makes. Returns the input at hand and its place, if there is one.
     pub fn count_made(&mut self, maker: ActorIx) -> Option<(u32, u32)> {
         let input = Some(self.scratch.chain.input).filter(|&input| input != 0)?;

@@ -38,6 +38,13 @@ pub(crate) struct Timer {
     pub serial: Serial,
 }
 
+impl Timer {
+    /// The same order, in fewer comparisons.
+    fn key(&self) -> (u128, Serial) {
+        ((self.time.millionths() as u128) << 64 | (self.phase as u128) << 32 | u128::from(self.actor.0), self.serial)
+    }
+}
+
 /// A slot of the lowest level spans about a millisecond.
 const GRAIN_BITS: u32 = 10;
 const SLOT_BITS: u32 = 6;
@@ -226,10 +233,15 @@ impl Wheel {
     fn open_slot_by(&mut self, until: Num) -> bool {
         let Some((level, slot, start)) = self.first_slot().filter(|slot| slot.2 <= grain(until)) else { return false };
         self.cursor = start;
+        let sorted = self.opened.len();
         self.empty_slot(level, slot, |wheel, timer| {
             if grain(timer.time) == start { wheel.opened.push(timer) } else { wheel.file(timer) }
         });
-        self.opened.sort_unstable_by(|a, b| b.cmp(a));
+        // They were mostly armed in the order in which they fire.
+        if self.opened.len() > sorted {
+            self.opened.sort_unstable_by_key(|timer| timer.key());
+            self.opened.reverse();
+        }
         true
     }
 }

@@ -98,7 +98,10 @@ impl Buff {
     #[inline]
     pub fn once(&mut self) {
         let (actor, world) = (self.crowd.next(), &mut self.crowd.world);
-        let read = |world: &World| self.read.map(|attribute| world.actor(actor).unwrap().attribute(attribute).unwrap());
+        let read = |world: &World| {
+            let actor = world.actor(actor).unwrap();
+            [actor.attribute(self.read[0]).unwrap(), actor.attribute(self.read[1]).unwrap()]
+        };
         world.apply(actor, self.effect, actor).unwrap();
         assert_eq!(read(world), [120.into(), 240.into()]);
         world.remove(actor, self.effect).unwrap();

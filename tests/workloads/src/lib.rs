@@ -10,7 +10,7 @@ use std::num::NonZeroU32;
 
 pub use brawl::{Brawl, Rollback};
 pub use crowd::{Buff, Hit, Tag, Tick, held_tags, tag_name};
-use gas_core::World;
+use gas_core::{EventKind, World};
 
 pub const ACTORS: usize = 10_000;
 pub const RATE: NonZeroU32 = NonZeroU32::new(60).unwrap();
@@ -30,10 +30,12 @@ pub fn shuffled(actors: usize) -> Vec<usize> {
 
 #[inline]
 fn drain(world: &mut World) -> usize {
-    let mut count = 0;
-    for event in world.drain_events() {
-        black_box(&event);
-        count += 1;
-    }
+    let events = world.drain_events();
+    let count = events.len();
+    // As a game does, it reads what it needs of each.
+    events.for_each(|event| match event.kind {
+        EventKind::AttributeChanged { new, .. } => _ = black_box((event.actor(), new)),
+        _ => _ = black_box(event.actor()),
+    });
     count
 }

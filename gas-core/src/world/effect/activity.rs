@@ -15,6 +15,7 @@ use crate::world::timer::Phase;
 
 impl Sim<'_> {
     /// Suspends or resumes each of an actor's instances of `effect`, as things now stand.
+    #[inline(never)]
     pub fn review_activity(&mut self, actor: ActorIx, effect: EffectIx) {
         let (lib, definition) = (self.lib, &self.lib.effects[effect]);
         let mut from = 0;
@@ -58,8 +59,18 @@ impl Sim<'_> {
         } else if definition.interests != Interests::NONE {
             holder.review_interests(lib);
         }
-        self.count_tags(actor, &definition.grants_tags, if active { 1 } else { -1 });
+        if !definition.grants_tags.is_empty() {
+            self.count_tags(actor, &definition.grants_tags, if active { 1 } else { -1 });
+        }
         self.mark_held(actor, effect);
+        if !(definition.suspends.is_empty() && definition.grants_abilities.is_empty()) {
+            self.suspend_and_grant(actor, serial, effect, active);
+        }
+    }
+
+    #[inline(never)]
+    fn suspend_and_grant(&mut self, actor: ActorIx, serial: Serial, effect: EffectIx, active: bool) {
+        let (lib, definition) = (self.lib, &self.lib.effects[effect]);
         for index in 0..if definition.suspends.is_empty() { 0 } else { self.w.actors[actor].effects.len() } {
             let other = &lib.effects[self.w.actors[actor].effects[index].effect];
             if other.suspenders.binary_search(&effect).is_ok() {
@@ -75,8 +86,8 @@ impl Sim<'_> {
         }
     }
 
-    #[inline]
-    fn mark_held(&mut self, actor: ActorIx, effect: EffectIx) {
+    #[inline(always)]
+    pub(super) fn mark_held(&mut self, actor: ActorIx, effect: EffectIx) {
         let definition = &self.lib.effects[effect];
         for modifier in &definition.modifiers {
             self.mark_attribute(actor, modifier.attribute);

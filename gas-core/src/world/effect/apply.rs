@@ -81,6 +81,11 @@ impl Sim<'_> {
             self.w.scratch.coverage.note_effect(effect);
             return Ok(Applied::default());
         }
+        if let Some(bare) = &self.lib.effects[effect].bare
+            && let Some(applied) = self.add_bare(target, application, bare)
+        {
+            return Ok(applied);
+        }
         self.apply_in_full(target, application)
     }
 

@@ -37,10 +37,16 @@ impl Sim<'_> {
     /// Ends each instance of an effect early, newest first.
     #[inline]
     pub fn remove_instances(&mut self, actor: ActorIx, effect: EffectIx, by: Origin) {
-        let mut serials = SmallVec::<[Serial; 16]>::new();
-        self.w.actors[actor].instances(effect, None).for_each(|instance| serials.push(instance.serial));
-        while let Some(serial) = serials.pop().filter(|_| self.w.actors[actor].exists()) {
-            self.remove_effect(actor, serial, by);
+        let mut found = self.w.actors[actor].instances(effect, None).map(|instance| instance.serial);
+        let first_two = [found.next(), found.next()];
+        drop(found);
+        match first_two {
+            [Some(only), None] => self.remove_effect(actor, only, by),
+            [None, _] => {}
+            _ => {
+                let wanted = |instance: &Instance| instance.effect == effect;
+                self.each_newest_first(actor, u32::MAX, wanted, |sim, serial| sim.remove_effect(actor, serial, by))
+            }
         }
     }
 
@@ -71,10 +77,22 @@ impl Sim<'_> {
         self.ending(Postponed::Effect(actor, serial, by), |sim| sim.end_effect(actor, serial, false, by));
     }
 
+    #[inline]
     pub fn end_effect(&mut self, actor: ActorIx, serial: Serial, expired: bool, by: Origin) {
         let holder = &self.w.actors[actor];
         let Some(index) = holder.effect_index(serial).filter(|_| holder.exists()) else { return };
-        let Instance { effect, active, .. } = holder.effects[index];
+        let instance = &holder.effects[index];
+        match &self.lib.effects[instance.effect].bare {
+            Some(bare) if instance.extra.is_none() && !self.w.scratch.kept.contains(&(actor, serial)) => {
+                self.end_bare(actor, index, bare, expired, by)
+            }
+            _ => self.end_in_full(actor, index, expired, by),
+        }
+    }
+
+    #[inline(never)]
+    fn end_in_full(&mut self, actor: ActorIx, index: usize, expired: bool, by: Origin) {
+        let Instance { effect, serial, active, .. } = self.w.actors[actor].effects[index];
         let definition = &self.lib.effects[effect];
         let outer = self.w.trace.at;
         self.emit(actor, by, EventKind::EffectRemoved { effect: self.lib.id(effect), expired });

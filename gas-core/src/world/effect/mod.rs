@@ -2,6 +2,7 @@
 
 mod activity;
 mod apply;
+mod bare;
 mod end;
 mod period;
 mod roll;

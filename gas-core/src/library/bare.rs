@@ -1,0 +1,58 @@
+//! The plain buff: an effect that holds constants on a few stats, for a constant time.
+
+use std::collections::BTreeSet;
+
+use super::{AttributeKind, Definitions, Duration, EffectDef, Interests, Settled, SignalKind, Topic, When};
+use crate::id::AttributeIx;
+use crate::num::Num;
+
+/// The stats that one such effect may move.
+pub(crate) const BARE_REACH: usize = 4;
+
+/// All that its coming or going can change, worked out at load so that nothing need be marked.
+#[derive(Debug)]
+pub(crate) struct Bare {
+    /// [`Num::MAX`] is for ever.
+    pub duration: Num,
+    /// The stats that it modifies and those that follow them, in order.
+    pub stats: Vec<AttributeIx>,
+    /// What to work out, in rank order.
+    pub steps: Vec<Settled>,
+    /// An actor with one of these may hear a change.
+    pub signals: Interests,
+}
+
+impl Bare {
+    pub fn of(lib: &Definitions, effect: &EffectDef) -> Option<Self> {
+        let duration = match effect.duration {
+            _ if !effect.is_only_modifiers() => return None,
+            Duration::Timed(seconds) => Some(lib.constant(seconds)?.number()).filter(|&it| it > Num::ZERO)?,
+            Duration::Infinite => Num::MAX,
+            Duration::Instant | Duration::Cooldown(_) => return None,
+        };
+        let (mut stats, mut ranks, mut open) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
+        for modifier in &effect.modifiers {
+            lib.constant(modifier.adjustment.value).filter(|_| modifier.adjustment.condition.is_none())?;
+            open.push(modifier.attribute);
+        }
+        while let Some(stat) = open.pop() {
+            if !stats.insert(stat) {
+                continue;
+            }
+            let readers = lib.live.readers(Topic::attribute(stat));
+            let is_tangled =
+                readers.is_some_and(|it| it.effects || it.runs || it.moves || it.attributes.len() > 3 * BARE_REACH);
+            if is_tangled || stats.len() > BARE_REACH || lib.attributes[stat].kind != AttributeKind::Stat {
+                return None;
+            }
+            ranks.insert(lib.attributes[stat].current_rank);
+            for &(reader, rank) in readers.iter().flat_map(|readers| &readers.attributes) {
+                ranks.insert(rank);
+                open.push(reader);
+            }
+        }
+        let signals = stats.iter().map(|&stat| When::new(SignalKind::Changed, stat).interest()).collect();
+        let steps = ranks.into_iter().map(|rank| lib.live.at(rank)).collect();
+        Some(Self { duration, stats: Vec::from_iter(stats), steps, signals })
+    }
+}
