@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{AttributeKind, Definitions, Duration, EffectDef, Interests, Settled, SignalKind, Topic, When};
+use crate::formula::Formula;
 use crate::id::AttributeIx;
 use crate::num::Num;
 
@@ -17,9 +18,21 @@ pub(crate) struct Bare {
     /// The stats that it modifies and those that follow them, in order.
     pub stats: Vec<AttributeIx>,
     /// What to work out, in rank order.
-    pub steps: Vec<Settled>,
+    pub steps: Vec<BareStep>,
     /// An actor with one of these may hear a change.
     pub signals: Interests,
+}
+
+/// One of a [`Bare`]'s stats, worked out afresh.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BareStep {
+    pub stat: AttributeIx,
+    /// Its place among the stats.
+    pub nth: usize,
+    /// What gives its base first, if that is due.
+    pub derive: Option<Formula>,
+    /// Whether its current value is due.
+    pub finishes: bool,
 }
 
 impl Bare {
@@ -52,7 +65,18 @@ impl Bare {
             }
         }
         let signals = stats.iter().map(|&stat| When::new(SignalKind::Changed, stat).interest()).collect();
-        let steps = ranks.into_iter().map(|rank| lib.live.at(rank)).collect();
-        Some(Self { duration, stats: Vec::from_iter(stats), steps, signals })
+        let (stats, mut steps) = (Vec::from_iter(stats), Vec::<BareStep>::new());
+        for settled in ranks.into_iter().map(|rank| lib.live.at(rank)) {
+            let (Settled::Base(stat) | Settled::Current(stat)) = settled else { return None };
+            let finishes = matches!(settled, Settled::Current(_));
+            match steps.last_mut() {
+                Some(last) if last.stat == stat => last.finishes = finishes,
+                _ => {
+                    let derive = lib.attributes[stat].derive.filter(|_| !finishes);
+                    steps.push(BareStep { stat, nth: stats.binary_search(&stat).ok()?, derive, finishes });
+                }
+            }
+        }
+        Some(Self { duration, stats, steps, signals })
     }
 }

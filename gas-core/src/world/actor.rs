@@ -307,10 +307,12 @@ impl Actor {
 }
 
 /// Adds an item without doubling a short list's capacity, since most lists stay short and there are many.
+#[inline(always)]
 pub(crate) fn push_tightly<T>(items: &mut Vec<T>, item: T) {
     if items.len() == items.capacity() {
         items.reserve_exact(1 + items.len() / 8 * 4);
     }
+    assert!(items.len() != items.capacity());
     items.push(item);
 }
 

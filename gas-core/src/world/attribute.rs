@@ -293,7 +293,7 @@ impl Sim<'_> {
         let unnoticed = holder.presence == Presence::Started
             && holder.sight == Sight::All
             && !holder.has_queued_press
-            && !holder.interests.overlaps(signals);
+            && !(self.lib.interests.overlaps(signals) && holder.interests.overlaps(signals));
         let Some(slot) = self.lib.layouts[holder.layout].slot(attribute).filter(|_| unnoticed) else { return false };
         let stored = &mut holder.values[slot];
         let Some(sum) = stored.current.millionths().checked_add(value.millionths()) else { return false };

@@ -133,18 +133,18 @@ impl Sim<'_> {
         WorldView { lib: self.lib, w: self.w }
     }
 
-    /// The event is made in its place, since copying one costs as much as making it.
+    /// The event is made in its place, and vetted there, since copying one costs as much as making it.
     #[inline(always)]
     fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
-        let w = &*self.w;
-        if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() >= w.limits.undrained_events as usize {
-            return self.emit_with_care(actor, cause, kind);
-        }
         // The placeholder holds nothing to drop.
         std::mem::forget(std::mem::replace(self.add_event(actor, cause), kind));
+        let w = &*self.w;
+        if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() > w.limits.undrained_events as usize {
+            self.vet_newest_event(actor, cause);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
         self.w.events.reserve(1);
         let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
@@ -157,19 +157,17 @@ impl Sim<'_> {
         &mut events[place].kind
     }
 
-    #[inline(never)]
     #[cold]
-    fn emit_with_care(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
+    #[inline(never)]
+    fn vet_newest_event(&mut self, actor: ActorIx, cause: Origin) {
+        let Some(event) = self.w.events.pop() else { return };
         if self.w.trace.is_on() {
-            self.trace_event(actor, cause, &kind);
+            self.trace_event(actor, cause, &event.kind);
         }
-        if self.w.subscriptions.as_ref().is_some_and(|wanted| !wanted.pass(self.w.id(actor), &kind)) {
-            return;
-        }
-        if self.w.events.len() < self.w.limits.undrained_events as usize {
-            *self.add_event(actor, cause) = kind;
-        } else {
-            self.drop_event(cause);
+        match &self.w.subscriptions {
+            Some(wanted) if !wanted.pass(event.actor, &event.kind) => {}
+            _ if self.w.events.len() < self.w.limits.undrained_events as usize => self.w.events.push(event),
+            _ => self.drop_event(cause),
         }
     }
 

@@ -4,7 +4,7 @@ use super::apply::Applied;
 use super::{Application, Heading, Instance, time_left};
 use crate::formula::Formula;
 use crate::id::{ActorIx, AttributeIx, EffectIx};
-use crate::library::{BARE_REACH, Bare, Interests, Settled, SignalKind, Topic, When};
+use crate::library::{BARE_REACH, Bare, BareStep, Interests, SignalKind, Topic, When};
 use crate::num::{Math, Num};
 use crate::world::actor::{Actor, Presence};
 use crate::world::aggregate::Aggregate;
@@ -54,7 +54,7 @@ impl Sim<'_> {
     pub(super) fn end_bare(&mut self, actor: ActorIx, index: usize, bare: &Bare, expired: bool, by: Origin) {
         let holder = self.w.actors.edit(actor);
         let (effect, cause) = (holder.effects[index].effect, holder.effects[index].cause(Via::Ending));
-        holder.take_off(self.lib, index);
+        holder.drop_effect(self.lib, index);
         let outer = self.w.trace.at;
         self.emit(actor, by, EventKind::EffectRemoved { effect: self.lib.id(effect), expired });
         self.settle_bare(actor, effect, bare, cause);
@@ -85,8 +85,8 @@ impl Sim<'_> {
             let Some(slot) = layout.slot(stat) else { return false };
             *before = (slot, holder.values[slot]);
         }
-        for &step in &bare.steps {
-            if self.work_out_unnoticed(actor, step).is_none() {
+        for step in &bare.steps {
+            if self.work_out_unnoticed(actor, step, before[step.nth].0).is_none() {
                 let values = &mut self.w.actors.edit(actor).values;
                 before[..bare.stats.len()].iter().for_each(|&(slot, old)| values[slot] = old);
                 return false;
@@ -103,17 +103,12 @@ impl Sim<'_> {
     }
 
     #[inline(always)]
-    fn work_out_unnoticed(&mut self, actor: ActorIx, step: Settled) -> Option<()> {
-        let (Settled::Base(stat) | Settled::Current(stat)) = step else { return None };
-        let (holder, definition) = (&self.w.actors[actor], &self.lib.attributes[stat]);
-        let slot = self.lib.layouts[holder.layout].slot(stat)?;
-        let base = match (step, definition.derive) {
-            (Settled::Base(_), Some(derive)) => self.own_number(actor, derive)?,
-            _ => holder.values[slot].base,
-        };
-        let mut current = holder.values[slot].current;
-        if let Settled::Current(_) = step {
-            current = if definition.held { self.with_held_constants(holder, stat, base)? } else { base };
+    fn work_out_unnoticed(&mut self, actor: ActorIx, step: &BareStep, slot: usize) -> Option<()> {
+        let holder = &self.w.actors[actor];
+        let base = step.derive.map_or(Some(holder.values[slot].base), |derive| self.own_number(actor, derive))?;
+        let (definition, mut current) = (&self.lib.attributes[step.stat], holder.values[slot].current);
+        if step.finishes {
+            current = if definition.held { self.with_held_constants(holder, step.stat, base)? } else { base };
             current = definition.max.map_or(Some(current), |max| Some(current.min(self.own_number(actor, max)?)))?;
             current = definition.min.map_or(Some(current), |min| Some(current.max(self.own_number(actor, min)?)))?;
         }

@@ -62,7 +62,7 @@ impl Actor {
     }
 
     /// It must be the newest.
-    #[inline]
+    #[inline(always)]
     pub fn put_on(&mut self, lib: &Definitions, instance: Instance) {
         push_tightly(&mut self.effects, instance);
         if self.effects.len() > FEW / 2 {
@@ -85,7 +85,17 @@ impl Actor {
         if self.effects.len() > FEW / 2 {
             self.strike_off(lib, index);
         }
-        if index + 1 == self.effects.len() { self.effects.swap_remove(index) } else { self.effects.remove(index) }
+        self.effects.remove(index)
+    }
+
+    /// As [`Self::take_off`], for one that is of no further use.
+    #[inline(always)]
+    pub fn drop_effect(&mut self, lib: &Definitions, index: usize) {
+        if index + 1 == self.effects.len() && index < FEW / 2 {
+            self.effects.truncate(index);
+        } else {
+            self.take_off(lib, index);
+        }
     }
 
     /// The roll outlasts its need by a margin, so that one effect's coming and going does not rebuild it each time.

@@ -41,7 +41,7 @@ impl<'w> ActorView<'w> {
     }
 
     /// The number of `id`, unless the `topic` that it has on this actor is withheld.
-    #[inline]
+    #[inline(always)]
     pub(super) fn shown<H: Definition>(self, id: H, topic: impl FnOnce(H::Ix) -> Topic) -> Result<H::Ix, Refusal> {
         let WorldView { lib, w } = self.world;
         let number = lib.known(id)?;
@@ -53,7 +53,7 @@ impl<'w> ActorView<'w> {
     }
 
     /// An attribute's current value.
-    #[inline]
+    #[inline(always)]
     pub fn attribute(self, attribute: AttributeId) -> Result<Num, Refusal> {
         Ok(self.actor.slot(self.world.lib, self.shown(attribute, Topic::attribute)?).current)
     }
