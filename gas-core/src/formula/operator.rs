@@ -59,7 +59,7 @@ impl Unary {
 }
 
 impl Binary {
-    #[inline]
+    #[inline(always)]
     pub fn apply(self, math: &mut Math, left: Scalar, right: Scalar) -> Scalar {
         let (a, b) = (left.number(), right.number());
         match self {

@@ -43,7 +43,7 @@ fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
 }
 
 #[inline]
-pub(super) fn own_frame(actor: ActorIx) -> Frame<'static> {
+fn own_frame(actor: ActorIx) -> Frame<'static> {
     Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype))
 }
 

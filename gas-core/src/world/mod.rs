@@ -144,16 +144,14 @@ impl Sim<'_> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
-        self.w.events.reserve(1);
         let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
         let actor = if actor == cause.source.birth { cause.source } else { self.w.id(actor) };
         let (time, events) = (self.w.time, &mut self.w.events);
         let place = events.len();
-        // Knowing this, the compiler builds no copy to keep while the list grows.
-        assert!(place != events.capacity());
-        events.push(Event { time, actor, cause, kind: EventKind::Despawned });
+        // `push` would make it on the stack, and copy it.
+        events.extend((0..1).map(|_| Event { time, actor, cause, kind: EventKind::Despawned }));
         &mut events[place].kind
     }
 

@@ -2,20 +2,19 @@
 
 use super::apply::Applied;
 use super::{Application, Heading, Instance, time_left};
-use crate::formula::Formula;
-use crate::id::{ActorIx, AttributeIx, EffectIx};
-use crate::library::{BARE_REACH, Bare, BareStep, Interests, SignalKind, Topic, When};
+use crate::formula::{Binary, Context, Node, Scalar};
+use crate::id::{ActorIx, AttributeIx, EffectIx, NodeIx};
+use crate::library::{BARE_REACH, Bare, BareStep, Definitions, Interests, SignalKind, Topic, When};
 use crate::num::{Math, Num};
+use crate::world::Sim;
 use crate::world::actor::{Actor, Presence};
 use crate::world::aggregate::Aggregate;
-use crate::world::attribute::own_frame;
 use crate::world::event::{EventKind, Via};
 use crate::world::frame::Blame;
 use crate::world::origin::Origin;
 use crate::world::timer::Phase;
 use crate::world::trace::Thread;
 use crate::world::values::Slot;
-use crate::world::{Evaluator, Sim};
 
 impl Sim<'_> {
     /// `None` if anything might refuse or alter the application. Nothing has happened then.
@@ -73,70 +72,100 @@ impl Sim<'_> {
     /// Returns whether it could. If not, nothing has changed.
     #[inline(always)]
     fn settle_unnoticed(&mut self, actor: ActorIx, bare: &Bare, cause: Origin) -> bool {
-        let (holder, scratch) = (&self.w.actors[actor], &self.w.scratch);
+        let (lib, holder, scratch) = (self.lib, self.w.actors.edit(actor), &self.w.scratch);
         let is_alone = holder.more.as_ref().is_none_or(|more| more.watchers.is_empty() && more.faulting.is_empty());
         let is_unheard = !holder.has_queued_press && !holder.interests.overlaps(bare.signals);
         let is_calm = scratch.unsettled.is_settled() && scratch.arrivals.is_empty() && self.w.replica.is_none();
         if !(is_alone && is_unheard && is_calm && holder.presence == Presence::Started) {
             return false;
         }
-        let (layout, mut before) = (&self.lib.layouts[holder.layout], [(0, Slot::default()); BARE_REACH]);
-        for (&stat, before) in bare.stats.iter().zip(&mut before) {
+        let (layout, mut changes) = (&lib.layouts[holder.layout], [Change::default(); BARE_REACH]);
+        for (&stat, change) in bare.stats.iter().zip(&mut changes) {
             let Some(slot) = layout.slot(stat) else { return false };
-            *before = (slot, holder.values[slot]);
+            *change = Change { slot, old: holder.values[slot], new: Num::ZERO };
         }
         for step in &bare.steps {
-            if self.work_out_unnoticed(actor, step, before[step.nth].0).is_none() {
-                let values = &mut self.w.actors.edit(actor).values;
-                before[..bare.stats.len()].iter().for_each(|&(slot, old)| values[slot] = old);
+            let change = &mut changes[step.nth];
+            let Some(new) = worked_out(lib, holder, step, holder.values[change.slot]) else {
+                changes[..bare.stats.len()].iter().for_each(|change| holder.values[change.slot] = change.old);
                 return false;
-            }
+            };
+            (holder.values[change.slot], change.new) = (new, new.current);
         }
-        for (&stat, &(slot, Slot { current: old, .. })) in bare.stats.iter().zip(&before) {
-            let new = self.w.actors[actor].values[slot].current;
+        for (&stat, &Change { old: Slot { current: old, .. }, new, .. }) in bare.stats.iter().zip(&changes) {
             if new != old {
-                self.emit(actor, cause, EventKind::AttributeChanged { attribute: self.lib.id(stat), old, new });
+                self.emit(actor, cause, EventKind::AttributeChanged { attribute: lib.id(stat), old, new });
                 self.w.scratch.unsettled.overtake(SignalKind::Changed, actor, stat);
             }
         }
         true
     }
+}
 
-    #[inline(always)]
-    fn work_out_unnoticed(&mut self, actor: ActorIx, step: &BareStep, slot: usize) -> Option<()> {
-        let holder = &self.w.actors[actor];
-        let base = step.derive.map_or(Some(holder.values[slot].base), |derive| self.own_number(actor, derive))?;
-        let (definition, mut current) = (&self.lib.attributes[step.stat], holder.values[slot].current);
-        if step.finishes {
-            current = if definition.held { self.with_held_constants(holder, step.stat, base)? } else { base };
-            current = definition.max.map_or(Some(current), |max| Some(current.min(self.own_number(actor, max)?)))?;
-            current = definition.min.map_or(Some(current), |min| Some(current.max(self.own_number(actor, min)?)))?;
+#[derive(Clone, Copy, Default)]
+struct Change {
+    slot: usize,
+    old: Slot,
+    new: Num,
+}
+
+/// `None` if it faults, or takes more than arithmetic.
+#[inline(always)]
+fn worked_out(lib: &Definitions, holder: &Actor, step: &BareStep, mut value: Slot) -> Option<Slot> {
+    let mut math = Math::default();
+    if let Some(derive) = step.derive {
+        value.base = arithmetic(lib, holder, &mut math, derive.root)?.number();
+    }
+    if step.finishes {
+        let definition = &lib.attributes[step.stat];
+        value.current = value.base;
+        if definition.held {
+            value.current = with_held_constants(lib, holder, &mut math, step.stat, value.base)?;
         }
-        self.w.actors.edit(actor).values[slot] = Slot { current, base };
-        Some(())
-    }
-
-    /// `None` if it faults, or reads another actor.
-    #[inline(never)]
-    fn own_number(&self, actor: ActorIx, formula: Formula) -> Option<Num> {
-        let frame = own_frame(actor);
-        let mut evaluator = Evaluator::new(self.lib, self.w, &frame);
-        evaluator.watcher = Some(actor);
-        let number = evaluator.scalar(formula.root).number();
-        (evaluator.math.fault.is_none() && evaluator.watched.is_empty()).then_some(number)
-    }
-
-    /// `None` if a modifier is no constant, or the sum faults.
-    #[inline(always)]
-    fn with_held_constants(&self, holder: &Actor, stat: AttributeIx, base: Num) -> Option<Num> {
-        let (mut math, mut aggregate) = (Math::default(), Aggregate::default());
-        for instance in holder.under(Heading::Modifies(stat)).filter(|instance| instance.active) {
-            for held in self.lib.effects[instance.effect].modifiers.iter().filter(|held| held.attribute == stat) {
-                let value = self.lib.constant(held.adjustment.value).filter(|_| held.adjustment.condition.is_none())?;
-                aggregate.push(&mut math, &held.adjustment, value.number(), instance.stacks);
-            }
+        if let Some(max) = definition.max {
+            value.current = value.current.min(arithmetic(lib, holder, &mut math, max.root)?.number());
         }
-        let total = aggregate.total(&mut math, base);
-        math.fault.is_none().then_some(total)
+        if let Some(min) = definition.min {
+            value.current = value.current.max(arithmetic(lib, holder, &mut math, min.root)?.number());
+        }
     }
+    math.fault.is_none().then_some(value)
+}
+
+/// `None` unless it is made of operators, constants and the holder's own attributes.
+#[inline(always)]
+fn arithmetic(lib: &Definitions, holder: &Actor, math: &mut Math, node: NodeIx) -> Option<Scalar> {
+    match lib.nodes[node] {
+        Node::Constant(value) => Some(value),
+        Node::Attribute(of, attribute) if matches!(lib.nodes[of], Node::Context(Context::This)) => {
+            Some(holder.slot(lib, attribute).current.into())
+        }
+        Node::Binary(operator, a, b) => operation(lib, holder, math, operator, [a, b]),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn operation(lib: &Definitions, holder: &Actor, math: &mut Math, operator: Binary, of: [NodeIx; 2]) -> Option<Scalar> {
+    let (a, b) = (arithmetic(lib, holder, math, of[0])?, arithmetic(lib, holder, math, of[1])?);
+    Some(operator.apply(math, a, b))
+}
+
+/// `None` if a modifier is no constant.
+#[inline(always)]
+fn with_held_constants(
+    lib: &Definitions,
+    holder: &Actor,
+    math: &mut Math,
+    stat: AttributeIx,
+    base: Num,
+) -> Option<Num> {
+    let mut aggregate = Aggregate::default();
+    for instance in holder.under(Heading::Modifies(stat)).filter(|instance| instance.active) {
+        for held in lib.effects[instance.effect].modifiers.iter().filter(|held| held.attribute == stat) {
+            let value = lib.constant(held.adjustment.value).filter(|_| held.adjustment.condition.is_none())?;
+            aggregate.push(math, &held.adjustment, value.number(), instance.stacks);
+        }
+    }
+    Some(aggregate.total(math, base))
 }
