@@ -23,7 +23,7 @@ use std::time::{Duration, Instant};
 
 use gas_core::World;
 use gas_net::udp::{ClientSocket, Status, Token};
-use gas_net::{Client, Peer, Player, PlayerEvent, Verdict};
+use gas_net::{Client, Peer, Player, PlayerEvent, SpokeTransport, Verdict};
 use hands::Hands;
 
 const FRAME: Duration = Duration::from_millis(4);

@@ -24,7 +24,7 @@ use std::time::{Duration, Instant};
 
 use gas_core::{Num, World};
 use gas_net::udp::{Key, ServerSocket, Token};
-use gas_net::{Lobby, PlayerId, Referee, RefereeEvent, Relay, RelayConfig, Server, ServerConfig};
+use gas_net::{HubTransport, Lobby, PlayerId, Referee, RefereeEvent, Relay, RelayConfig, Server, ServerConfig};
 
 const FRAME: Duration = Duration::from_millis(2);
 /// How long it waits for the match to start, and to settle.

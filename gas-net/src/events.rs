@@ -99,6 +99,8 @@ pub struct PlayerStats {
     pub cues_cancelled: u64,
     /// The most ticks of one replay.
     pub max_rollback: u32,
+    /// The round trip to the hub, smoothed, once it has been measured.
+    pub round_trip: Option<Duration>,
     /// For a client: how long its inputs now wait at the server, at the least.
     pub buffer: Duration,
     /// For a peer: its input delay now, in ticks.

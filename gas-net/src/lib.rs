@@ -79,5 +79,5 @@ pub use rehearsal::CueAudit;
 pub use rehearsal::{Mode, PlayerView, Rehearsal, RehearsalError, Report};
 pub use roles::{Player, Referee};
 pub use simulation::Simulation;
-pub use transport::{BadPacket, Channel, Hub, Packet, PlayerId, Spoke};
+pub use transport::{BadPacket, Channel, Hub, HubTransport, Packet, PlayerId, Spoke, SpokeTransport};
 pub use verdict::{Rejection, Verdict};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gas_core::{AbilityId, ActorId, Aim, Command, Point, ProjectileId, Refusal, World};
+use gas_core::{AbilityId, ActorId, Aim, Command, Library, Mismatch, Point, ProjectileId, Refusal, Reloaded, World};
 
 use crate::clock::Schedule;
 use crate::events::{PlayerEvent, PlayerStats, Predicted, RefereeEvent};
@@ -74,6 +74,12 @@ pub trait Referee: Hub {
     /// For tests, once the match is settled: the first thing in which a player's `world` differs from what they may see of
     /// this one.
     fn diff(&self, player: PlayerId, world: &World) -> Option<String>;
+
+    /// `None` if the players could not follow.
+    #[doc(hidden)]
+    fn reload_for_all(&mut self, _: &Library) -> Option<Result<Reloaded, Mismatch>> {
+        None
+    }
 
     #[doc(hidden)]
     fn schedule(&self) -> Schedule;

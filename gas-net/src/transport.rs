@@ -86,3 +86,26 @@ pub trait Spoke {
     /// The next packet to send. Ask after the frame's inputs, so that they leave at once.
     fn poll_packet(&mut self) -> Option<Packet>;
 }
+
+/// Carries a [`Hub`]'s packets.
+pub trait HubTransport {
+    /// Hands the hub what has arrived, and tells it whose connections have ended. `now` is the hub's, and must keep pace
+    /// with real time. Returns each player who sent something that the hub threw away, with the first reason.
+    fn receive(&mut self, now: Duration, hub: &mut dyn Hub) -> Vec<(PlayerId, BadPacket)>;
+
+    /// Sends what the hub has to send. A packet for somebody who is not connected is dropped.
+    fn send(&mut self, hub: &mut dyn Hub);
+}
+
+/// Carries a [`Spoke`]'s packets, for one connection.
+pub trait SpokeTransport {
+    /// Hands the spoke what has arrived, and tells it when it is connected. `now` is the spoke's, and must keep pace with
+    /// real time. Returns why it threw away a packet, if it did.
+    fn receive(&mut self, now: Duration, spoke: &mut dyn Spoke) -> Option<BadPacket>;
+
+    /// Sends what the spoke has to send. While there is no connection, that is dropped.
+    fn send(&mut self, spoke: &mut dyn Spoke);
+
+    /// Whether the connection has ended, or could not be made.
+    fn is_over(&self) -> bool;
+}

@@ -33,7 +33,7 @@ fn setting(paths: &[&str], heroes: &[&str]) -> Setting {
 fn settings() -> [Setting; 2] {
     let heroes = ["Cinderwright", "Ironjaw", "Nightjar", "Lamplighter", "Rimecaller", "Houndkeeper"];
     [
-        setting(&["assets/arena", "gas-net/examples/arena/players.ron"], &heroes),
+        setting(&["assets/arena", "assets/stage/walking.ron"], &heroes),
         setting(&["tests/net/authority/game.ron"], &["Hero"]),
     ]
 }

@@ -7,7 +7,10 @@ use std::time::Duration;
 use gas_core::World;
 use gas_net::limits::PACKET_BYTES;
 use gas_net::udp::{ClientSocket, Key, ServerSocket, Status, Token};
-use gas_net::{BadPacket, Channel, Client, Hub, Packet, Player, PlayerId, Referee, Server, ServerConfig, Spoke};
+use gas_net::{
+    BadPacket, Channel, Client, Hub, HubTransport, Packet, Player, PlayerId, Referee, Server, ServerConfig, Spoke,
+    SpokeTransport,
+};
 
 const ANA: PlayerId = PlayerId(u64::MAX - 1);
 const FRAME: Duration = Duration::from_millis(20);

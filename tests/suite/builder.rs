@@ -74,3 +74,18 @@ fn a_mod_keeps_the_games_extensions_and_must_meet_its_needs() {
     assert_eq!(refused.problems(), ["the game was built with the ability `Jab`, which these assets lack"]);
     assert_eq!(world.library().name(AbilityId::named("Jab")), "Jab");
 }
+
+#[test]
+fn files_given_as_bytes_are_read_as_from_disk() {
+    let rules = r#"(curves: {"Wait": (file: "../tables/levels.csv")}, abilities: {"Jab": (cooldown: "Wait(2)")},
+        archetypes: {"Mage": (abilities: ["Jab"])})"#;
+    let utf16: Vec<u8> = [0xfeff].into_iter().chain(rules.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let builder = Library::builder()
+        .file("game/rules.RON", &utf16)
+        .file("./tables/levels.csv", b"Level,Wait\r\n1,3\r\n2,7\r\n")
+        .file("tables/unread.csv", b"a,b\n");
+    assert_eq!(cooldown(builder, "Jab"), Num::from(7));
+
+    let error = Library::builder().file("old.ron", b"(\n// caf\xe9\n)").build().unwrap_err().to_string();
+    assert!(error.contains("not UTF-8") && error.contains("old.ron:2:7"), "{error}");
+}

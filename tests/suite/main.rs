@@ -7,6 +7,7 @@ mod cases;
 mod cues;
 mod data;
 mod docs;
+mod drawing;
 mod duel;
 mod embedding;
 mod errors;

@@ -262,3 +262,24 @@ fn a_recorder_that_fails_to_begin_leaves_the_earlier_one_running() {
     };
     assert_eq!(game(true).1, game(false).1);
 }
+
+#[test]
+fn the_sync_test_fails_a_scenario_whose_extension_keeps_state_outside_the_world() {
+    let calls = std::sync::atomic::AtomicI32::new(0);
+    let count =
+        move |_: gas_core::WorldView<'_>, (): ()| Num::from(calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+    let library = gas_tests::library(
+        r#"(
+            attribute_sets: {"Vitals": (attributes: {"Health": (kind: Pool)})},
+            extensions: {"calls": (kind: Function, returns: Number)},
+            effects: {"Drift": (duration: Infinite, period: (every: 1.25, modifiers: [(attribute: "Health", value: "calls()")]))},
+            scenarios: {"s": (actors: {"bo": (attribute_sets: ["Vitals"], effects: ["Drift"])}, script: [At(2)])},
+        )"#,
+    )
+    .with_extensions(gas_core::Extensions::new().function("calls", count));
+    let mut options = gas_tests::at_rate(4);
+    options.sync = true;
+    let failures = library.scenario("s").unwrap().play(options).failures;
+    let message = failures[0].message();
+    assert!(message.starts_with("out of sync at 1.25 s") && message.contains("attributes.Health.value"), "{message}");
+}

@@ -142,7 +142,10 @@ impl Recorder {
     pub fn finish(self, name: &str, world: &World) -> Recording {
         let (start, latest) = self.times.unwrap_or_default();
         let graphs: BTreeSet<_> = self.tracer.steps.iter().filter_map(|step| step.graph).collect();
-        let plans: Vec<_> = graphs.into_iter().map(|graph| world.library().plan(graph)).collect();
+        let plans: Vec<_> = graphs
+            .into_iter()
+            .map(|graph| [world.library().links(graph), world.library().walls(graph).to_vec()])
+            .collect();
         let [links, walls] =
             [0, 1].map(|part| plans.iter().flat_map(|plan| &plan[part]).map(|it| it.map(place)).collect());
         let machine = |history: History| Machine { tracks: history.tracks, ..Machine::default() };

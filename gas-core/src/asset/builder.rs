@@ -1,10 +1,11 @@
 //! Gathering a library's sources.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{build, files};
+use super::{build, files, sheet, sheets_of};
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
 use crate::limits;
 use crate::world::Library;
@@ -31,6 +32,8 @@ pub struct LibraryBuilder {
     paths: Vec<PathBuf>,
     patch_paths: Vec<(PathBuf, u32)>,
     files: Vec<SourceFile>,
+    /// Each counts only if a curve names it.
+    sheets: BTreeMap<PathBuf, Result<SourceFile, Box<Diagnostic>>>,
     patches: u32,
     problems: Vec<Diagnostic>,
     /// The library whose extensions and needs it keeps.
@@ -47,6 +50,25 @@ impl LibraryBuilder {
     /// Adds the text of one file, with a name for messages.
     pub fn source(self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.add(name.into(), text.into(), 0)
+    }
+
+    /// Adds a file as it is stored, for a game that reads its own. One whose path does not end in `.ron` is taken for a
+    /// spreadsheet, and is passed over unless a curve names it.
+    pub fn file(mut self, path: impl Into<String>, bytes: &[u8]) -> Self {
+        let name = path.into();
+        if files::is_asset(Path::new(&name)) {
+            self.take(files::decode_asset(name, bytes));
+        } else {
+            self.sheets.insert(sheet::tidied(Path::new(&name)), files::decode_sheet(name, bytes));
+        }
+        self
+    }
+
+    fn take(&mut self, file: Result<SourceFile, Box<Diagnostic>>) {
+        match file {
+            Ok(file) => self.files.push(file),
+            Err(problem) => self.problems.push(*problem),
+        }
     }
 
     /// As [`source`](Self::source), except that its definitions replace those of the same name in the other sources and
@@ -99,6 +121,11 @@ impl LibraryBuilder {
     /// # Errors
     /// Every independent mistake.
     pub fn build(mut self) -> Result<Library, LoadError> {
+        if !self.sheets.is_empty() {
+            for path in self.files.clone().into_iter().flat_map(sheets_of) {
+                self.sheets.remove(&path).into_iter().for_each(|sheet| self.take(sheet));
+            }
+        }
         let patches = self.patch_paths.into_iter().map(|(path, layer)| (vec![path], layer));
         for (paths, layer) in [(self.paths, 0)].into_iter().chain(patches) {
             let (read, unreadable) = files::read(paths.into_iter());

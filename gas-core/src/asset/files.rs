@@ -53,7 +53,7 @@ fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-fn is_asset(path: &Path) -> bool {
+pub(super) fn is_asset(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
 }
 
@@ -78,24 +78,39 @@ pub(super) fn too_large(name: &str) -> Diagnostic {
     )
 }
 
-/// With whether any of its bytes are no text.
-fn decode(path: &Path) -> Result<(SourceFile, bool), Box<Diagnostic>> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+fn read_bytes(path: &Path) -> Result<(String, Vec<u8>), Box<Diagnostic>> {
+    let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| unreadable(path, Some(&error)))? as u64 > limits::FILE_BYTES {
+    read.map_err(|error| unreadable(path, Some(&error)))?;
+    Ok((path.display().to_string(), bytes))
+}
+
+/// With whether any of its bytes are no text.
+fn decode(name: String, bytes: &[u8]) -> Result<(SourceFile, bool), Box<Diagnostic>> {
+    if bytes.len() as u64 > limits::FILE_BYTES {
         return Err(too_large(&name).into());
     }
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((SourceFile { name, text: text.into_owned(), layer: 0, is_on_disk: true }, damaged))
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    Ok((SourceFile { name, text: text.into_owned(), layer: 0, is_on_disk: false }, damaged))
 }
 
 /// A cell that is not UTF-8 matters only if a curve reads it.
+pub(super) fn decode_sheet(name: String, bytes: &[u8]) -> Result<SourceFile, Box<Diagnostic>> {
+    decode(name, bytes).map(|(file, _)| file)
+}
+
 pub(super) fn read_sheet(path: &Path) -> Result<SourceFile, String> {
-    decode(path).map(|(file, _)| file).map_err(|problem| problem.message)
+    let sheet = read_bytes(path).and_then(|(name, bytes)| decode_sheet(name, &bytes));
+    sheet.map(|sheet| SourceFile { is_on_disk: true, ..sheet }).map_err(|problem| problem.message)
 }
 
 fn read_one(path: &Path) -> Result<SourceFile, Box<Diagnostic>> {
-    let (file, damaged) = decode(path)?;
+    let (name, bytes) = read_bytes(path)?;
+    Ok(SourceFile { is_on_disk: true, ..decode_asset(name, &bytes)? })
+}
+
+pub(super) fn decode_asset(name: String, bytes: &[u8]) -> Result<SourceFile, Box<Diagnostic>> {
+    let (file, damaged) = decode(name, bytes)?;
     let unreadable = file.text.find(|it| it == '\0' || (damaged && it == char::REPLACEMENT_CHARACTER));
     let Some(at) = unreadable else { return Ok(file) };
     let location = Location::new(&[Arc::new(file)], Span { file: 0, start: at as u32, end: at as u32 });

@@ -38,7 +38,7 @@ pub(crate) struct Graph {
     nodes: BoxTree<u32>,
     tagged: BTreeMap<TagIx, BoxTree<u32>>,
     /// Kept only to be drawn.
-    walls: Vec<[Point; 2]>,
+    pub walls: Vec<[Point; 2]>,
 }
 
 impl Graph {
@@ -66,11 +66,10 @@ impl Graph {
         Some(graph)
     }
 
-    /// Its links, and then its walls.
-    pub fn plan(&self) -> [Vec<[Point; 2]>; 2] {
+    /// Each once.
+    pub fn links(&self) -> Vec<[Point; 2]> {
         let pairs = (0..).zip(&self.links).flat_map(|(from, links)| links.iter().map(move |link| [from, link.0]));
-        let links = pairs.filter(|[from, to]| from < to).map(|pair| pair.map(|node| self.position(node)));
-        [links.collect(), self.walls.clone()]
+        pairs.filter(|[from, to]| from < to).map(|pair| pair.map(|node| self.position(node))).collect()
     }
 
     fn position(&self, node: u32) -> Point {

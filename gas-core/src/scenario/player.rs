@@ -314,26 +314,3 @@ impl Player {
         self.fail_expectation(site, "does not hold", vec![found]);
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::id::ActorIx;
-
-    #[test]
-    fn the_sync_test_fails_a_scenario_with_the_time_and_field_of_a_planted_fault() {
-        let library = Library::from_sources([(
-            "game.ron",
-            r#"(scenarios: {"s": (actors: {"bo": ()}, script: [At(1), At(2)])})"#,
-        )])
-        .unwrap();
-        let mut player =
-            begin(&library, 0, PlayOptions { sync: true, rate: 4.try_into().ok(), ..PlayOptions::default() });
-        player.advance_to(Num::ONE);
-        assert!(player.outcome.passed());
-        player.world.sim().report_radius(ActorIx(1), Num::ONE);
-        player.advance_to(Num::from(2));
-        let [failure] = &player.outcome.failures[..] else { panic!("{:?}", player.outcome.failures) };
-        assert_eq!(failure.message(), "out of sync at 1.25 s, one step after a load: actor 1, radius: 1 against 0");
-    }
-}

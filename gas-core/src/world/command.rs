@@ -124,6 +124,11 @@ impl Spawn {
         Self { at, ..self }
     }
 
+    /// Where it arrives.
+    pub fn position(&self) -> Point {
+        self.at
+    }
+
     /// Replaces the archetype's team.
     pub fn team(self, team: impl Into<Num>) -> Self {
         Self { team: Some(team.into()), ..self }

@@ -158,6 +158,16 @@ impl Library {
         self.0.graphs[self.0.number(graph)?].path(from.clamped(), to.clamped())
     }
 
+    /// The two ends of each of a graph's links, for drawing.
+    pub fn links(&self, graph: GraphId) -> Vec<[Point; 2]> {
+        self.0.number(graph).map(|graph| self.0.graphs[graph].links()).unwrap_or_default()
+    }
+
+    /// The two ends of each of a graph's walls, for drawing.
+    pub fn walls(&self, graph: GraphId) -> &[[Point; 2]] {
+        self.0.number(graph).map_or(&[], |graph| &self.0.graphs[graph].walls)
+    }
+
     /// Where the node with `tag` nearest to `from` is. `None` if no node has the tag.
     pub fn node(&self, graph: GraphId, tag: TagId, from: Point) -> Option<Point> {
         self.0.graphs[self.0.number(graph)?].nearest_tagged(self.0.number(tag)?, from.clamped())

@@ -1,6 +1,6 @@
 //! A spoke's socket.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -8,8 +8,10 @@ use renetcode2::{ClientAuthentication, DisconnectReason, NetcodeClient};
 
 use super::connection::{Connection, End};
 use super::datagram::Port;
-use super::token::Token;
-use crate::transport::{BadPacket, Spoke};
+use super::line::Line;
+use super::token::{Key, Token};
+use crate::memory::Conditions;
+use crate::transport::{BadPacket, PlayerId, Spoke, SpokeTransport};
 
 /// How far a [`ClientSocket`] has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +39,7 @@ impl Status {
 
 /// Carries a [`Spoke`]'s packets, for one connection. Dropping it ends that.
 pub struct ClientSocket {
-    port: Port,
+    line: Line,
     netcode: NetcodeClient,
     /// Set once the spoke has been told that it is connected.
     connection: Option<Connection>,
@@ -58,10 +60,31 @@ impl ClientSocket {
             IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
             IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
         };
-        Ok(Self { port: Port::new(UdpSocket::bind((local, 0))?)?, netcode, connection: None, now: None })
+        Ok(Self {
+            line: Line::new(Port::new(UdpSocket::bind((local, 0))?)?, netcode.server_addr()),
+            netcode,
+            connection: None,
+            now: None,
+        })
     }
 
-    /// As of the last [`ClientSocket::receive`].
+    /// Begins to connect to an [unguarded](super::ServerSocket::unguarded) server, which must be listening already and
+    /// have a clock that agrees with this machine's.
+    ///
+    /// # Errors
+    /// If no socket can be opened.
+    pub fn unguarded(server: SocketAddr, player: PlayerId) -> io::Result<Self> {
+        Self::connect(Token::issue(&Key::NO_SECRET, player, server))
+    }
+
+    /// Makes the link this much worse than it is, to feel a game under lag.
+    #[must_use]
+    pub fn with_lag(mut self, conditions: Conditions) -> Self {
+        self.line.worsen(conditions);
+        self
+    }
+
+    /// As of the last [`SpokeTransport::receive`].
     pub fn status(&self) -> Status {
         match self.netcode.disconnect_reason() {
             None if self.connection.is_some() => Status::Connected,
@@ -72,18 +95,23 @@ impl ClientSocket {
         }
     }
 
-    /// Hands the spoke what has arrived, and tells it when it is connected. `now` is the spoke's, and must keep pace with
-    /// real time. Returns why it threw away a packet, if it did.
-    pub fn receive(&mut self, now: Duration, spoke: &mut impl Spoke) -> Option<BadPacket> {
+    fn hang_up(&mut self) {
+        if self.netcode.is_connected()
+            && let Ok((to, datagram)) = self.netcode.disconnect()
+        {
+            self.line.port.send_goodbye(to, datagram);
+        }
+    }
+}
+
+impl SpokeTransport for ClientSocket {
+    fn receive(&mut self, now: Duration, spoke: &mut dyn Spoke) -> Option<BadPacket> {
         let elapsed = now.saturating_sub(self.now.unwrap_or(now));
         self.now = self.now.max(Some(now));
-        let (Self { port, netcode, connection, .. }, mut bad) = (&mut *self, None);
+        let (Self { line, netcode, connection, .. }, mut bad) = (&mut *self, None);
         netcode.update(elapsed);
         connection.iter_mut().for_each(|connection| connection.advance(elapsed));
-        port.receive(|from, datagram| {
-            if from != netcode.server_addr() {
-                return;
-            }
+        line.receive(now, |datagram| {
             let payload = netcode.process_packet(datagram);
             if netcode.is_connected() && connection.is_none() {
                 *connection = Some(Connection::new(End::SPOKE));
@@ -99,8 +127,7 @@ impl ClientSocket {
         bad
     }
 
-    /// Sends what the spoke has to send. While there is no connection, that is dropped.
-    pub fn send(&mut self, spoke: &mut impl Spoke) {
+    fn send(&mut self, spoke: &mut dyn Spoke) {
         let mut connection = self.connection.as_mut().filter(|_| self.netcode.is_connected());
         while let Some(packet) = spoke.poll_packet() {
             if let Some(connection) = &mut connection {
@@ -108,21 +135,17 @@ impl ClientSocket {
             }
         }
         for payload in connection.map_or(&[][..], Connection::payloads) {
-            if let Ok((to, datagram)) = self.netcode.generate_payload_packet(payload) {
-                self.port.send(to, datagram);
+            if let Ok((_, datagram)) = self.netcode.generate_payload_packet(payload) {
+                self.line.send(datagram);
             }
         }
-        if let Some((datagram, to)) = self.netcode.generate_ping() {
-            self.port.send(to, datagram);
+        if let Some((datagram, _)) = self.netcode.generate_ping() {
+            self.line.send(datagram);
         }
     }
 
-    fn hang_up(&mut self) {
-        if self.netcode.is_connected()
-            && let Ok((to, datagram)) = self.netcode.disconnect()
-        {
-            self.port.send_goodbye(to, datagram);
-        }
+    fn is_over(&self) -> bool {
+        self.status().is_over()
     }
 }
 

@@ -8,8 +8,8 @@
 //! use std::net::UdpSocket;
 //! use std::time::Instant;
 //!
-//! use gas_net::PlayerId;
 //! use gas_net::udp::{ClientSocket, Key, ServerSocket, Token};
+//! use gas_net::{HubTransport, PlayerId, SpokeTransport};
 //!
 //! let (key, began) = (Key::generate(), Instant::now());
 //! let bound = UdpSocket::bind("127.0.0.1:0")?;
@@ -35,6 +35,7 @@
 mod client;
 mod connection;
 mod datagram;
+mod line;
 mod server;
 mod sieve;
 mod token;

@@ -12,7 +12,7 @@ use super::datagram::Port;
 use super::sieve;
 use super::token::{Key, LIFETIME_SECONDS, PROTOCOL_ID, wall_clock};
 use crate::limits::SEATS;
-use crate::transport::{BadPacket, Hub, PlayerId};
+use crate::transport::{BadPacket, Hub, HubTransport, PlayerId};
 
 /// A connection that has been silent for this long gives way to the same player's next token. A live one speaks at
 /// least twice as often.
@@ -22,6 +22,7 @@ const GIVES_WAY_AFTER: Duration = Duration::from_millis(500);
 /// every connection.
 pub struct ServerSocket {
     port: Port,
+    public: SocketAddr,
     netcode: NetcodeServer,
     /// Netcode turns away a player whom it takes to be connected, without saying who. This one sees the same requests
     /// and lets nobody in, so it can say.
@@ -43,7 +44,7 @@ fn netcode(public: SocketAddr, key: &Key, current_time: Duration) -> NetcodeServ
 }
 
 /// Sends netcode's answer, and tells the hub if a connection has ended.
-fn follow(result: ServerResult<'_, '_>, port: &Port, all: &mut BTreeMap<PlayerId, Connection>, hub: &mut impl Hub) {
+fn follow(result: ServerResult<'_, '_>, port: &Port, all: &mut BTreeMap<PlayerId, Connection>, hub: &mut dyn Hub) {
     match result {
         ServerResult::ConnectionDenied { addr, payload: Some(payload), .. }
         | ServerResult::ConnectionAccepted { addr, payload, .. }
@@ -74,12 +75,43 @@ impl ServerSocket {
         }
         let started = wall_clock();
         let [netcode, doorman] = [(); 2].map(|()| netcode(public, key, started));
-        Ok(Self { port: Port::new(socket)?, netcode, doorman, connections: BTreeMap::new(), now: None })
+        Ok(Self { port: Port::new(socket)?, public, netcode, doorman, connections: BTreeMap::new(), now: None })
     }
 
-    /// Hands the hub what has arrived, and tells it whose connections have ended. `now` is the hub's, and must keep pace
-    /// with real time. Returns each player who sent something that the hub threw away, with the first reason.
-    pub fn receive(&mut self, now: Duration, hub: &mut impl Hub) -> Vec<(PlayerId, BadPacket)> {
+    /// For development and for friends on one network: listens at `address`, and lets in anybody as whichever player they
+    /// claim to be. Its key is no secret, so neither is the traffic. See [`ClientSocket::unguarded`](super::ClientSocket::unguarded).
+    ///
+    /// # Errors
+    /// If `address` is a wildcard or cannot be bound.
+    pub fn unguarded(address: SocketAddr) -> io::Result<Self> {
+        let socket = UdpSocket::bind(address)?;
+        let public = socket.local_addr()?;
+        Self::new(socket, public, &Key::NO_SECRET)
+    }
+
+    /// Where players reach it.
+    pub fn address(&self) -> SocketAddr {
+        self.public
+    }
+
+    fn advance(&mut self, now: Duration) {
+        let since_new = || wall_clock().saturating_sub(self.netcode.current_time());
+        let elapsed = self.now.map_or_else(since_new, |before| now.saturating_sub(before));
+        self.now = self.now.max(Some(now));
+        self.netcode.update(elapsed);
+        self.doorman.update(elapsed);
+        self.connections.values_mut().for_each(|connection| connection.advance(elapsed));
+    }
+
+    /// Ends a player's connection. The hub's last packets, such as its reason, are sent first, but only once.
+    pub fn disconnect(&mut self, player: PlayerId, hub: &mut dyn Hub) {
+        self.send(hub);
+        follow(self.netcode.disconnect(player.0), &self.port, &mut self.connections, hub);
+    }
+}
+
+impl HubTransport for ServerSocket {
+    fn receive(&mut self, now: Duration, hub: &mut dyn Hub) -> Vec<(PlayerId, BadPacket)> {
         self.advance(now);
         let (Self { port, netcode, doorman, connections, .. }, mut bad) = (self, BTreeMap::new());
         port.receive(|from, datagram| {
@@ -111,17 +143,7 @@ impl ServerSocket {
         bad.into_iter().collect()
     }
 
-    fn advance(&mut self, now: Duration) {
-        let since_new = || wall_clock().saturating_sub(self.netcode.current_time());
-        let elapsed = self.now.map_or_else(since_new, |before| now.saturating_sub(before));
-        self.now = self.now.max(Some(now));
-        self.netcode.update(elapsed);
-        self.doorman.update(elapsed);
-        self.connections.values_mut().for_each(|connection| connection.advance(elapsed));
-    }
-
-    /// Sends what the hub has to send. A packet for somebody who is not connected is dropped.
-    pub fn send(&mut self, hub: &mut impl Hub) {
+    fn send(&mut self, hub: &mut dyn Hub) {
         while let Some((player, packet)) = hub.poll_packet() {
             if let Some(connection) = self.connections.get_mut(&player) {
                 connection.queue(packet);
@@ -135,12 +157,6 @@ impl ServerSocket {
             }
             follow(self.netcode.generate_client_ping(slot, id), &self.port, &mut self.connections, hub);
         }
-    }
-
-    /// Ends a player's connection. The hub's last packets, such as its reason, are sent first, but only once.
-    pub fn disconnect(&mut self, player: PlayerId, hub: &mut impl Hub) {
-        self.send(hub);
-        follow(self.netcode.disconnect(player.0), &self.port, &mut self.connections, hub);
     }
 }
 

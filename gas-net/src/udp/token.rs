@@ -24,6 +24,8 @@ pub(super) fn wall_clock() -> Duration {
 pub struct Key([u8; 32]);
 
 impl Key {
+    pub(super) const NO_SECRET: Self = Self([0; 32]);
+
     /// A new one, from the operating system's randomness.
     pub fn generate() -> Self {
         Self(renetcode2::generate_random_bytes())

@@ -25,7 +25,7 @@ pub(super) const FIELDS: [&str; 5] = ["file", "column", "row", "by", "decimals"]
 pub(super) type Found = BTreeMap<PathBuf, Result<u32, String>>;
 
 /// Without `.`, and without `..` wherever a name stands before it.
-fn tidied(path: &Path) -> PathBuf {
+pub(super) fn tidied(path: &Path) -> PathBuf {
     let mut parts = Vec::new();
     for part in path.components() {
         match (part, parts.last()) {

@@ -156,3 +156,19 @@ impl Presentation {
         }
     }
 }
+
+impl World {
+    /// The events that bring an observer who has seen nothing up to the present, as after a load: each actor's `Spawned`,
+    /// its tags, the `WhileActive` of its lasting cues, and each projectile's `Launched`.
+    pub fn recap(&self) -> Vec<Event> {
+        let mut teller = Teller { world: self.view(), events: Vec::new() };
+        for view in self.actors() {
+            let shown = Shown::of(view);
+            teller.tell(shown.id, None, EventKind::Spawned { archetype: view.archetype(), at: view.position() });
+            teller.compare(&shown.bare(), &shown, false);
+        }
+        let launchers = self.state.actors.with_nobody().map(|actor| actor.id).collect();
+        Presentation { launchers, ..Presentation::default() }.follow_projectiles(&mut teller);
+        teller.events
+    }
+}

@@ -138,6 +138,16 @@ impl<'w> ActorView<'w> {
         self.actor.position_at(self.world.time())
     }
 
+    /// Where its present move will have it at a time just past the world's, for drawing between steps.
+    pub fn position_at(self, time: Num) -> Point {
+        self.actor.position_at(time.max(self.world.time()))
+    }
+
+    /// Whether its position is [left to the host](crate::Spawn::host_moved).
+    pub fn is_host_moved(self) -> bool {
+        self.actor.host_moved
+    }
+
     /// How far its edge is from its position.
     pub fn radius(self) -> Num {
         self.actor.radius

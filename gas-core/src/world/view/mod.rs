@@ -103,8 +103,7 @@ impl World {
         self.projectile_at(id, self.time())
     }
 
-    /// Where its present flight has it at a time near the world's.
-    #[doc(hidden)]
+    /// Where its present flight has it at a time near the world's, for drawing between steps.
     pub fn projectile_at(&self, id: ProjectileId, time: Num) -> Option<Point> {
         let launcher = &self.state.actors[id.launcher.birth];
         let is_it = |projectile: &&Projectile| projectile.id(self.state.id(launcher.id)) == id;

@@ -3,7 +3,7 @@
 use super::{AbilityView, ActorView, EffectView};
 use crate::formula::Formula;
 use crate::geometry::Point;
-use crate::handle::{AbilityId, ActorId, GraphId, TagId};
+use crate::handle::{AbilityId, ActorId, TagId};
 use crate::library::Duration;
 use crate::num::Num;
 use crate::world::timer::NEVER;
@@ -95,11 +95,5 @@ impl Library {
     pub fn granted_tags(&self, ability: AbilityId) -> Vec<TagId> {
         let tags = self.0.number(ability).into_iter().flat_map(|ability| &self.0.abilities[ability].grants_tags);
         tags.map(|&tag| self.0.id(tag)).collect()
-    }
-
-    /// A graph's links, and then its walls.
-    #[doc(hidden)]
-    pub fn plan(&self, graph: GraphId) -> [Vec<[Point; 2]>; 2] {
-        self.0.number(graph).map(|graph| self.0.graphs[graph].plan()).unwrap_or_default()
     }
 }

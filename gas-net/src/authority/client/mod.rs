@@ -144,7 +144,12 @@ impl<S: Simulation> Player for Client<S> {
     }
 
     fn stats(&self) -> PlayerStats {
-        PlayerStats { buffer: duration(self.timeline.as_ref().map_or(Num::ZERO, Timeline::buffer)), ..self.desk.stats }
+        let Some(timeline) = &self.timeline else { return self.desk.stats };
+        PlayerStats {
+            buffer: duration(timeline.buffer()),
+            round_trip: timeline.round_trip.map(duration),
+            ..self.desk.stats
+        }
     }
 
     fn position(&self, actor: ActorId) -> Option<Point> {

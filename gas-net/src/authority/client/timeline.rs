@@ -18,6 +18,7 @@ pub(super) struct Timeline {
     uplink: Samples,
     downlink: Samples,
     loss: Option<Num>,
+    pub round_trip: Option<Num>,
     ahead: Dial,
     behind: Dial,
     buffer: Num,
@@ -35,6 +36,7 @@ impl Timeline {
             uplink: Samples::default(),
             downlink: Samples::default(),
             loss: None,
+            round_trip: None,
             ahead: Dial::default(),
             behind: Dial::default(),
             buffer: Num::ZERO,
@@ -44,8 +46,12 @@ impl Timeline {
     /// `missed` has a bit for each of the last 32 states.
     pub fn note_state(&mut self, now: Num, tick: u32, uplink: Option<Num>, missed: u32) {
         self.confirmed = tick;
-        self.downlink.add(now, self.schedule.reading(tick) - now);
-        uplink.into_iter().for_each(|offset| self.uplink.add(now, offset));
+        let downlink = self.schedule.reading(tick) - now;
+        self.downlink.add(now, downlink);
+        if let Some(uplink) = uplink {
+            self.uplink.add(now, uplink);
+            self.round_trip = Some(blend(self.round_trip, (uplink - downlink).max(Num::ZERO)));
+        }
         self.loss = Some(blend(self.loss, count(missed.count_ones()) / count(u32::BITS)));
     }
 

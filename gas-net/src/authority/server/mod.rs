@@ -117,7 +117,7 @@ impl<S: Simulation> Server<S> {
         _ = simulation.world_mut().execute(&Command::Serve { on: true });
         let (world, mut cast) = (simulation.world_mut(), Cast::new(config.relevance, seconds(config.max_rewind)));
         cast.start_afresh(world);
-        Self {
+        let mut server = Self {
             identity: Identity::of(world),
             repertoire: Repertoire::of(world.library()),
             now: Num::ZERO,
@@ -134,7 +134,9 @@ impl<S: Simulation> Server<S> {
             outbox: VecDeque::new(),
             simulation,
             config,
-        }
+        };
+        server.take_events();
+        server
     }
 
     /// The world, for the host's own commands. Leave its events for [`Referee::poll_event`].
@@ -252,7 +254,9 @@ impl<S: Simulation> Referee for Server<S> {
 
     fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         check_command(command, self.schedule.has_ended(self.tick))?;
-        self.world_mut().execute(command)
+        let result = self.world_mut().execute(command);
+        self.take_events();
+        result
     }
 
     fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
@@ -293,6 +297,10 @@ impl<S: Simulation> Referee for Server<S> {
         let (ours, theirs) = (self.world().time(), client.time());
         let of_actors = || self.world().diff_with_client(client, |birth| self.cast.sight(player, birth));
         (ours != theirs).then(|| format!("time: {ours} against {theirs}")).or_else(of_actors)
+    }
+
+    fn reload_for_all(&mut self, library: &Library) -> Option<Result<Reloaded, Mismatch>> {
+        self.config.share_assets.then(|| self.reload(library))
     }
 
     fn schedule(&self) -> Schedule {

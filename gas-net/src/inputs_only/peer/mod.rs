@@ -16,7 +16,7 @@ use std::time::Duration;
 use gas_core::{ActorId, Num, Point, ProjectileId};
 
 use super::wire::Up;
-use crate::clock::seconds;
+use crate::clock::{duration, seconds};
 use crate::codec::{self, Assembly};
 use crate::desk::Desk;
 use crate::events::{PlayerEvent, PlayerStats, Predicted};
@@ -150,7 +150,8 @@ impl<S: Simulation> Player for Peer<S> {
     }
 
     fn stats(&self) -> PlayerStats {
-        PlayerStats { input_delay: self.session.as_ref().map_or(0, |session| session.pace.delay), ..self.desk.stats }
+        let Some(Session { pace, .. }) = &self.session else { return self.desk.stats };
+        PlayerStats { input_delay: pace.delay, round_trip: pace.round_trip.map(duration), ..self.desk.stats }
     }
 
     fn position(&self, actor: ActorId) -> Option<Point> {
