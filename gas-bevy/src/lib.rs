@@ -35,3 +35,7 @@ pub use param::{CommandError, Gas, Target};
 pub use plugin::{GasPlugin, GasSystems};
 pub use session::Session;
 pub use space::{Axes, Space};
+
+#[cfg(all(doctest, feature = "udp"))]
+#[doc = include_str!("../../docs/bevy.md")]
+struct Manual;

@@ -91,7 +91,7 @@ pub(crate) fn spawn_actors(
         let at =
             if spawn.position() == Point::ORIGIN { space.point(transform.translation) } else { Ok(spawn.position()) };
         let made =
-            at.map_err(Into::into).and_then(|at| Ok((at, session.execute(&Command::Spawn(spawn.clone().at(at)))?)));
+            at.map_err(crate::CommandError::from).and_then(|at| Ok((at, session.execute(&Command::Spawn(spawn.clone().at(at)))?)));
         commands.entity(entity).remove::<NewActor>();
         match made {
             Ok((at, actor)) => {

@@ -1,5 +1,4 @@
-//! The network figures of `docs/performance.md`. A fight changes as it goes, so each is one whole run and not Criterion's
-//! repeats.
+//! The network figures of `docs/performance.md`. A fight changes as it goes, so each is one whole run.
 
 use std::time::{Duration, Instant};
 

@@ -65,3 +65,11 @@ fn checksums_are_as_pinned() {
     });
     insta::assert_snapshot!(summary.collect::<String>());
 }
+
+#[test]
+fn the_bevy_examples_stage_adds_to_the_arena() {
+    let game = Library::load_all(["assets/arena", "assets/stage"].map(in_repository)).unwrap();
+    let shrine = game.scenario("a hurt hero is shown a shrine, walks there and is healed").unwrap();
+    assert_eq!(shrine.play(PlayOptions::default()).failures.len(), 0);
+    assert_eq!(game.warnings().len(), 0);
+}
