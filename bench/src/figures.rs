@@ -69,7 +69,9 @@ fn buff() -> Measured {
         side("gas", 5, Buff::default()),
         side(PLAIN, 5, plain::Buff::default()),
         #[cfg(feature = "peers")]
-        side("bevy_alchemy", 5, crate::peers::alchemy::Buff::default()),
+        side("bevy_alchemy, by command", 5, crate::peers::alchemy::Buff::new(false)),
+        #[cfg(feature = "peers")]
+        side("bevy_alchemy, spawned", 5, crate::peers::alchemy::Buff::new(true)),
     ];
     race(sides, ACTORS)
 }
@@ -113,28 +115,31 @@ fn brawl() -> Measured {
     Measured { figure: Some(figure), times: vec![("1,000 actors", small), ("10,000 actors", large)] }
 }
 
-/// The figure is the worse of the two. All three sides play the same ticks of the same fight.
-fn rollback() -> Measured {
+/// The times of 8 plain ticks, and of a rewind with the same ticks of the same fight played again.
+fn plain_and_rolled_back(idle: usize) -> [Times; 2] {
     const ROUNDS: usize = 40;
-    let (mut plain, mut rollbacks) = (Brawl::new(100, 60, 0), [0, 10_000].map(Rollback::new));
-    let mut times = [vec![], vec![], vec![]];
+    let (mut plain, mut rollback, mut times) = (Brawl::new(100, 60, idle), Rollback::new(idle), [vec![], vec![]]);
     for _ in 0..TURNS {
         times[0].push(nanos(|| (0..8 * ROUNDS).for_each(|_| plain.once())) / ROUNDS as f64);
-        for (rollback, times) in rollbacks.iter_mut().zip(&mut times[1..]) {
-            let round = |_| {
-                let time = nanos(|| rollback.once());
-                (0..8).for_each(|_| rollback.move_on());
-                time
-            };
-            times.push((0..ROUNDS).map(round).sum::<f64>() / ROUNDS as f64);
-        }
+        let round = |_| {
+            let time = nanos(|| rollback.once());
+            (0..8).for_each(|_| rollback.move_on());
+            time
+        };
+        times[1].push((0..ROUNDS).map(round).sum::<f64>() / ROUNDS as f64);
     }
     (0..8).for_each(|_| plain.once());
-    assert!(plain.world().diff(rollbacks[0].world()).is_none(), "rewinding has changed the fight");
-    let [plain, alone, among_idle] = times.map(Times::new);
-    let figure = alone.median().max(among_idle.median()) / plain.median();
-    let times = vec![("8 plain ticks", plain), ("rewind and replay", alone), ("with 10,000 idle", among_idle)];
-    Measured { figure: Some(figure), times }
+    plain.check();
+    assert!(plain.world().diff(rollback.world()).is_none(), "rewinding has changed the fight");
+    times.map(Times::new)
+}
+
+/// The figure is the worse of the two.
+fn rollback() -> Measured {
+    let both = [0, 10_000].map(plain_and_rolled_back);
+    let figure = both.iter().map(|[plain, again]| again.median() / plain.median()).max_by(f64::total_cmp);
+    let names = ["8 plain ticks", "rewind and replay", "8 plain ticks, 10,000 idle", "rewind and replay, 10,000 idle"];
+    Measured { figure, times: names.into_iter().zip(both.into_iter().flatten()).collect() }
 }
 
 fn memory() -> Measured {

@@ -3,7 +3,7 @@
 use gas_workloads::growth::{Expiry, buffs_among, buffs_in_a_library_of, changes_read_by, ticks_among};
 use gas_workloads::{Brawl, Tick};
 
-use crate::timing::{Times, nanos};
+use crate::timing::nanos;
 
 pub struct Series {
     pub name: &'static str,
@@ -12,39 +12,46 @@ pub struct Series {
     pub sizes: &'static [usize],
     /// Whether a round does one unit of work for each of those, or one in all.
     pub is_for_each: bool,
-    /// The time of each round.
-    pub measure: fn(usize) -> Times,
+    pub measure: fn(usize) -> Rounds,
 }
 
-/// After a tenth as many to warm up.
-fn rounds(count: usize, mut round: impl FnMut()) -> Times {
+/// Nanoseconds for one round.
+pub struct Rounds {
+    pub mean: f64,
+    pub worst: f64,
+}
+
+/// After a tenth as many to warm up. The mean is of one batch, since reading the clock takes longer than a small round.
+fn rounds(count: usize, mut round: impl FnMut()) -> Rounds {
     (0..count / 10).for_each(|_| round());
-    Times::new((0..count).map(|_| nanos(&mut round)).collect())
+    let mean = nanos(|| (0..count).for_each(|_| round())) / count as f64;
+    Rounds { mean, worst: (0..count).map(|_| nanos(&mut round)).fold(0.0, f64::max) }
 }
 
-fn tick(actors: usize) -> Times {
+fn tick(actors: usize) -> Rounds {
     let mut tick = Tick::new(actors, 2);
-    let times = rounds(1200, || tick.once());
+    let times = rounds(600, || tick.once());
     tick.check();
     times
 }
 
 /// Its fights are younger than those of the *brawl* figure, or the largest would take minutes to age.
-fn brawl(actors: usize) -> Times {
+fn brawl(actors: usize) -> Rounds {
     let mut brawl = Brawl::new(actors, 4, 0);
-    let times = rounds(180, || brawl.once());
+    let times = rounds(120, || brawl.once());
     brawl.check();
     times
 }
 
-fn expiry(effects: usize) -> Times {
+fn expiry(effects: usize) -> Rounds {
     let mut expiry = Expiry::new(effects);
     let mut round = |_| {
         expiry.prepare();
         nanos(|| expiry.once())
     };
     round(0);
-    Times::new((0..100).map(round).collect())
+    let times = Vec::from_iter((0..100).map(round));
+    Rounds { mean: times.iter().sum::<f64>() / 100.0, worst: times.into_iter().fold(0.0, f64::max) }
 }
 
 const CROWDS: &[usize] = &[1_000, 10_000, 100_000];

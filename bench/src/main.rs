@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use figures::{Measured, WORKLOADS, Workload};
 use gas_workloads::{ACTORS, shuffled};
-use growth::{SERIES, Series};
+use growth::{Rounds, SERIES, Series};
 use serde_json::{Map, Value, json};
 use timing::duration;
 
@@ -43,8 +43,7 @@ fn figure(workload: &Workload) -> (Value, String) {
 
 fn growth(&Series { name, of, sizes, is_for_each, measure }: &Series) -> (Value, String) {
     let size = |&size: &usize| {
-        let times = measure(size);
-        let (mean, worst) = (times.mean(), times.quartile(4));
+        let Rounds { mean, worst } = measure(size);
         let each = if is_for_each { mean / size as f64 } else { mean };
         let row = format!("| {name} | {size} {of} | {} | {} | {} |\n", duration(mean), duration(worst), duration(each));
         (json!({"size": size, "mean_ns": mean, "worst_ns": worst, "each_ns": each}), row)

@@ -37,10 +37,6 @@ impl Times {
         self.quartile(2)
     }
 
-    pub fn mean(&self) -> f64 {
-        self.0.iter().sum::<f64>() / self.0.len() as f64
-    }
-
     pub fn json(&self) -> Value {
         let [min, q1, median, q3, max] = [0, 1, 2, 3, 4].map(|nth| self.quartile(nth));
         json!({"median_ns": median, "q1_ns": q1, "q3_ns": q3, "min_ns": min, "max_ns": max})

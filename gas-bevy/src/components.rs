@@ -15,7 +15,8 @@ pub struct NewActor(pub Spawn);
 
 /// The actor that an entity stands for. An actor that the assets or a server have made gets a new entity with this.
 ///
-/// Insert it yourself to give an actor another entity. The earlier one then loses it.
+/// Insert it yourself to give an actor another entity. The earlier one then loses it, with its [`ControlledBy`]. An actor
+/// that this entity had is despawned, unless there is [`KeepActor`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable, on_add = ties::tie, on_insert = ties::tie)]
 #[require(Transform)]

@@ -32,6 +32,7 @@ pub(crate) fn deliver(ecs: &mut World) {
             News::Referee(event) => {
                 announce(ecs, RefereeNews(event.clone()));
                 if let RefereeEvent::World(event) = &event {
+                    complain(ecs, event);
                     depart(ecs, event);
                 }
             }
@@ -51,6 +52,10 @@ fn of_player(ecs: &mut World, event: PlayerEvent) {
                 announce(ecs, Refused { entity, ability, reason });
             }
         }
+        PlayerEvent::Reloaded if ecs.resource::<Session>().authority().is_none() => {
+            let library = ecs.resource::<Session>().library().clone();
+            announce(ecs, LibraryLoaded { library, reloaded: None });
+        }
         PlayerEvent::Refused(refusal) => log::error!("this player was turned away: {refusal}"),
         PlayerEvent::Desync(desync) => log::error!("out of step at tick {}: {}", desync.tick, desync.difference),
         _ => {}
@@ -61,7 +66,13 @@ fn of_player(ecs: &mut World, event: PlayerEvent) {
 /// Gives a new actor its entity.
 fn arrive(ecs: &mut World, event: &gas_core::Event) -> Option<()> {
     let (EventKind::Spawned { at, .. }, Some(actor)) = (&event.kind, event.actor()) else { return None };
-    let transform = transform_at(ecs, *at);
+    let (transform, session) = (transform_at(ecs, *at), current(ecs)?);
+    // A predicted summon's id can turn out to be another's.
+    let birthmark = session.view(actor).ok()?.birthmark();
+    if let Some(mistaken) = session.entity(actor).filter(|_| session.ties.birthmarks.get(&actor) != birthmark.as_ref())
+    {
+        ties::release(ecs, mistaken);
+    }
     // One that has come and gone within the batch gets none, so that an observer of `Actor` can always read its actor.
     current(ecs).filter(|session| session.entity(actor).is_none() && session.view(actor).is_ok())?;
     ecs.spawn((Actor(actor), transform));
@@ -76,6 +87,22 @@ fn depart(ecs: &mut World, event: &gas_core::Event) -> Option<()> {
     Some(())
 }
 
+/// Logs a fault, or tells of a refusal. That of the player's own input comes as a verdict instead.
+fn complain(ecs: &mut World, event: &gas_core::Event) -> Option<()> {
+    let session = current(ecs)?;
+    match event.kind {
+        EventKind::Fault(ref fault) => log::warn!("{}", fault.describe(session.library())),
+        EventKind::AbilityRefused { ability, refusal, queued: false }
+            if matches!(event.cause.via, Via::Input | Via::Queue) =>
+        {
+            let entity = session.entity(event.actor().filter(|&actor| !session.is_played_here(actor))?)?;
+            announce(ecs, Refused { entity, ability, reason: Rejection::Refused(refusal) });
+        }
+        _ => {}
+    }
+    Some(())
+}
+
 fn transform_at(ecs: &World, at: Point) -> Transform {
     Transform::from_translation(ecs.resource::<Space>().translation(at))
 }
@@ -83,7 +110,7 @@ fn transform_at(ecs: &World, at: Point) -> Transform {
 fn of_world(ecs: &mut World, event: gas_core::Event, id: Option<CueId>) -> Option<()> {
     let (space, session) = (*ecs.resource::<Space>(), current(ecs)?);
     let [entity, source] = [event.actor(), event.cause.source()].map(|actor| session.entity(actor?));
-    let (cause, is_input) = (event.cause, matches!(event.cause.via, Via::Input | Via::Queue));
+    let cause = event.cause;
     let cue = |entity, tag, moment| Cue {
         entity,
         tag,
@@ -100,7 +127,6 @@ fn of_world(ecs: &mut World, event: gas_core::Event, id: Option<CueId>) -> Optio
             let entity = ecs.spawn((Projectile { id, cue, launcher }, transform_at(ecs, from))).id();
             current(ecs)?.ties.projectiles.insert(id, entity);
         }
-        (EventKind::Fault(fault), _) => log::warn!("{}", fault.describe(session.library())),
         (&EventKind::Cue { tag, moment, amount, at }, Some(entity)) => {
             announce(ecs, Cue { amount, at: at.map(|at| space.translation(at)), ..cue(entity, tag, moment) });
         }
@@ -113,10 +139,7 @@ fn of_world(ecs: &mut World, event: gas_core::Event, id: Option<CueId>) -> Optio
         }
         (&EventKind::TagAdded { tag, .. }, Some(entity)) => announce(ecs, TagChanged { entity, tag, has: true }),
         (&EventKind::TagRemoved { tag, .. }, Some(entity)) => announce(ecs, TagChanged { entity, tag, has: false }),
-        (&EventKind::AbilityRefused { ability, refusal, queued: false }, Some(entity)) if is_input => {
-            announce(ecs, Refused { entity, ability, reason: Rejection::Refused(refusal) });
-        }
-        _ => {}
+        _ => _ = complain(ecs, &event),
     }
     announce(ecs, WorldEvent { entity, event: event.clone() });
     if let EventKind::ProjectileEnded { projectile, .. } = event.kind {

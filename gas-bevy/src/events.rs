@@ -94,7 +94,7 @@ pub struct PlayerNews(pub PlayerEvent);
 #[derive(Event, Message, Clone, Copy, Debug)]
 pub struct Disconnected;
 
-/// The assets have loaded, for the first time or after an edit.
+/// The assets have loaded, for the first time or after an edit. On a client that may be the server's edit.
 #[derive(Event, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct LibraryLoaded {

@@ -87,6 +87,9 @@ fn find_files(mut sources: ResMut<Sources>, server: Res<AssetServer>, time: Res<
 fn edited(mut sources: ResMut<Sources>, server: Res<AssetServer>, assets: Res<Assets<SourceFile>>) -> Option<Contents> {
     let read = |(name, handle): &(String, Handle<SourceFile>)| match server.load_state(handle) {
         LoadState::Failed(error) => Some(Err(format!("cannot read `{name}`: {error}"))),
+        _ if handle.path().is_none() => {
+            Some(Err(format!("`{name}` is outside the asset folder, which Bevy's `UnapprovedPathMode` forbids")))
+        }
         _ => Some(Ok((name.clone(), assets.get(handle)?.0.clone()))),
     };
     let contents = match sources.files.as_ref()? {

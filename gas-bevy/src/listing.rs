@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bevy_asset::io::ErasedAssetReader;
-use bevy_asset::{AssetPath, AssetServer};
+use bevy_asset::{AssetPath, AssetServer, AssetServerMode};
 use bevy_tasks::futures_lite::StreamExt;
 
 /// In name order, or why they cannot be listed.
@@ -29,7 +29,11 @@ pub(crate) async fn list(server: AssetServer, roots: Vec<AssetPath<'static>>) ->
             continue;
         }
         let source = server.get_source(root.source()).map_err(|error| error.to_string())?;
-        let found = walk(source.reader(), &root).await?;
+        let reader = match server.mode() {
+            AssetServerMode::Unprocessed => source.reader(),
+            AssetServerMode::Processed => source.processed_reader().map_err(|error| error.to_string())?,
+        };
+        let found = walk(reader, &root).await?;
         if !found.iter().any(|file| has_extension(file.path(), "ron")) {
             return Err(format!("there are no .ron files in `{root}`"));
         }

@@ -76,6 +76,8 @@ impl Plugin for GasPlugin {
         events::register(app);
         if !self.roots.is_empty() {
             library::register(app, self.roots.clone(), self.start.clone());
+        } else if self.start.is_some() {
+            log::error!("`GasPlugin` has no assets to start its session with; name them in `GasPlugin::new`");
         }
         let around_advance = || {
             (

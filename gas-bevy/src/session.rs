@@ -7,7 +7,7 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Real, Time};
 use gas_core::{
-    AbilityId, ActorId, ActorView, Command, Library, Mismatch, Num, Point, ProjectileId, Refusal, Reloaded, World,
+    AbilityId, ActorId, ActorView, Command, Library, Mismatch, Num, Point, ProjectileId, Refusal, Reloaded, Role, World,
 };
 use gas_net::{
     HubTransport, Listen, Player, PlayerEvent, PlayerStats, PredictionKey, Referee, RefereeEvent, SpokeTransport,
@@ -140,9 +140,17 @@ impl Session {
         self.view(self.ties.actor(entity)?)
     }
 
-    /// A host who plays has a new actor in the authority's world first, and may have it there alone.
+    /// A host who plays sees their own actors as predicted, and the rest whole, as the authority has them.
     pub(crate) fn view(&self, actor: ActorId) -> Result<ActorView<'_>, Refusal> {
-        self.world().actor(actor).or_else(|refusal| self.authority().ok_or(refusal)?.actor(actor))
+        match self.world().actor(actor) {
+            Ok(shown) if shown.role() != Role::Proxy => Ok(shown),
+            shown => self.authority().and_then(|world| world.actor(actor).ok()).map_or(shown, Ok),
+        }
+    }
+
+    /// Whether this machine's player has the actor.
+    pub(crate) fn is_played_here(&self, actor: ActorId) -> bool {
+        self.machine.player().is_some_and(|player| player.controlled().contains(&actor))
     }
 
     /// The entity of an actor.

@@ -7,7 +7,7 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_transform::components::Transform;
-use gas_core::{ActorId, Command, Point, ProjectileId, Refusal};
+use gas_core::{ActorId, Birthmark, Command, Point, ProjectileId, Refusal};
 
 use crate::{Actor, Controlled, ControlledBy, KeepActor, KeepEntity, NewActor, Projectile, Session, Space};
 
@@ -15,6 +15,7 @@ use crate::{Actor, Controlled, ControlledBy, KeepActor, KeepEntity, NewActor, Pr
 pub(crate) struct Ties {
     entities: BTreeMap<ActorId, Entity>,
     actors: EntityHashMap<ActorId>,
+    pub birthmarks: BTreeMap<ActorId, Birthmark>,
     pub projectiles: BTreeMap<ProjectileId, Entity>,
     /// Whether the entities of an earlier session have been dealt with.
     pub has_adopted: bool,
@@ -30,14 +31,15 @@ impl Ties {
     }
 
     /// Returns the other entity that had the actor.
-    fn tie(&mut self, entity: Entity, actor: ActorId) -> Option<Entity> {
+    fn tie(&mut self, entity: Entity, actor: ActorId, birthmark: Option<Birthmark>) -> Option<Entity> {
         self.untie(entity);
+        self.birthmarks.extend(birthmark.map(|birthmark| (actor, birthmark)));
         self.actors.insert(entity, actor);
         self.entities.insert(actor, entity).inspect(|earlier| _ = self.actors.remove(earlier))
     }
 
     fn untie(&mut self, entity: Entity) -> Option<ActorId> {
-        self.actors.remove(&entity).inspect(|actor| _ = self.entities.remove(actor))
+        self.actors.remove(&entity).inspect(|actor| _ = (self.entities.remove(actor), self.birthmarks.remove(actor)))
     }
 }
 
@@ -62,7 +64,8 @@ pub(crate) fn release(ecs: &mut World, entity: Entity) {
 /// Brings entities in line with a new session, or with there being none.
 pub(crate) fn adopt(
     mut session: Option<ResMut<Session>>,
-    actors: Query<(Entity, &Actor, Option<&ControlledBy>)>,
+    space: Res<Space>,
+    actors: Query<(Entity, &Actor, &mut Transform, Option<&ControlledBy>)>,
     projectiles: Query<Entity, With<Projectile>>,
     mut commands: Commands,
 ) {
@@ -70,10 +73,14 @@ pub(crate) fn adopt(
         return;
     }
     projectiles.iter().for_each(|projectile| commands.entity(projectile).try_despawn());
-    for (entity, &Actor(actor), controller) in actors {
+    for (entity, &Actor(actor), mut transform, controller) in actors {
         match &mut session {
             Some(session) if session.view(actor).is_ok() && session.entity(actor).is_none_or(|it| it == entity) => {
-                session.ties.tie(entity, actor);
+                let birthmark = session.view(actor).ok().and_then(|view| view.birthmark());
+                session.ties.tie(entity, actor, birthmark);
+                if let Some(at) = session.reported_position(actor) {
+                    transform.translation = space.moved(transform.translation, at);
+                }
                 controller.into_iter().for_each(|to| give(session, actor, Some(to)));
             }
             _ => commands.queue(move |ecs: &mut World| release(ecs, entity)),
@@ -90,8 +97,9 @@ pub(crate) fn spawn_actors(
     for (entity, NewActor(spawn), mut transform) in wanted {
         let at =
             if spawn.position() == Point::ORIGIN { space.point(transform.translation) } else { Ok(spawn.position()) };
-        let made =
-            at.map_err(crate::CommandError::from).and_then(|at| Ok((at, session.execute(&Command::Spawn(spawn.clone().at(at)))?)));
+        let made = at
+            .map_err(crate::CommandError::from)
+            .and_then(|at| Ok((at, session.execute(&Command::Spawn(spawn.clone().at(at)))?)));
         commands.entity(entity).remove::<NewActor>();
         match made {
             Ok((at, actor)) => {
@@ -106,12 +114,19 @@ pub(crate) fn spawn_actors(
 /// A hook runs before any observer, so the game's own can read the actor.
 pub(crate) fn tie(mut ecs: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let Some(&Actor(actor)) = ecs.get(entity) else { return };
+    let keeps_actors = ecs.entity(entity).contains::<KeepActor>();
     let Some(mut session) = ecs.get_resource_mut::<Session>() else { return };
-    if session.view(actor).is_err() {
+    if let Some(displaced) = session.ties.actor(entity).ok().filter(|&had| had != actor && !keeps_actors) {
+        _ = session.execute(&Command::Despawn { actor: displaced });
+    }
+    let Ok(birthmark) = session.view(actor).map(|view| view.birthmark()) else {
         log::warn!("{entity} was given {actor:?}, which is not in the world");
-        ecs.commands().queue(move |ecs: &mut World| release(ecs, entity));
-    } else if let Some(earlier) = session.ties.tie(entity, actor) {
-        ecs.commands().entity(earlier).try_remove::<(Actor, Controlled)>();
+        return ecs.commands().queue(move |ecs: &mut World| release(ecs, entity));
+    };
+    if let Some(earlier) = session.ties.tie(entity, actor, birthmark) {
+        let controller = ecs.get::<ControlledBy>(earlier).copied();
+        ecs.commands().entity(earlier).try_remove::<(Actor, Controlled, ControlledBy)>();
+        controller.into_iter().for_each(|controller| _ = ecs.commands().entity(entity).try_insert_if_new(controller));
     }
 }
 

@@ -292,6 +292,27 @@ fn garbage_disturbs_neither_end_even_from_the_other_s_address() {
 }
 
 #[test]
+fn a_player_joins_though_the_word_that_lets_them_in_is_lost() {
+    const KEEP_ALIVE: u8 = 4;
+    let ((proxy, public), (socket, server)) = (loopback(), loopback());
+    proxy.set_nonblocking(true).unwrap();
+    let mut table: Table = Table::behind(Stenographer::default(), socket, public);
+    table.connect(&table.token(), Stenographer::default());
+    let (mut client, mut buffer, mut is_lost) = (None, [0; 2000], false);
+    for _ in 0..200 {
+        table.hub.say(b"down");
+        table.step();
+        while let Ok((length, from)) = proxy.recv_from(&mut buffer) {
+            let client = *client.get_or_insert(from);
+            if from != server || buffer[0] & 0xF != KEEP_ALIVE || std::mem::replace(&mut is_lost, true) {
+                proxy.send_to(&buffer[..length], if from == server { client } else { server }).unwrap();
+            }
+        }
+    }
+    assert!(is_lost && !table.spokes[0].1.heard.is_empty());
+}
+
+#[test]
 fn a_wildcard_is_refused_as_a_public_address() {
     let (socket, address) = loopback();
     let wildcard = SocketAddr::from(([0; 4], address.port()));

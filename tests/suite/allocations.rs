@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use gas_core::{Aim, Num, World};
-use gas_workloads::{ACTORS, Buff, Hit, Tick};
+use gas_workloads::{ACTORS, Brawl, Buff, Hit, Rollback, Tick};
 
 /// Counts the allocations of `rounds` rounds, after as many to warm up.
 fn steady_allocations(rounds: usize, mut once: impl FnMut()) -> u64 {
@@ -40,6 +40,19 @@ fn a_tick_with_a_mark_allocates_nothing() {
 fn a_buff_allocates_nothing() {
     let mut buff = Buff::default();
     assert_eq!(steady_allocations(2 * ACTORS, || buff.once()), 0);
+}
+
+/// Summons and respawns do allocate, and buffers still grow now and then.
+#[test]
+fn a_brawl_and_its_rollback_allocate_little() {
+    let (mut brawl, mut rollback) = (Brawl::new(100, 60, 0), Rollback::new(0));
+    let of_plain_ticks = steady_allocations(600, || brawl.once());
+    let of_rewinds = steady_allocations(75, || {
+        rollback.once();
+        (0..8).for_each(|_| rollback.move_on());
+    });
+    brawl.check();
+    assert!(of_plain_ticks < 1 && of_rewinds < 1, "{of_plain_ticks} and {of_rewinds}");
 }
 
 #[test]

@@ -72,3 +72,21 @@ fn a_misfit_passes_through_a_question_mark_and_reads_well_from_main() {
     let shown = format!("{:?}", read().unwrap_err());
     assert!(shown.starts_with("\nerror: the `data` of `Burn` does not fit the game"), "{shown}");
 }
+
+#[test]
+fn a_number_that_fits_a_short_float_keeps_all_its_digits() {
+    let library = library(r#"(effects: {"A": (data: [1024.03125, 3000000.25])})"#);
+    assert_eq!(
+        library.data(EffectId::named("A")).unwrap(),
+        Some(["1024.03125", "3000000.25"].map(crate::num).to_vec())
+    );
+}
+
+#[test]
+fn it_is_read_with_the_extensions_that_its_file_enables() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Metres(u8);
+    let library = library("#![enable(unwrap_newtypes)]\n(effects: {\"A\": (data: 3), \"B\": (data: 1..=5)})");
+    assert_eq!(library.data(EffectId::named("A")).unwrap(), Some(Metres(3)));
+    assert_eq!(library.data(EffectId::named("B")).unwrap(), Some(1..=5_u8));
+}

@@ -33,6 +33,8 @@ fn a_column_counts_escapes_as_they_are_written() {
     let error =
         Library::from_sources([("a.ron", r#"(effects: {"A": (chance: "1\t+\u{20}\x32 * Powr")})"#)]).unwrap_err();
     assert_eq!(error.diagnostics()[0].location().unwrap().to_string(), "a.ron:1:44");
+    let continued = Library::from_sources([("a.ron", "(effects: {\"A\": (chance: \"1 + \\\n    2 * Powr\")})")]);
+    assert_eq!(continued.unwrap_err().diagnostics()[0].location().unwrap().to_string(), "a.ron:2:9");
 }
 
 #[test]

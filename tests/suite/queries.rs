@@ -218,3 +218,17 @@ fn effects_show_their_stacks_source_and_time() {
     assert!(stun.is_active() && hex.serial() != stun.serial());
     assert_eq!((thrift.progress(), thrift.next_tick_in()), (None, None));
 }
+
+#[test]
+fn a_bar_s_full_length_follows_the_attribute_s_max() {
+    let library = gas_tests::library(
+        r#"(attribute_sets: {"Vitals": (attributes: {"Grit": (base: 4), "Health": (kind: Pool, max: "Grit * 10")})},
+            effects: {"Tough": (duration: Infinite, modifiers: [(attribute: "Grit", value: 1)])},
+            archetypes: {"Ox": (attribute_sets: ["Vitals"])})"#,
+    );
+    let mut world = World::new(&library, 1).unwrap();
+    let ox = world.spawn(library.archetype("Ox").unwrap()).unwrap();
+    world.apply(ox, library.effect("Tough").unwrap(), ox).unwrap();
+    let max = |name| world.actor(ox).unwrap().max(AttributeId::named(name));
+    assert_eq!([max("Health"), max("Grit")], [Ok(Some(50.into())), Ok(None)]);
+}

@@ -51,7 +51,9 @@ fn every_ability_of_the_arena_starts_in_a_scenario() {
 
 #[test]
 fn the_arenas_bots_fight_on_without_a_fault() {
-    gas_workloads::Brawl::new(100, 90, 0).check();
+    let mut brawl = gas_workloads::Brawl::new(100, 80, 0);
+    (0..600).for_each(|_| brawl.once());
+    brawl.check();
 }
 
 /// Every platform that runs the tests is held to the same checksums, at every tick.

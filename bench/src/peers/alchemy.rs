@@ -35,14 +35,16 @@ pub struct Buff {
     app: App,
     spawned: Vec<Entity>,
     order: Vec<Entity>,
+    /// An effect that neither merges nor replaces another can skip the command, and is then its own handle.
+    is_spawned: bool,
 }
 
-impl Default for Buff {
-    fn default() -> Self {
+impl Buff {
+    pub fn new(is_spawned: bool) -> Self {
         let mut app = App::new();
         let world = app.add_plugins(AlchemyPlugin).world_mut();
         let spawned = Vec::from_iter((0..ACTORS).map(|_| world.spawn((Health(FULL_HEALTH), Power(100))).id()));
-        Self { app, order: super::shuffled(&spawned), spawned }
+        Self { app, order: super::shuffled(&spawned), spawned, is_spawned }
     }
 }
 
@@ -61,9 +63,14 @@ impl Work for Buff {
     fn lap(&mut self) {
         let world = self.app.world_mut();
         for &actor in &self.order {
-            add(world, actor, Percent(20));
+            let effect = if self.is_spawned {
+                world.spawn((Effecting(actor), lifetime(), Percent(20))).id()
+            } else {
+                add(world, actor, Percent(20));
+                effects_of(world.entity(actor))[0]
+            };
             assert_eq!(power_and_attack(world, actor), [120, 240]);
-            world.despawn(effects_of(world.entity(actor))[0]);
+            world.despawn(effect);
             assert_eq!(power_and_attack(world, actor), [100, 200]);
         }
     }
@@ -89,7 +96,7 @@ fn bleed(effects: Query<(&Effecting, &Delay, &Bleed)>, mut targets: Query<&mut H
 
 impl Tick {
     pub fn new(periodic: usize) -> Self {
-        let mut actors = Buff::default();
+        let mut actors = Buff::new(false);
         let world = actors.app.init_resource::<Time>().add_systems(Update, bleed).world_mut();
         actors.spawned.iter().flat_map(|&actor| [actor; 3]).for_each(|actor| add(world, actor, Percent(20)));
         for (actor, phase) in crate::phases(periodic) {

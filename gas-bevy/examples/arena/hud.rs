@@ -12,7 +12,7 @@ const DIM: Color = Color::srgb_u8(0x4a, 0x55, 0x63);
 const SLOT_WIDTH: f32 = 88.0;
 const GAP: f32 = 6.0;
 const BUFF_ICONS: usize = 8;
-/// A hero has three of them. One with no `Max` attribute holds 100.
+/// A hero has three of them.
 const POOLS: [(&str, Color); 5] = [
     ("Health", Color::srgb_u8(0x3a, 0x94, 0x52)),
     ("Mana", Color::srgb_u8(0x36, 0x6f, 0xc9)),
@@ -109,15 +109,12 @@ type Hero<'w, 's> = Single<'w, 's, Entity, With<Controlled>>;
 
 fn read_pools(session: If<Res<Session>>, hero: Hero, pools: Query<(&Pool, &mut Gauge)>) {
     let Ok(hero) = session.actor(*hero) else { return };
-    let value = |name: &str| hero.attributes().find(|it| it.0 == AttributeId::named(name)).map(|it| it.1.to_f32());
     for (Pool(name), mut gauge) in pools {
-        let most = value(&format!("Max{name}")).unwrap_or(100.0);
-        let reading = |left| Reading {
-            label: format!("{name} {left:.0} / {most:.0}"),
-            share: left / most.max(1.0),
-            frame: PANEL,
-        };
-        gauge.set_if_neq(Gauge(value(name).map(reading)));
+        let reading = hero.attributes().find(|it| it.0 == AttributeId::named(name)).map(|(pool, left)| {
+            let [left, most] = [left, hero.max(pool).ok().flatten().unwrap_or(left)].map(Num::to_f32);
+            Reading { label: format!("{name} {left:.0} / {most:.0}"), share: left / most.max(1.0), frame: PANEL }
+        });
+        gauge.set_if_neq(Gauge(reading));
     }
 }
 

@@ -20,7 +20,7 @@ use bevy::app::ScheduleRunnerPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use clap::Parser;
-use gas_bevy::{GasPlugin, OverlayPlugin, Space};
+use gas_bevy::{GasPlugin, LibraryFailed, OverlayPlugin, Session, Space};
 
 use lobby::Options;
 
@@ -35,7 +35,7 @@ fn main() -> AppExit {
     };
     if options.serve {
         let runner = ScheduleRunnerPlugin::run_loop(Duration::from_millis(4));
-        app.add_plugins((MinimalPlugins.set(runner), LogPlugin::default(), assets));
+        app.add_plugins((MinimalPlugins.set(runner), LogPlugin::default(), assets)).add_observer(give_up);
     } else {
         let window = Window { title: "gas arena".into(), resolution: (1280, 720).into(), ..default() };
         app.add_plugins(DefaultPlugins.set(assets).set(WindowPlugin { primary_window: Some(window), ..default() }))
@@ -47,4 +47,11 @@ fn main() -> AppExit {
         .add_plugins(GasPlugin::new("arena").and("stage").session(move |library| options.session(library)))
         .add_plugins((stage::plugin, lobby::plugin))
         .run()
+}
+
+/// With no window to show the problem in, a server that cannot start ends.
+fn give_up(_: On<LibraryFailed>, session: Option<Res<Session>>, mut exits: MessageWriter<AppExit>) {
+    if session.is_none() {
+        exits.write(AppExit::error());
+    }
 }

@@ -37,8 +37,10 @@ fn either_one_takes_the_other_with_it_unless_that_is_kept() {
 fn an_actor_keeps_its_cooldown_in_a_new_entity() {
     let mut game = Game::offline();
     let (ana, bo) = (game.mage(3.0), game.mage(5.0));
+    game.app.world_mut().entity_mut(ana).insert(ControlledBy(PlayerId(1)));
     game.press(ana, "Zap", bo).unwrap();
     let reborn = game.spawn(game.actor(ana).unwrap());
+    assert_eq!(game.all::<Controlled>(), [reborn]);
 
     assert_eq!((game.actor(ana), game.translation(reborn).x), (None, 3.0));
     game.app.world_mut().despawn(ana);
@@ -158,4 +160,29 @@ fn a_new_session_keeps_the_entities_whose_actors_it_has() {
     game.app.world_mut().remove_resource::<Session>();
     game.frames(1);
     assert_eq!(game.all::<Transform>(), []);
+}
+
+#[test]
+fn an_entity_that_gets_a_second_actor_ends_its_first_unless_that_is_kept() {
+    let mut game = Game::offline();
+    let (ana, bo) = (game.mage(0.0), game.spawn((NewActor(Spawn::new(MAGE)), KeepActor)));
+    let firsts = [ana, bo].map(|entity| game.actor(entity).unwrap().0);
+    for entity in [ana, bo] {
+        game.app.world_mut().entity_mut(entity).insert(NewActor(Spawn::new(MAGE)));
+    }
+    game.frames(2);
+    assert_eq!(firsts.map(|actor| game.session().world().actor(actor).is_ok()), [false, true]);
+    assert!(game.session().actor(ana).is_ok() && game.session().actor(bo).is_ok());
+}
+
+#[test]
+fn a_loaded_world_puts_back_an_actor_that_the_host_moves() {
+    let mut game = Game::offline();
+    let ana = game.spawn(NewActor(Spawn::new(MAGE).at(Point::new(20, 0)).host_moved()));
+    let saved = game.session().world().clone();
+    game.app.world_mut().get_mut::<Transform>(ana).unwrap().translation.x = 4.0;
+    game.frames(1);
+    game.app.insert_resource(Session::offline(saved));
+    game.frames(1);
+    assert_eq!((game.translation(ana).x, game.session().actor(ana).unwrap().position()), (20.0, Point::new(20, 0)));
 }

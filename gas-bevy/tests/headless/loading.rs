@@ -102,6 +102,14 @@ fn a_game_whose_assets_are_missing_says_so_and_starts_when_they_come() {
 }
 
 #[test]
+fn a_file_outside_the_asset_folder_is_refused_with_the_cause() {
+    let mut game = Game::with(GasPlugin::new("../rules.ron"), &[]);
+    game.observe::<LibraryFailed>();
+    game.until(|game| !game.heard::<LibraryFailed>().is_empty());
+    assert!(game.heard::<LibraryFailed>()[0].0.contains("outside the asset folder"));
+}
+
+#[test]
 fn a_game_with_a_menu_starts_no_session() {
     let mut game = Game::with(GasPlugin::new("game").without_session(), &[("game/rules.ron", RULES)]);
     game.until(|game| game.app.world().contains_resource::<LoadedLibrary>());

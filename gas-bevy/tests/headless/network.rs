@@ -8,7 +8,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec2;
 use bevy_transform::components::Transform;
 use gas_bevy::*;
-use gas_core::{Point, Refusal, Spawn, World};
+use gas_core::{AbilityId, Point, Refusal, Spawn, World};
 use gas_net::udp::{ClientSocket, ServerSocket};
 use gas_net::{
     Client, Conditions, Listen, Pacing, Peer, Player, PlayerId, Referee, RefereeEvent, Rejection, Relay, RelayConfig,
@@ -148,14 +148,23 @@ fn a_host_plays_too_and_moves_actors_by_their_transforms() {
     assert_eq!(game.hub.session().stats().unwrap().inputs, 1);
     let (_, seen) = game.mages();
     assert_eq!(game.guest.translation(seen).y, 2.0);
+
+    let bot = game.hub.mage(8.0);
+    game.frames(40);
+    game.hub.observe::<Refused>();
+    (0..2).for_each(|_| _ = game.hub.press(bot, "Zap", own));
+    game.frames(10);
+    assert!(game.hub.session().actor(bot).unwrap().ability(AbilityId::named("Zap")).unwrap().cooling().is_some());
+    assert!(matches!(game.hub.heard::<Refused>(), [refused] if refused.entity == bot));
 }
 
 #[test]
 fn an_edit_on_the_server_reaches_its_client() {
     let mut game = Match::new(|world, socket| Session::referee(server(world), socket), Client::new);
     let (ana, bo) = game.mages();
+    game.guest.observe::<LibraryLoaded>();
     game.hub.save_file("game/rules.ron", &RULES.replace("-25", "-40"));
-    game.until(|game| game.guest.session().library().sources().any(|(_, text)| text.contains("-40")));
+    game.until(|game| !game.guest.heard::<LibraryLoaded>().is_empty());
     game.frames(50);
     game.guest.press(ana, "Zap", bo).unwrap();
     game.frames(30);
@@ -178,4 +187,21 @@ fn a_player_whose_connection_is_replaced_keeps_their_entities_and_hears_when_it_
     game.hub.app.world_mut().remove_resource::<Session>();
     game.frames(30);
     assert_eq!(game.guest.heard::<Disconnected>().len(), 1);
+}
+
+#[test]
+fn a_predicted_summon_whose_id_goes_to_another_does_not_pass_its_entity_on() {
+    let mut game = Match::new(|world, socket| Session::referee(server(world), socket), Client::new);
+    let (ana, bo) = game.mages();
+    game.guest.press(ana, "Summon", Target::NONE).unwrap();
+    game.hub.press(game.on_hub(bo), "Summon", Target::NONE).unwrap();
+    game.frames(2);
+    let predicted = game.guest.all::<Actor>().into_iter().find(|it| ![ana, bo].contains(it)).unwrap();
+    game.frames(25);
+
+    let of_bo = |&it: &Entity| game.guest.session().actor(it).unwrap().owner() == game.guest.actor(bo).map(|it| it.0);
+    let all: Vec<Entity> =
+        game.guest.session().world().actors().flat_map(|it| game.guest.session().entity(it.id())).collect();
+    assert_eq!(all.len(), 4);
+    assert_ne!(all.into_iter().find(of_bo).unwrap(), predicted);
 }

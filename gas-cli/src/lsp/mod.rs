@@ -65,7 +65,8 @@ impl Lsp {
     /// Returns whether the editor asked it to shut down before it left.
     pub fn serve(&self) -> Result<bool, Error> {
         let (connection, threads) = Connection::stdio();
-        let (id, parameters) = connection.initialize_start().map_err(failed)?;
+        let (id, mut parameters) = connection.initialize_start().map_err(failed)?;
+        uri::mend_all(&mut parameters);
         let options = Option::<Options>::deserialize(&parameters["initializationOptions"]);
         let mut complaints =
             Vec::from_iter(options.as_ref().err().map(|why| format!("gas cannot read its options: {why}")));

@@ -100,7 +100,8 @@ impl Server {
         }
     }
 
-    fn request(&mut self, request: Request) {
+    fn request(&mut self, mut request: Request) {
+        uri::mend_all(&mut request.params);
         let id = request.id.clone();
         let answer = if self.is_shut_down {
             Err(Refusal(ErrorCode::InvalidRequest, "the server has been shut down".into()))
@@ -116,7 +117,8 @@ impl Server {
     }
 
     /// One that is malformed is passed over, as there is nobody to tell.
-    fn notification(&mut self, Notification { method, params }: Notification) -> Option<()> {
+    fn notification(&mut self, Notification { method, mut params }: Notification) -> Option<()> {
+        uri::mend_all(&mut params);
         let uri_of = |thing: &Value| thing["uri"].as_str()?.parse().ok();
         let document = &params["textDocument"];
         match &*method {

@@ -4,9 +4,27 @@ use std::path::{Path, PathBuf};
 
 use lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde_json::Value;
 
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+
+/// Editors that write URIs as browsers do leave these as they are, which `Uri` refuses.
+const LEFT_RAW: &AsciiSet = &AsciiSet::EMPTY.add(b'[').add(b']').add(b'^').add(b'|');
+
+/// Escapes what is left raw in each URI of a message.
+pub fn mend_all(parameters: &mut Value) {
+    match parameters {
+        Value::Array(items) => items.iter_mut().for_each(mend_all),
+        Value::Object(fields) => fields.iter_mut().for_each(|(name, value)| match value {
+            Value::String(uri) if name == "uri" || name == "rootUri" => {
+                *uri = utf8_percent_encode(uri, LEFT_RAW).to_string();
+            }
+            _ => mend_all(value),
+        }),
+        _ => {}
+    }
+}
 
 /// `None` for a document that is no file, such as one that has never been saved.
 pub fn to_path(uri: &Uri) -> Option<PathBuf> {

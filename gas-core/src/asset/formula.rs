@@ -52,6 +52,7 @@ fn written_offset(written: &str, at: usize) -> usize {
                 (code.len() + 4, u32::from_str_radix(code, 16).ok().and_then(char::from_u32).map_or(1, char::len_utf8))
             }
             (_, [b'\\', b'x', ..]) => (4, 1),
+            (_, [b'\\', b'\n' | b'\r', ..]) => (rest.len() - rest[1..].trim_ascii_start().len(), 0),
             (_, [b'\\', ..]) => (2, 1),
             _ => rest.chars().next().map_or((0, at), |character| (character.len_utf8(), character.len_utf8())),
         };

@@ -122,7 +122,7 @@ impl<'t> Parser<'t> {
         if depth > limits::FILE_NESTING {
             return Err(failed(ron::Error::ExceededRecursionLimit));
         }
-        let in_word = |character: char| unicode_ident::is_xid_continue(character) || "+-.#".contains(character);
+        let in_word = |character: char| unicode_ident::is_xid_continue(character) || "+-.#=".contains(character);
         let word = &rest[..rest.find(|character| !in_word(character)).unwrap_or(rest.len())];
         let simple = |shape| Ok(Item { span: self.span(word), shape });
         let shape = match word {

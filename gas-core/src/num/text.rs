@@ -109,11 +109,6 @@ impl de::Visitor<'_> for Written {
     }
 
     #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
-    fn visit_f32<E: de::Error>(self, value: f32) -> Result<Num, E> {
-        Num::from_f32(value).map_err(E::custom)
-    }
-
-    #[expect(clippy::disallowed_types, reason = "a conversion for the host")]
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Num, E> {
         Num::from_f64(value).map_err(E::custom)
     }

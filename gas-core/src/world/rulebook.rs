@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
 use super::host::Host;
@@ -83,10 +84,9 @@ impl Library {
     /// If it does not fit `T`. That points into the file.
     pub fn data<T: DeserializeOwned>(&self, id: impl Definition) -> Result<Option<T>, Box<Diagnostic>> {
         let Some(span) = self.0.number(id).and_then(|number| self.0.notes(number)?.data) else { return Ok(None) };
-        let (text, options) = (
-            self.0.written(span),
-            ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME),
-        );
+        let file = ron::Deserializer::from_str(&self.0.files[span.file as usize].text);
+        let enabled = file.map_or(Extensions::empty(), |file| file.extensions()) | Extensions::IMPLICIT_SOME;
+        let (text, options) = (self.0.written(span), ron::Options::default().with_default_extension(enabled));
         options.from_str(text).map(Some).map_err(|error| {
             let line = text.split_inclusive('\n').take(error.span.start.line - 1).map(str::len).sum::<usize>();
             let at = line + text[line..].chars().take(error.span.start.col - 1).map(char::len_utf8).sum::<usize>();

@@ -58,6 +58,8 @@ pub(super) struct Connection {
     /// How many reliable packets have been handed over, and the numbers of those that wait.
     delivered: u64,
     early: BTreeSet<u64>,
+    highest_sequence: u64,
+    has_heard: bool,
 }
 
 fn channels(reliable_bytes: usize) -> Vec<ChannelConfig> {
@@ -90,12 +92,19 @@ impl Connection {
             reads: Bucket::full(now, end.reads_per_second, end.reads_per_second),
             delivered: 0,
             early: BTreeSet::new(),
+            highest_sequence: 0,
+            has_heard: false,
         }
     }
 
     /// Whether the other end has sent nonsense, or either has gone past a limit.
     pub fn is_broken(&self) -> bool {
         self.channels.is_disconnected()
+    }
+
+    /// Whether anything has come from the other end.
+    pub fn has_heard(&self) -> bool {
+        self.has_heard
     }
 
     pub fn advance(&mut self, elapsed: Duration) {
@@ -111,7 +120,17 @@ impl Connection {
         let Some(contents) = sieve::contents(payload) else { return self.channels.disconnect() };
         self.reads.spend(contents.count.max(1));
         self.early.extend(contents.reliable.into_iter().filter(|&number| number >= self.delivered));
-        self.channels.process_packet(payload);
+        self.has_heard = true;
+        match contents.sequence {
+            // On a lossy link a straggler would give renet2 one range more than it can acknowledge, and it would hang up.
+            Some((sequence, place)) if sequence < self.highest_sequence => {
+                self.channels.process_packet(&sieve::renumbered(payload, place, self.highest_sequence));
+            }
+            sequence => {
+                self.highest_sequence = sequence.map_or(self.highest_sequence, |sequence| sequence.0);
+                self.channels.process_packet(payload);
+            }
+        }
         while let Some(packet) = self.channels.receive_message(RELIABLE) {
             self.early.remove(&self.delivered);
             self.delivered += 1;
@@ -211,6 +230,19 @@ mod tests {
             hub.is_broken()
         });
         assert_eq!(last, Some(1025));
+    }
+
+    #[test]
+    fn a_straggler_after_many_losses_is_read_and_breaks_nothing() {
+        let stragglers: [&[u8]; 2] = [&[0, 2, RELIABLE, 0, 1, 0, 1, 42], &[1, UNRELIABLE, 0, 1, 1, 42, 0x41, 2, 0, 0]];
+        for straggler in stragglers {
+            let (mut hub, mut got) = (Connection::new(End::HUB), Vec::new());
+            (1..=63).for_each(|nth| hub.receive(&[5, 0x40, 4 * nth], |_| {}));
+            hub.receive(straggler, |bytes| got.extend_from_slice(bytes));
+            hub.advance(Duration::from_secs(1));
+            assert!(!hub.payloads().is_empty() && !hub.is_broken());
+            assert_eq!(got, [42]);
+        }
     }
 
     #[test]

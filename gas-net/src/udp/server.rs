@@ -150,7 +150,9 @@ impl HubTransport for ServerSocket {
             }
         }
         for (slot, id) in self.netcode.clients_id_with_slots() {
-            for payload in self.connections.get_mut(&PlayerId(id)).map_or(&[][..], Connection::payloads) {
+            // Payloads put off netcode's keep-alives, and a player who lost the first is still waiting for one.
+            let connection = self.connections.get_mut(&PlayerId(id)).filter(|connection| connection.has_heard());
+            for payload in connection.map_or(&[][..], Connection::payloads) {
                 if let Ok((_, to, datagram)) = self.netcode.generate_payload_packet(slot, id, payload) {
                     self.port.send(to, datagram);
                 }

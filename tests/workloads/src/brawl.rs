@@ -10,7 +10,8 @@ use crate::{RATE, drain, scrambled};
 pub struct Brawl {
     world: World,
     ticks: u64,
-    /// Of runs, projectiles and hits.
+    bots: u64,
+    /// Of runs, projectiles and hits, since it was made.
     seen: [u64; 3],
 }
 
@@ -37,9 +38,9 @@ impl Brawl {
             world.spawn(Spawn::new(bots[luck / 2 % bots.len()]).at(at).team(1 + (luck % 2) as i32)).unwrap();
             drain(&mut world);
         }
-        let mut brawl = Self { world, ticks: 60, seen: [0; 3] };
+        let mut brawl = Self { world, ticks: 60, bots: actors as u64, seen: [0; 3] };
         (60..seconds * 60).for_each(|_| brawl.once());
-        brawl
+        Self { seen: [0; 3], ..brawl }
     }
 
     pub fn once(&mut self) {
@@ -61,8 +62,7 @@ impl Brawl {
     }
 
     pub fn check(&self) {
-        let actors = self.world.actors().count() as u64;
-        assert!(self.seen.iter().all(|&seen| seen > actors / 2), "the bots hardly fight: {:?}", self.seen);
+        assert!(self.seen.iter().all(|&seen| seen > self.bots / 4), "the bots hardly fight: {:?}", self.seen);
     }
 }
 

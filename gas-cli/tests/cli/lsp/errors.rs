@@ -85,6 +85,13 @@ fn every_request_is_answered_wherever_a_file_is_cut_off() {
 }
 
 #[test]
+fn a_file_whose_uri_has_bare_brackets_is_served() {
+    let mut editor = Editor::new(empty());
+    editor.write("a[1].ron", r#"(functions: {"f": (value: "Nix")})"#);
+    assert!(editor.errors()[0].starts_with("a[1].ron:1 Nix: "));
+}
+
+#[test]
 fn places_are_right_after_wide_characters_a_mark_and_windows_line_ends() {
     let folder = empty();
     folder.write(

@@ -54,7 +54,7 @@ impl Writer {
 }
 
 fn read<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    postcard::from_bytes(bytes).ok()
+    postcard::take_from_bytes(bytes).ok().and_then(|(value, rest)| rest.is_empty().then_some(value))
 }
 
 fn name_at<I: Numbered>(lib: &Definitions, place: u64) -> Option<Name> {
