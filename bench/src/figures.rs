@@ -7,6 +7,8 @@ use crate::timing::{Side, Times, Work, in_turns, nanos};
 
 const TURNS: usize = 31;
 const PLAIN: &str = "plain arrays";
+/// A yardstick too: it goes round the peer, whose manual has every effect added by its command.
+const BARE_ENTITIES: &str = "entities spawned by hand";
 /// The opening volley is over by then.
 pub const BRAWL_AGE: u64 = 30;
 
@@ -47,10 +49,14 @@ fn side(name: &'static str, laps: u32, work: impl Work + 'static) -> Side {
     Side { name, laps, work: Box::new(work) }
 }
 
-/// The sides are ours, plain arrays, and then the peers.
+/// The first side is ours. The fastest of the peers gives the figure.
 fn race(mut sides: Vec<Side>, units_in_a_lap: usize) -> Measured {
     let times = in_turns(&mut sides, TURNS, units_in_a_lap);
-    let peer = times[2..].iter().map(|side| side.1.median()).min_by(f64::total_cmp);
+    let peer = times[1..]
+        .iter()
+        .filter(|side| ![PLAIN, BARE_ENTITIES].contains(&side.0))
+        .map(|side| side.1.median())
+        .min_by(f64::total_cmp);
     Measured { figure: peer.map(|peer| peer / times[0].1.median()), times }
 }
 
@@ -69,9 +75,9 @@ fn buff() -> Measured {
         side("gas", 5, Buff::default()),
         side(PLAIN, 5, plain::Buff::default()),
         #[cfg(feature = "peers")]
-        side("bevy_alchemy, by command", 5, crate::peers::alchemy::Buff::new(false)),
+        side("bevy_alchemy", 5, crate::peers::alchemy::Buff::new(false)),
         #[cfg(feature = "peers")]
-        side("bevy_alchemy, spawned", 5, crate::peers::alchemy::Buff::new(true)),
+        side(BARE_ENTITIES, 5, crate::peers::alchemy::Buff::new(true)),
     ];
     race(sides, ACTORS)
 }

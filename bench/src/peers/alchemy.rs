@@ -35,7 +35,7 @@ pub struct Buff {
     app: App,
     spawned: Vec<Entity>,
     order: Vec<Entity>,
-    /// An effect that neither merges nor replaces another can skip the command, and is then its own handle.
+    /// Whether it skips the command, which looks for an effect to merge with, and spawns the components itself.
     is_spawned: bool,
 }
 

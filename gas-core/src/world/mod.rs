@@ -136,8 +136,9 @@ impl Sim<'_> {
     /// The event is made in its place, and vetted there, since copying one costs as much as making it.
     #[inline(always)]
     fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
-        // The placeholder holds nothing to drop.
-        std::mem::forget(std::mem::replace(self.add_event(actor, cause), kind));
+        // What might need dropping is made on the stack and copied, which stalls. The placeholder holds nothing.
+        let (kind, place) = (std::mem::ManuallyDrop::new(kind), self.add_event(actor, cause));
+        std::mem::forget(std::mem::replace(place, std::mem::ManuallyDrop::into_inner(kind)));
         let w = &*self.w;
         if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() > w.limits.undrained_events as usize {
             self.vet_newest_event(actor, cause);

@@ -103,9 +103,28 @@ impl ServerSocket {
         self.connections.values_mut().for_each(|connection| connection.advance(elapsed));
     }
 
+    fn flush(&mut self, hub: &mut dyn Hub, leaving: Option<PlayerId>) {
+        while let Some((player, packet)) = hub.poll_packet() {
+            if let Some(connection) = self.connections.get_mut(&player) {
+                connection.queue(packet);
+            }
+        }
+        for (slot, id) in self.netcode.clients_id_with_slots() {
+            // Payloads put off netcode's keep-alives, and a player who lost the first is still waiting for one.
+            let connection =
+                self.connections.get_mut(&PlayerId(id)).filter(|it| it.has_heard() || leaving == Some(PlayerId(id)));
+            for payload in connection.map_or(&[][..], Connection::payloads) {
+                if let Ok((_, to, datagram)) = self.netcode.generate_payload_packet(slot, id, payload) {
+                    self.port.send(to, datagram);
+                }
+            }
+            follow(self.netcode.generate_client_ping(slot, id), &self.port, &mut self.connections, hub);
+        }
+    }
+
     /// Ends a player's connection. The hub's last packets, such as its reason, are sent first, but only once.
     pub fn disconnect(&mut self, player: PlayerId, hub: &mut dyn Hub) {
-        self.send(hub);
+        self.flush(hub, Some(player));
         follow(self.netcode.disconnect(player.0), &self.port, &mut self.connections, hub);
     }
 }
@@ -144,21 +163,7 @@ impl HubTransport for ServerSocket {
     }
 
     fn send(&mut self, hub: &mut dyn Hub) {
-        while let Some((player, packet)) = hub.poll_packet() {
-            if let Some(connection) = self.connections.get_mut(&player) {
-                connection.queue(packet);
-            }
-        }
-        for (slot, id) in self.netcode.clients_id_with_slots() {
-            // Payloads put off netcode's keep-alives, and a player who lost the first is still waiting for one.
-            let connection = self.connections.get_mut(&PlayerId(id)).filter(|connection| connection.has_heard());
-            for payload in connection.map_or(&[][..], Connection::payloads) {
-                if let Ok((_, to, datagram)) = self.netcode.generate_payload_packet(slot, id, payload) {
-                    self.port.send(to, datagram);
-                }
-            }
-            follow(self.netcode.generate_client_ping(slot, id), &self.port, &mut self.connections, hub);
-        }
+        self.flush(hub, None);
     }
 }
 

@@ -22,6 +22,7 @@ impl Actor {
     fn as_departed(&self, now: Num) -> Self {
         let (position, leaves_at) = (self.position_at(now), self.clock(now));
         let mut ghost = Self { presence: Presence::Gone, position, more: None, ..self.clone() };
+        (ghost.motion, ghost.has_queued_press) = (None, false);
         (ghost.more_mut().known, ghost.more_mut().leaves_at) = (self.more().known.clone(), leaves_at);
         ghost
     }
