@@ -14,6 +14,7 @@ const GAME: &str = r#"(
             "Health": (kind: Pool, base: 1000, min: 0), "Count": (), "Luck": (),
         }),
         "Few": (attributes: {"Armor": (base: 1), "Guard": (derive: "base(Armor) + Armor")}),
+        "Calm": (attributes: {"Grit": (base: 7), "Poise": (derive: "3 + Grit"), "Nerve": (derive: "0.5 * Poise", min: 6)}),
     },
     effects: {
         "Add": (? tags: ["Buff"], duration: Timed(2), modifiers: [(attribute: "Power", value: 5)]),
@@ -21,6 +22,7 @@ const GAME: &str = r#"(
         "Huge": (? duration: Timed(1), modifiers: [(attribute: "Armor", op: Multiply, value: 3000000)]),
         "Rival": (? duration: Infinite, modifiers: [(attribute: "Armor", value: 3, strongest_of: "r")]),
         "Haste": (? duration: Timed(3), modifiers: [(attribute: "Speed", value: 1)]),
+        "Steady": (? duration: Timed(0.3), modifiers: [(attribute: "Grit", op: DivideAdditive, value: 0.3)]),
         "Empty": (? duration: Timed(1)),
         "Hit": (? modifiers: [(attribute: "Health", value: -7)]),
         "Live": (duration: Timed(2), modifiers: [(attribute: "Power", value: "Luck + stacks(Empty)")]),
@@ -30,9 +32,9 @@ const GAME: &str = r#"(
         ]),
         "Ward": (duration: Timed(1), immunity: ["Buff"]),
     },
-    archetypes: {"Whole": (attribute_sets: ["Stats", "Few"], effects: ["Add"]), "Part": (attribute_sets: ["Few"])},
+    archetypes: {"Whole": (attribute_sets: ["Stats", "Few"], effects: ["Add"]), "Part": (attribute_sets: ["Few", "Calm"])},
 )"#;
-const EFFECTS: [&str; 10] = ["Add", "Both", "Huge", "Rival", "Haste", "Empty", "Hit", "Live", "Ears", "Ward"];
+const EFFECTS: [&str; 11] = ["Steady", "Add", "Both", "Huge", "Rival", "Haste", "Empty", "Hit", "Live", "Ears", "Ward"];
 
 fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
     let library = gas_tests::library(&GAME.replace('?', field));
@@ -61,7 +63,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_plain_buff_or_hit_causes_what_any_effect_would(moves in prop::collection::vec((0..6_u8, 0..3_usize, 0..10_usize, 0..3_u32), 0..200)) {
+    fn a_plain_buff_or_hit_causes_what_any_effect_would(moves in prop::collection::vec((0..6_u8, 0..3_usize, 0..EFFECTS.len(), 0..3_u32), 0..200)) {
         prop_assert_eq!(events("", &moves), events("apply_if: true,", &moves));
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{AttributeKind, Definitions, Duration, EffectDef, Interests, Settled, SignalKind, Topic, When};
-use crate::formula::Formula;
-use crate::id::AttributeIx;
+use crate::formula::{Binary, Context, Formula, Node};
+use crate::id::{AttributeIx, NodeIx};
 use crate::num::Num;
 
 /// The stats that one such effect may move.
@@ -30,9 +30,38 @@ pub(crate) struct BareStep {
     /// Its place among the stats.
     pub nth: usize,
     /// What gives its base first, if that is due.
-    pub derive: Option<Formula>,
+    pub derive: Option<Derivation>,
     /// Whether its current value is due.
     pub finishes: bool,
+    pub is_held: bool,
+    pub is_bounded: bool,
+}
+
+/// Most derived stats are another one, scaled or offset. That much is read out of the formula at load.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Derivation {
+    Scaled(AttributeIx, Num),
+    Offset(AttributeIx, Num),
+    Other(NodeIx),
+}
+
+impl Derivation {
+    fn of(lib: &Definitions, formula: Formula) -> Self {
+        let Node::Binary(operator, a, b) = lib.nodes[formula.root] else { return Self::Other(formula.root) };
+        match (operator, lib.nodes[a], lib.nodes[b]) {
+            (Binary::Multiply | Binary::Add, Node::Attribute(of, stat), Node::Constant(by))
+            | (Binary::Multiply | Binary::Add, Node::Constant(by), Node::Attribute(of, stat))
+                if matches!(lib.nodes[of], Node::Context(Context::This)) =>
+            {
+                if operator == Binary::Add {
+                    Self::Offset(stat, by.number())
+                } else {
+                    Self::Scaled(stat, by.number())
+                }
+            }
+            _ => Self::Other(formula.root),
+        }
+    }
 }
 
 impl Bare {
@@ -72,8 +101,10 @@ impl Bare {
             match steps.last_mut() {
                 Some(last) if last.stat == stat => last.finishes = finishes,
                 _ => {
-                    let derive = lib.attributes[stat].derive.filter(|_| !finishes);
-                    steps.push(BareStep { stat, nth: stats.binary_search(&stat).ok()?, derive, finishes });
+                    let (definition, nth) = (&lib.attributes[stat], stats.binary_search(&stat).ok()?);
+                    let derive = definition.derive.filter(|_| !finishes).map(|it| Derivation::of(lib, it));
+                    let (is_held, is_bounded) = (definition.held, definition.min.or(definition.max).is_some());
+                    steps.push(BareStep { stat, nth, derive, finishes, is_held, is_bounded });
                 }
             }
         }

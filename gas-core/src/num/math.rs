@@ -68,7 +68,7 @@ impl Math {
         a.0.checked_sub(b.0).map_or_else(|| self.saturate(a.0 < 0), Num)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn mul(&mut self, a: Num, b: Num) -> Num {
         let half = if (a.0 < 0) == (b.0 < 0) { SCALE / 2 } else { -SCALE / 2 };
         match a.0.checked_mul(b.0).and_then(|product| product.checked_add(half)) {

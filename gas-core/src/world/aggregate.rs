@@ -45,7 +45,7 @@ fn multiplied(math: &mut Math, op: Op, value: Num, stacks: Num) -> Num {
 }
 
 /// `base` changed by one modifier alone.
-#[inline]
+#[inline(always)]
 pub(crate) fn modified(math: &mut Math, base: Num, op: Op, value: Num) -> Num {
     match op {
         Op::Add | Op::AddFinal => math.add(base, value),

@@ -139,6 +139,33 @@ impl Sim<'_> {
         // What might need dropping is made on the stack and copied, which stalls. The placeholder holds nothing.
         let (kind, place) = (std::mem::ManuallyDrop::new(kind), self.add_event(actor, cause));
         std::mem::forget(std::mem::replace(place, std::mem::ManuallyDrop::into_inner(kind)));
+        self.vet_event(actor, cause);
+    }
+
+    /// As [`Self::emit`], with no call, for the few events that are most of a world's.
+    #[inline(always)]
+    fn emit_in_place(
+        &mut self,
+        actor: ActorIx,
+        cause: Origin,
+        heading: (ActorId, Cause),
+        kind: impl Fn() -> EventKind,
+    ) {
+        let time = self.w.time;
+        self.w.events.extend((0..1).map(|_| Event { time, actor: heading.0, cause: heading.1, kind: kind() }));
+        self.vet_event(actor, cause);
+    }
+
+    /// An event's actor and cause, as a host knows them.
+    #[inline(always)]
+    fn heading_of(&self, actor: ActorIx, cause: Origin) -> (ActorId, Cause) {
+        let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
+        (if actor == cause.source.birth { cause.source } else { self.w.id(actor) }, cause)
+    }
+
+    /// Traces the newest event, or drops it if it is not wanted.
+    #[inline(always)]
+    fn vet_event(&mut self, actor: ActorIx, cause: Origin) {
         let w = &*self.w;
         if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() > w.limits.undrained_events as usize {
             self.vet_newest_event(actor, cause);
@@ -147,8 +174,7 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
-        let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
-        let actor = if actor == cause.source.birth { cause.source } else { self.w.id(actor) };
+        let (actor, cause) = self.heading_of(actor, cause);
         let (time, events) = (self.w.time, &mut self.w.events);
         let place = events.len();
         // `push` would make it on the stack, and copy it.
@@ -301,7 +327,9 @@ impl World {
     /// What [`Command::Apply`] does, without building one. Not generic, so that it is compiled once.
     fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
         self.note(|| Command::Apply { source, effect: effect.clone(), on });
-        self.sim().command(|sim| sim.obey_apply(source, effect, on, Origin::default()))
+        // Copying the whole result would wait for its first byte to reach the cache.
+        self.sim().command(|sim| sim.obey_apply(source, effect, on, Origin::default()))?;
+        Ok(())
     }
 
     /// Removes each instance of an effect.
@@ -310,7 +338,8 @@ impl World {
     /// If there is no such actor.
     pub fn remove(&mut self, on: ActorId, effect: EffectId) -> Result<(), Refusal> {
         self.note(|| Command::Remove { on, effect });
-        self.sim().command(|sim| sim.obey_remove(on, effect, Origin::default()))
+        self.sim().command(|sim| sim.obey_remove(on, effect, Origin::default()))?;
+        Ok(())
     }
 
     /// Takes the events since the last drain, in order.

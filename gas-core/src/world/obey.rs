@@ -192,7 +192,7 @@ impl Sim<'_> {
         self.spawn(&Birth { owner, team: spawn.team, attributes: &attributes, host_moved: spawn.host_moved, ..plain })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn obey_remove(&mut self, on: ActorId, effect: EffectId, behind: Origin) -> Result<(), Refusal> {
         let (effect, on) = (self.lib.known(effect)?, self.w.present(on)?);
         if self.w.actors[on].sight.is_proxy() {

@@ -113,7 +113,7 @@ impl Wheel {
         self.earliest
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, timer: Timer, chain: Option<u32>) {
         self.earliest = self.earliest.min(timer.time);
         self.len += 1;
@@ -179,7 +179,7 @@ impl Wheel {
         self.cursor = self.cursor.max(grain(now));
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, timer: Timer) {
         let grain = grain(timer.time);
         let level = ((grain ^ self.cursor).ilog2() / SLOT_BITS) as usize;

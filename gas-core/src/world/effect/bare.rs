@@ -2,13 +2,13 @@
 
 use super::apply::Applied;
 use super::{Application, Heading, Instance, time_left};
-use crate::formula::{Binary, Context, Node, Scalar};
+use crate::formula::{Binary, Context, Formula, Node, Scalar};
 use crate::id::{ActorIx, AttributeIx, EffectIx, NodeIx};
-use crate::library::{BARE_REACH, Bare, BareStep, Definitions, Interests, SignalKind, Topic, When};
+use crate::library::{BARE_REACH, Bare, BareStep, Definitions, Derivation, Interests, SignalKind, Topic, When};
 use crate::num::{Math, Num};
 use crate::world::Sim;
 use crate::world::actor::{Actor, Presence};
-use crate::world::aggregate::Aggregate;
+use crate::world::aggregate::{Aggregate, modified};
 use crate::world::event::{EventKind, Via};
 use crate::world::frame::Blame;
 use crate::world::origin::Origin;
@@ -36,11 +36,8 @@ impl Sim<'_> {
         holder.put_on(self.lib, Instance { serial, input, duration, expires, active: true, shown: Some(true), ..new });
         self.w.scratch.coverage.note_effect(effect);
         let outer = self.w.trace.at;
-        self.emit(
-            target,
-            by,
-            EventKind::EffectAdded { effect: self.lib.id(effect), stacks, duration: time_left(expires, now) },
-        );
+        let (id, heading, duration) = (self.lib.id(effect), self.heading_of(target, by), time_left(expires, now));
+        self.emit_in_place(target, by, heading, || EventKind::EffectAdded { effect: id, stacks, duration });
         self.arm(expires, Phase::Expiry, target, serial);
         self.w.trace.begin(Thread::Serial(target, serial));
         self.settle_bare(target, effect, bare, cause);
@@ -55,7 +52,8 @@ impl Sim<'_> {
         let (effect, cause) = (holder.effects[index].effect, holder.effects[index].cause(Via::Ending));
         holder.drop_effect(self.lib, index);
         let outer = self.w.trace.at;
-        self.emit(actor, by, EventKind::EffectRemoved { effect: self.lib.id(effect), expired });
+        let (id, heading) = (self.lib.id(effect), self.heading_of(actor, by));
+        self.emit_in_place(actor, by, heading, || EventKind::EffectRemoved { effect: id, expired });
         self.settle_bare(actor, effect, bare, cause);
         self.signal_effect(actor, SignalKind::EffectRemoved, cause, &self.lib.effects[effect].tags);
         self.w.trace.at = outer;
@@ -64,9 +62,15 @@ impl Sim<'_> {
     fn settle_bare(&mut self, actor: ActorIx, effect: EffectIx, bare: &Bare, cause: Origin) {
         self.touch(actor, Topic::EFFECTS);
         if !self.settle_unnoticed(actor, bare, cause) {
-            self.mark_held(actor, effect);
-            self.settle(Blame { cause, tags: &self.lib.effects[effect].tags });
+            self.settle_in_full(actor, effect, cause);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn settle_in_full(&mut self, actor: ActorIx, effect: EffectIx, cause: Origin) {
+        self.mark_held(actor, effect);
+        self.settle(Blame { cause, tags: &self.lib.effects[effect].tags });
     }
 
     /// Returns whether it could. If not, nothing has changed.
@@ -92,9 +96,11 @@ impl Sim<'_> {
             };
             (holder.values[change.slot], change.new) = (new, new.current);
         }
+        let heading = self.heading_of(actor, cause);
         for (&stat, &Change { old: Slot { current: old, .. }, new, .. }) in bare.stats.iter().zip(&changes) {
             if new != old {
-                self.emit(actor, cause, EventKind::AttributeChanged { attribute: lib.id(stat), old, new });
+                let attribute = lib.id(stat);
+                self.emit_in_place(actor, cause, heading, || EventKind::AttributeChanged { attribute, old, new });
                 self.w.scratch.unsettled.overtake(SignalKind::Changed, actor, stat);
             }
         }
@@ -113,23 +119,49 @@ struct Change {
 #[inline(always)]
 fn worked_out(lib: &Definitions, holder: &Actor, step: &BareStep, mut value: Slot) -> Option<Slot> {
     let mut math = Math::default();
-    if let Some(derive) = step.derive {
-        value.base = arithmetic(lib, holder, &mut math, derive.root)?.number();
-    }
+    value.base = match step.derive {
+        None => value.base,
+        Some(Derivation::Scaled(stat, by)) => math.mul(holder.slot(lib, stat).current, by),
+        Some(Derivation::Offset(stat, by)) => math.add(holder.slot(lib, stat).current, by),
+        Some(Derivation::Other(root)) => arithmetic(lib, holder, &mut math, root)?.number(),
+    };
     if step.finishes {
-        let definition = &lib.attributes[step.stat];
         value.current = value.base;
-        if definition.held {
-            value.current = with_held_constants(lib, holder, &mut math, step.stat, value.base)?;
+        if step.is_held {
+            value.current = with_held(lib, holder, &mut math, step.stat, value.base)?;
         }
-        if let Some(max) = definition.max {
-            value.current = value.current.min(arithmetic(lib, holder, &mut math, max.root)?.number());
-        }
-        if let Some(min) = definition.min {
-            value.current = value.current.max(arithmetic(lib, holder, &mut math, min.root)?.number());
+        if step.is_bounded {
+            value.current = within_bounds(lib, holder, &mut math, step.stat, value.current)?;
         }
     }
     math.fault.is_none().then_some(value)
+}
+
+#[inline(never)]
+fn within_bounds(lib: &Definitions, holder: &Actor, math: &mut Math, stat: AttributeIx, value: Num) -> Option<Num> {
+    let mut bound = |formula: Option<Formula>, otherwise| match formula {
+        Some(formula) => arithmetic(lib, holder, math, formula.root).map(Scalar::number),
+        None => Some(otherwise),
+    };
+    Some(value.min(bound(lib.attributes[stat].max, Num::MAX)?).max(bound(lib.attributes[stat].min, Num::MIN)?))
+}
+
+/// A lone modifier needs no aggregate.
+#[inline(always)]
+fn with_held(lib: &Definitions, holder: &Actor, math: &mut Math, stat: AttributeIx, base: Num) -> Option<Num> {
+    match &holder.effects[..] {
+        [] => return Some(base),
+        [Instance { effect, active: true, stacks: 1, .. }] => {
+            if let [held] = &lib.effects[*effect].modifiers[..]
+                && held.attribute == stat
+                && held.adjustment.condition.is_none()
+            {
+                return Some(modified(math, base, held.adjustment.op, lib.constant(held.adjustment.value)?.number()));
+            }
+        }
+        _ => {}
+    }
+    with_held_constants(lib, holder, math, stat, base)
 }
 
 /// `None` unless it is made of operators, constants and the holder's own attributes.
@@ -152,7 +184,7 @@ fn operation(lib: &Definitions, holder: &Actor, math: &mut Math, operator: Binar
 }
 
 /// `None` if a modifier is no constant.
-#[inline(always)]
+#[inline(never)]
 fn with_held_constants(
     lib: &Definitions,
     holder: &Actor,

@@ -35,7 +35,7 @@ impl Sim<'_> {
     }
 
     /// Ends each instance of an effect early, newest first.
-    #[inline]
+    #[inline(always)]
     pub fn remove_instances(&mut self, actor: ActorIx, effect: EffectIx, by: Origin) {
         let mut found = self.w.actors[actor].instances(effect, None).map(|instance| instance.serial);
         let first_two = [found.next(), found.next()];
@@ -77,7 +77,7 @@ impl Sim<'_> {
         self.ending(Postponed::Effect(actor, serial, by), |sim| sim.end_effect(actor, serial, false, by));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_effect(&mut self, actor: ActorIx, serial: Serial, expired: bool, by: Origin) {
         let holder = &self.w.actors[actor];
         let Some(index) = holder.effect_index(serial).filter(|_| holder.exists()) else { return };
