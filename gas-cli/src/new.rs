@@ -7,9 +7,9 @@ use std::path::Path;
 use crate::Error;
 
 const STARTER: [(&str, &str); 3] = [
-    ("rules.ron", include_str!("../../assets/starter/rules.ron")),
-    ("abilities.ron", include_str!("../../assets/starter/abilities.ron")),
-    ("scenarios.ron", include_str!("../../assets/starter/scenarios.ron")),
+    ("rules.ron", include_str!(concat!(env!("GAS_STARTER"), "/rules.ron"))),
+    ("abilities.ron", include_str!(concat!(env!("GAS_STARTER"), "/abilities.ron"))),
+    ("scenarios.ron", include_str!(concat!(env!("GAS_STARTER"), "/scenarios.ron"))),
 ];
 
 pub fn new(folder: &Path, out: &mut impl Write) -> Result<(), Error> {

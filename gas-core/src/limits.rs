@@ -28,8 +28,8 @@ pub(crate) const STATE_BYTES: usize = 1 << 20;
 pub(crate) const STATES_PER_ACTOR: usize = 256;
 /// A save before it is deflated, and the file of a save or a replay.
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
-/// Script steps and due items in one scenario.
-pub(crate) const SCENARIO_WORK: u64 = 10_000_000;
+/// Script steps and due items in one scenario. A fuzzer would spend all its time on those that reach it.
+pub(crate) const SCENARIO_WORK: u64 = if cfg!(fuzzing) { 10_000 } else { 10_000_000 };
 pub(crate) const TIMELINE_EVENTS: usize = 2_000_000;
 pub(crate) const SCENARIO_FAILURES: usize = 20;
 

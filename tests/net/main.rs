@@ -7,4 +7,5 @@ mod damage;
 mod inputs_only;
 mod processes;
 mod scenarios;
+mod soak;
 mod udp;

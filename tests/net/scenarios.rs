@@ -99,6 +99,14 @@ fn rules_converge_with_inputs_only() {
     assert_converge(&cases("tests/rules"), &PRESETS);
 }
 
+#[test]
+fn generated_games_converge_in_every_mode() {
+    gas_tests::games::for_each(8, |library, seed| {
+        let mode = if seed % 2 == 0 { Mode::Server } else { PRESETS[seed as usize % 3] };
+        assert_converge(std::slice::from_ref(library), &[mode]);
+    });
+}
+
 fn net_case(name: &str, conditions: Conditions) -> Report {
     let library = Library::load_all(["base", "net"].map(|it| in_repository(&format!("tests/cases/{it}.ron")))).unwrap();
     let report = Rehearsal::new(Mode::Server, conditions).play(library.scenario(name).unwrap()).unwrap();

@@ -12,7 +12,7 @@ use gas_net::{
     Client, Conditions, Direction, Hub, Network, Pacing, Peer, Player, PlayerId, Referee, Relay, RelayConfig, Rig,
     Server, ServerConfig,
 };
-use hands::Hands;
+pub use {game::spawn_hero, hands::Hands};
 
 pub fn arena() -> World {
     World::new(&game::library().unwrap(), 7).unwrap()

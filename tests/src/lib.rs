@@ -1,6 +1,7 @@
 //! What the tests and the benchmarks share.
 
 pub mod fight;
+pub mod games;
 pub mod generated;
 
 use std::num::NonZeroU32;

@@ -14,6 +14,7 @@ mod errors;
 mod explanations;
 mod extensions;
 mod fixtures;
+mod games;
 mod handles;
 mod history;
 mod limits;

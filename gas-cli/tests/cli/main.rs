@@ -4,6 +4,7 @@ mod command;
 mod coverage;
 mod explain;
 mod folder;
+mod help;
 mod lsp;
 mod net;
 mod report;
