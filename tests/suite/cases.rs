@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gas_core::{Library, LoadError};
+use gas_core::{Library, LoadError, PlayOptions};
 use gas_tests::{assert_passes_at_every_rate, files_in, in_repository};
 
 fn with_base(file: &Path) -> Result<Library, LoadError> {
@@ -28,6 +28,13 @@ fn mechanics_of_shipped_games_pass() {
 #[test]
 fn every_rule_of_the_language_holds() {
     assert_folder_passes("tests/rules");
+}
+
+#[test]
+fn an_actor_holds_as_much_as_the_limits_say() {
+    let library = with_base(&in_repository("tests/rules/large/limits.ron")).unwrap();
+    let passed = library.scenarios().filter(|scenario| scenario.play(PlayOptions::default()).passed());
+    assert_eq!(passed.count(), 2);
 }
 
 #[test]
