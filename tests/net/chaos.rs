@@ -382,7 +382,7 @@ impl<H: Host> Chaos<'_, H> {
 }
 
 fn play_seeds<H: Host>(most_players: u64, host: impl Fn(u64, Counting, Lobby) -> H) {
-    let seeds = std::env::var("GAS_SEEDS").unwrap_or("0..60".into());
+    let seeds = std::env::var("GAS_SEEDS").unwrap_or("0..120".into());
     let (first, end) = seeds.split_once("..").expect("GAS_SEEDS is a range, such as 7..8");
     let (settings, mut totals, mut failed) = (settings(), [0; 3], Vec::new());
     for seed in first.parse().unwrap()..end.parse().unwrap() {

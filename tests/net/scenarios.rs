@@ -34,14 +34,10 @@ fn is_as_offline(report: &Report) -> bool {
 /// Each scenario is played at each round trip, and the modes and other conditions take turns. With `GAS_ROUNDS=9`
 /// each meets every one of those.
 fn assert_converge(libraries: &[Library], modes: &[Mode]) {
-    assert_converge_at(&[0, 50, 200, 500], libraries, modes);
-}
-
-fn assert_converge_at(round_trips: &[u64], libraries: &[Library], modes: &[Mode]) {
     let rounds = std::env::var("GAS_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
     let (mut failures, mut seed) = (Vec::new(), 0);
     for scenario in libraries.iter().flat_map(Library::scenarios) {
-        for round_trip in round_trips.repeat(rounds) {
+        for round_trip in [0, 50, 200, 500].repeat(rounds) {
             seed += 1;
             let mode = modes[(seed / 3) as usize % modes.len()];
             let (jitter, loss) = [(0, 0), (20, 10), (100, 30)][seed as usize % 3];
@@ -82,7 +78,7 @@ fn cases_converge_under_a_server() {
 
 #[test]
 fn rules_converge_under_a_server() {
-    assert_converge_at(&[200], &cases("tests/rules"), &[Mode::Server]);
+    assert_converge(&cases("tests/rules"), &[Mode::Server]);
 }
 
 const PRESETS: [Mode; 3] =
@@ -100,7 +96,7 @@ fn cases_converge_with_inputs_only() {
 
 #[test]
 fn rules_converge_with_inputs_only() {
-    assert_converge_at(&[200], &cases("tests/rules"), &PRESETS);
+    assert_converge(&cases("tests/rules"), &PRESETS);
 }
 
 #[test]

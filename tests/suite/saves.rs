@@ -168,7 +168,7 @@ const ODD_WORDS: [&str; 14] = [
 ];
 
 proptest! {
-    #![proptest_config(crate::seeded_cases(1000))]
+    #![proptest_config(crate::seeded_cases(3000))]
 
     /// Whatever is not refused must play on, and be fit to save again.
     #[test]
