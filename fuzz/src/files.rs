@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::sync::LazyLock;
 
-use gas_core::{AbilityId, ActorId, Command, Extensions, Library, Num, Point, Replay, Save, World};
-use gas_tests::in_repository;
+use gas_core::{AbilityId, Command, Library, Num, Point, Replay, Save, World};
+use gas_tests::fixtures;
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -14,13 +14,10 @@ use crate::{SEPARATOR, pieces, read};
 const SAVE: &[u8] = b"gas-save\x01\0";
 const REPLAY: &[u8] = b"gas-play\x01\0";
 
-static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let extensions = Extensions::new().task_returning::<(Option<ActorId>,), Num>("pick");
-    Library::load(in_repository("tests/fixtures/v1/game.ron")).expect("it loads").with_extensions(extensions)
-});
+static LIBRARY: LazyLock<Library> = LazyLock::new(|| fixtures::library("v1"));
 
 fn fixture(name: &str) -> Vec<u8> {
-    read(in_repository("tests/fixtures/v1").join(name))
+    read(fixtures::fixture("v1", name))
 }
 
 /// As `docs/saves.md` gives the format.
@@ -73,7 +70,7 @@ fn live_in(mut world: World) {
     world.advance(Num::from(8));
     actors.first().map(|&actor| world.execute(&Command::Despawn { actor }));
     let again = World::load(&LIBRARY, &world.save()).expect("a world's own save loads");
-    black_box(again.0.diff(&world));
+    assert_eq!(again.0.diff(&world), None);
 }
 
 pub fn check_save(image: &[u8]) -> bool {

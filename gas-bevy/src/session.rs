@@ -169,8 +169,8 @@ impl Session {
             Command::Release { by, .. } | Command::Aim { by, .. } => (Some(by), None),
             _ => (None, None),
         };
-        let is_hosts = |player: &[ActorId]| self.authority().is_some() && by.is_none_or(|by| !player.contains(&by));
-        if self.machine.player().is_some_and(|player| !is_hosts(player.controlled())) {
+        let is_hosts = self.authority().is_some() && by.is_none_or(|by| !self.is_played_here(by));
+        if self.machine.player().is_some() && !is_hosts {
             let made = self.machine.player_mut().and_then(|player| player.input(command));
             let predicted = made.ok_or(CommandError::NoAuthority)??;
             self.asked.extend(by.zip(ability).map(|asked| (predicted.key, asked)));

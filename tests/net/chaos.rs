@@ -382,10 +382,8 @@ impl<H: Host> Chaos<'_, H> {
 }
 
 fn play_seeds<H: Host>(most_players: u64, host: impl Fn(u64, Counting, Lobby) -> H) {
-    let seeds = std::env::var("GAS_SEEDS").unwrap_or("0..120".into());
-    let (first, end) = seeds.split_once("..").expect("GAS_SEEDS is a range, such as 7..8");
     let (settings, mut totals, mut failed) = (settings(), [0; 3], Vec::new());
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in gas_tests::seeds("GAS_SEEDS", 120) {
         let play = || {
             let mut luck = Luck(SeedableRng::seed_from_u64(seed));
             let (setting, mut lobby) = (&settings[usize::from(luck.below(3) == 0)], Lobby::default());

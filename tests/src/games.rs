@@ -289,10 +289,8 @@ At(14), Expect("faults() >= 0"),
 
 /// Checks the games that `GAS_GAMES` names, as in `0..5000`, or else the first `usually`. A failure prints its game.
 pub fn for_each(usually: u64, mut check: impl FnMut(&gas_core::Library, u64)) {
-    let seeds = std::env::var("GAS_GAMES").unwrap_or(format!("0..{usually}"));
-    let (first, end) = seeds.split_once("..").expect("GAS_GAMES is a range, such as 7..8");
     let mut failed = Vec::new();
-    for seed in first.parse().expect("a seed")..end.parse().expect("a seed") {
+    for seed in crate::seeds("GAS_GAMES", usually) {
         let attempt = std::panic::AssertUnwindSafe(|| check(&crate::library(&game(seed)), seed));
         failed.extend(std::panic::catch_unwind(attempt).is_err().then_some(seed));
     }

@@ -1,10 +1,12 @@
 //! What the tests and the benchmarks share.
 
 pub mod fight;
+pub mod fixtures;
 pub mod games;
 pub mod generated;
 
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use gas_core::{Library, PlayOptions, Replay};
@@ -22,6 +24,13 @@ pub fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
     files.sort();
     assert!(!files.is_empty(), "{folder} has no .{extension} files");
     files
+}
+
+/// The seeds that a variable names, as in `7..8`, or else the first `usually`.
+pub fn seeds(variable: &str, usually: u64) -> Range<u64> {
+    let Ok(text) = std::env::var(variable) else { return 0..usually };
+    let range = text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    range.unwrap_or_else(|| panic!("{variable} is a range, such as 7..8"))
 }
 
 /// `text` as a library's one file.

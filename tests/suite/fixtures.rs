@@ -1,27 +1,11 @@
 //! Files of each format version still open, whole. Those of a released version are never written again.
 
-use std::path::PathBuf;
-
-use gas_core::{
-    ActorId, Aim, Apply, Command, Extensions, Library, Num, Op, PlayOptions, Point, Recorder, Replay, Save, Spawn,
-    World,
-};
+use gas_core::{Aim, Apply, Command, Library, Num, Op, PlayOptions, Point, Recorder, Replay, Save, Spawn, World};
+use gas_tests::fixtures::{fixture, library};
 
 use crate::{num, replayed};
 
 const CURRENT: &str = "v1";
-
-fn fixture(version: &str, name: &str) -> PathBuf {
-    gas_tests::in_repository(&format!("tests/fixtures/{version}/{name}"))
-}
-
-pub fn extensions() -> Extensions {
-    Extensions::new().task_returning::<(Option<ActorId>,), Num>("pick")
-}
-
-pub fn library(version: &str) -> Library {
-    Library::load(fixture(version, "game.ron")).unwrap().with_extensions(extensions())
-}
 
 /// Gives every kind of command, and leaves every kind of state. Returns the world, its first actor and its replay.
 pub fn game(library: &Library) -> (World, Save, Vec<u8>) {

@@ -62,14 +62,14 @@ fn an_edit_is_named_and_diverges_only_where_it_matters() {
 
 #[test]
 fn every_kind_of_command_follows_its_names_to_other_ids() {
-    let library = fixtures::library("v1");
+    let library = gas_tests::fixtures::library("v1");
     let (world, _, bytes) = fixtures::game(&library);
     let first = r#"(
         tags: ["A"], attribute_sets: {"A": (attributes: {"A": ()})}, effects: {"A": ()}, abilities: {"A": ()}, archetypes: {"A": ()},
     )"#;
     let shifted = Library::from_sources([("game.ron", include_str!("../fixtures/v1/game.ron")), ("first.ron", first)])
         .unwrap()
-        .with_extensions(fixtures::extensions());
+        .with_extensions(gas_tests::fixtures::extensions());
     let replay = Replay::from_bytes(&bytes).unwrap();
     let (timeline, end) = replayed(&replay, &shifted);
     assert_eq!((timeline, end.diff(&world)), (replayed(&replay, &library).0, None));

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use crate::fixtures;
 
 fn busy() -> (Library, World) {
-    let library = fixtures::library("v1");
+    let library = gas_tests::fixtures::library("v1");
     (library.clone(), fixtures::game(&library).0)
 }
 
@@ -101,7 +101,7 @@ fn each_cut_and_each_flipped_bit_is_an_error() {
 
 #[test]
 fn a_file_of_another_kind_or_a_later_release_is_named_as_such() {
-    let (world, actor, replay) = fixtures::game(&fixtures::library("v1"));
+    let (world, actor, replay) = fixtures::game(&gas_tests::fixtures::library("v1"));
     let mut newer = world.save().to_bytes().unwrap();
     newer[8] = 200;
     let message = |bytes: &[u8]| Save::from_bytes(bytes).unwrap_err().to_string();
@@ -176,7 +176,7 @@ proptest! {
         edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&ODD_WORDS[..])), 1..3),
         alone in any::<bool>(),
     ) {
-        thread_local!(static GAME: (World, Save, Vec<u8>) = fixtures::game(&fixtures::library("v1")));
+        thread_local!(static GAME: (World, Save, Vec<u8>) = fixtures::game(&gas_tests::fixtures::library("v1")));
         let (mut world, actor, _) = GAME.with(Clone::clone);
         let text = if alone { actor } else { world.save() }.to_ron();
         let mut words: Vec<String> = text.split_inclusive(|it: char| !it.is_alphanumeric() && !".-_".contains(it)).map(String::from).collect();
