@@ -6,7 +6,7 @@ fn load(text: &str) -> Result<(), String> {
     Library::from_sources([("test.ron", text)]).map(drop).map_err(|error| error.diagnostics()[0].message().to_owned())
 }
 
-fn assert_limit(build: impl Fn(usize) -> String, fits: usize, too_many: &[usize]) {
+pub fn assert_limit(build: impl Fn(usize) -> String, fits: usize, too_many: &[usize]) {
     assert_eq!(load(&build(fits)), Ok(()));
     for &count in too_many {
         let message = load(&build(count)).unwrap_err();
@@ -18,13 +18,69 @@ fn with_formula(formula: String) -> String {
     format!(r#"(effects: {{"A": (chance: "{formula}")}})"#)
 }
 
-fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
+pub fn repeated(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(item).collect()
 }
 
 #[test]
 fn a_files_size() {
-    assert_limit(|bytes| format!("(){}", " ".repeat(bytes - 2)), 16 << 20, &[(16 << 20) + 1]);
+    assert_limit(|bytes| format!("(){}", " ".repeat(bytes - 2)), 16 << 20, &[(16 << 20) + 1, 100 << 20]);
+}
+
+#[test]
+fn a_file_far_too_large_is_not_read() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("game.ron"), r#"(curves: {"C": (file: "huge.csv")})"#).unwrap();
+    for name in ["huge.csv", "huge.ron"] {
+        std::fs::File::create(folder.path().join(name)).unwrap().set_len(20 << 30).unwrap();
+        let error = Library::load(folder.path()).unwrap_err().to_string();
+        assert!(error.contains(&format!("{name}` is larger than the limit")), "{error}");
+    }
+}
+
+#[test]
+fn a_names_length() {
+    assert_limit(|bytes| format!(r#"(effects: {{"{}": ()}})"#, "A".repeat(bytes)), 256, &[257, 1_000_000]);
+}
+
+#[test]
+fn an_extensions_params() {
+    let extension = |count| {
+        format!(
+            r#"(extensions: {{"e": (kind: Step, params: {{ {} }})}})"#,
+            repeated(count, |nth| format!(r#""p{nth}": Number,"#))
+        )
+    };
+    assert_eq!(load(&extension(8)), Ok(()));
+    assert_eq!(load(&extension(5000)), Err("an extension has at most 8 `params`".into()));
+}
+
+#[test]
+fn a_number_and_a_coordinate() {
+    let number = |text: &str| load(&format!(r#"(effects: {{"A": (chance: {text})}})"#));
+    let node = |x: &str| load(&format!(r#"(graphs: {{"G": (nodes: {{"N": (position: ({x}, 0))}})}})"#));
+    assert_eq!([number("9223372036854.775807"), node("-1000000000000")], [Ok(()), Ok(())]);
+    for too_large in [number("9223372036855"), number("1e999999999"), number(&"9".repeat(5000)), node("1000000000001")]
+    {
+        assert!(too_large.is_err());
+    }
+}
+
+#[test]
+fn errors_and_failures_that_are_reported() {
+    let errors = |count| {
+        let text = format!("(effects: {{ {} }})", repeated(count, |nth| format!(r#""E{nth}": (zzz: 1),"#)));
+        Library::from_sources([("test.ron", text)]).unwrap_err().diagnostics().len()
+    };
+    assert_eq!(errors(999), 999);
+    assert!(errors(20_000) <= 1001);
+    let failures = |count: usize| {
+        let library = gas_tests::library(&format!(
+            r#"(scenarios: {{"it": (script: [Repeat(times: {count}, steps: [Expect("1 > 2")])])}})"#
+        ));
+        library.scenario("it").unwrap().play(PlayOptions::default()).failures.len()
+    };
+    assert_eq!([19, 10_000].map(failures), [19, 20]);
 }
 
 #[test]
@@ -60,7 +116,7 @@ fn functions_and_routines_written_out() {
             r#"(routines: {{ {list} "R{count}": (steps: []) }}, effects: {{"A": (on_apply: [Call(routine: "R0")])}})"#
         )
     };
-    assert_limit(|count| routines(1, count), 60, &[3000]);
+    assert_limit(|count| routines(1, count), 62, &[65, 3000]);
     assert_limit(|count| routines(2, count), 12, &[50]);
 }
 
@@ -78,10 +134,19 @@ fn a_line_of_ancestors() {
 #[test]
 fn a_long_line_of_derived_attributes_needs_no_stack() {
     let attributes = repeated(5000, |nth| format!(r#""A{nth}": (derive: "A{} + 1"),"#, nth + 1));
-    gas_tests::assert_passes_at_every_rate(&gas_tests::library(&format!(
-        r#"(attribute_sets: {{"S": (attributes: {{ {attributes} "A5000": () }})}},
-        scenarios: {{"it": (actors: {{"a": (attribute_sets: ["S"])}}, script: [Expect("a.A0 == 5000")])}})"#
-    )));
+    let library = gas_tests::library(&format!(
+        r#"(attribute_sets: {{"S": (attributes: {{ {attributes} "A5000": () }})}}, archetypes: {{"A": (attribute_sets: ["S"])}},
+        scenarios: {{"it": (actors: {{"a": (archetype: "A")}}, script: [Expect("a.A0 == 5000")])}})"#
+    ));
+    gas_tests::assert_passes_at_every_rate(&library);
+
+    let mut world = World::new(&library, 1).unwrap();
+    let actor = world.spawn(library.archetype("A").unwrap()).unwrap();
+    let attributes_in_the_explanation_of = |name| {
+        let whole = world.actor(actor).unwrap().explain(library.attribute(name).unwrap()).unwrap();
+        std::iter::successors(Some(&whole), |part| part.base.inputs.first()).count()
+    };
+    assert_eq!(["A4801", "A0"].map(attributes_in_the_explanation_of), [200, 201]);
 }
 
 #[test]
@@ -175,6 +240,25 @@ fn a_host_can_change_how_far_a_chain_goes() {
     assert!(matches!(limited(|limits| limits.chain_steps = 15, spin)[..], [Fault::Chain(Limit::ChainSteps, _)]));
     let dive = |_: &Library, world: &mut World| apply(world, "Deep").unwrap();
     assert!(matches!(limited(|limits| limits.chain_depth = 5, dive)[..], [Fault::Chain(Limit::ChainDepth, _)]));
+}
+
+#[test]
+fn a_chain_goes_as_far_as_the_defaults_say() {
+    let library = gas_tests::library(
+        r#"(effects: {
+        "Dive": (params: ["n"], on_apply: [If(if: "n > 1", then: [Apply(effect: "Dive", with: {"n": "n - 1"})])]),
+        "Spin": (params: ["n"], on_apply: [Repeat(times: "n", steps: [])]),
+    }, archetypes: {"Unit": ()})"#,
+    );
+    let is_cut = |effect: &str, n: i32| {
+        let mut world = World::new(&library, 1).unwrap();
+        let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
+        let effect = library.effect(effect).unwrap();
+        world.apply(unit, gas_core::Apply::new(effect).with(library.parameter(effect, "n").unwrap(), n), unit).unwrap();
+        world.drain_events().any(|event| matches!(event.kind, EventKind::Fault(Fault::Chain(..))))
+    };
+    assert_eq!([64, 65, i32::MAX].map(|n| is_cut("Dive", n)), [false, true, true]);
+    assert_eq!([99_990, 100_010, i32::MAX].map(|n| is_cut("Spin", n)), [false, true, true]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod games;
 mod handles;
 mod history;
 mod limits;
+mod limits_at_full_size;
 mod previews;
 mod properties;
 mod queries;
