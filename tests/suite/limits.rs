@@ -246,7 +246,7 @@ fn a_host_can_change_how_far_a_chain_goes() {
 fn a_chain_goes_as_far_as_the_defaults_say() {
     let library = gas_tests::library(
         r#"(effects: {
-        "Dive": (params: ["n"], on_apply: [If(if: "n > 1", then: [Apply(effect: "Dive", with: {"n": "n - 1"})])]),
+        "Dive": (params: ["n"], on_apply: [If(cond: "n > 1", then: [Apply(effect: "Dive", with: {"n": "n - 1"})])]),
         "Spin": (params: ["n"], on_apply: [Repeat(times: "n", steps: [])]),
     }, archetypes: {"Unit": ()})"#,
     );
