@@ -146,7 +146,7 @@ impl Library {
 
     /// A builder that has this library's sources and extensions.
     pub fn to_builder(&self) -> LibraryBuilder {
-        let files: Vec<SourceFile> = self.0.files.iter().map(|file| SourceFile::clone(file)).collect();
+        let files = self.copy_files();
         let patches = files.iter().map(|file| file.layer).max().unwrap_or(0);
         LibraryBuilder { files, patches, base: Some(self.clone()), ..LibraryBuilder::default() }
     }
@@ -175,6 +175,10 @@ impl Library {
         sources: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
     ) -> Result<Self, LoadError> {
         sources.into_iter().fold(Self::builder(), |builder, (name, text)| builder.source(name, text)).build()
+    }
+
+    pub(super) fn copy_files(&self) -> Vec<SourceFile> {
+        self.0.files.iter().map(|file| SourceFile::clone(file)).collect()
     }
 
     /// This library with a scenario that a replay has carried, in place of any of its own by that name.

@@ -2,7 +2,7 @@
 
 mod abilities;
 mod actions;
-mod allow;
+pub(crate) mod allow;
 mod archetypes;
 mod attributes;
 mod builder;
@@ -13,6 +13,7 @@ mod effects;
 mod extensions;
 mod files;
 mod formula;
+mod index;
 pub mod language;
 mod live;
 mod locate;
@@ -49,10 +50,10 @@ use crate::library::{Definitions, Keys, Kind};
 
 use crate::limits;
 use crate::tag::TagSet;
-use crate::tools::Index;
 pub use builder::LibraryBuilder;
 use catalog::Catalog;
 pub(crate) use files::{find as find_files, read as read_files};
+pub use index::{Index, Mention, Symbol, Variable};
 pub(crate) use locate::{after, locate};
 use report::Report;
 

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::catalog::{Catalog, Entry, cooldown_name};
+use super::index::{Index, Mention, StepList, Symbol, Variable};
 use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::Span;
 use crate::library::{Kind, Name, Pc};
-use crate::tools::{Index, Mention, StepList, Symbol, Variable};
 
 /// What is inherited or written out is met many times, but stands in one place.
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,8 @@
-//! What of a library the server keeps to itself, and the formulas that would give some of that away.
+//! What of a library the server keeps to itself.
 
-use super::{Definitions, Kind, NetExecution, Program, Replication, Step, TriggerWhen, Verb, Visibility, Wait, When};
-
-use crate::formula::{Context, Formula, Node, Variable};
+use super::{Definitions, Kind, NetExecution, Program, Replication, Step, TriggerWhen, Visibility, Wait, When};
+use crate::formula::{Context, Formula, Node};
 use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, NodeIx};
-use crate::tools::Warning;
 
 impl Definitions {
     pub fn is_local_only(&self, ability: Option<AbilityIx>) -> bool {
@@ -33,7 +31,7 @@ impl Definitions {
         test(node).or_else(|| node.operands().chain(choices.iter().copied()).find_map(|it| self.find_in(it, test)))
     }
 
-    fn secret_in(&self, formula: Formula) -> Option<AttributeIx> {
+    pub fn secret_in(&self, formula: Formula) -> Option<AttributeIx> {
         self.find_in(formula.root, &|node| match node {
             Node::Attribute(_, attribute) | Node::Base(_, attribute) => {
                 Some(attribute).filter(|&it| self.is_secret(it))
@@ -77,61 +75,5 @@ impl Definitions {
             Kind::AttributeSet => self.names.sets.id(&program.name).is_some_and(|it| hears(&self.sets[it].reactions)),
             _ => true,
         }
-    }
-
-    /// The formulas of a definition whose results are sent to clients, each with what the result is.
-    fn travelling(&self, program: &Program) -> Vec<(Formula, &'static str)> {
-        const VARIABLE: &str = "a variable";
-        // Locals outlast their steps in a run, a move or a projectile.
-        let keeps_locals = !program.is_secretive && (program.kind == Kind::Ability || !program.stops.is_empty());
-        let variables = self.variables_of(program).iter().filter(|_| keeps_locals || program.kind == Kind::Effect);
-        let effect = self.names.effects.id(&program.name).filter(|_| program.kind == Kind::Effect);
-        let mut found = Vec::new();
-        if effect.is_none_or(|effect| !self.effects[effect].is_instant() || keeps_locals) {
-            found.extend(variables.filter_map(|variable| Some((variable.initial?, VARIABLE))));
-        }
-        for effect in effect.iter().map(|&effect| &self.effects[effect]).filter(|effect| !effect.is_instant()) {
-            let held = effect.modifiers.iter().filter(|it| !self.is_secret(it.attribute)).map(|it| &it.adjustment);
-            found.extend(
-                held.flat_map(|it| it.condition.into_iter().chain([it.value])).map(|it| (it, "a held modifier")),
-            );
-        }
-        for step in program.steps.clone().map(|pc| &self.steps[pc as usize]) {
-            match (step, step.verb()) {
-                (&Step::Set { variable: Variable::Own(_), value, .. }, _) => found.push((value, VARIABLE)),
-                (&Step::Set { value, .. } | &Step::SetKept { value, .. } | &Step::Bind { value, .. }, _)
-                    if keeps_locals =>
-                {
-                    found.push((value, VARIABLE))
-                }
-                (_, Some(&Verb::Cue { amount, at, .. })) => {
-                    found.extend(amount.into_iter().chain(at).map(|it| (it, "a cue")))
-                }
-                (_, Some(Verb::Apply(step))) => {
-                    let effect = self.constant(step.effect).and_then(|it| it.id());
-                    if effect.is_none_or(|effect| !self.effects[effect].is_instant()) {
-                        found.extend(step.with.iter().map(|given| (given.1, "an effect's parameter")));
-                    }
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-
-    pub fn leaks(&self) -> Vec<Warning> {
-        let of_the_rules = self.programs.iter().filter(|program| program.kind != Kind::Scenario);
-        let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| self.travelling(program)))
-            .filter_map(|(formula, what)| Some((self.sites[formula.site.0 as usize], self.secret_in(formula)?, what)))
-            .collect();
-        leaks.sort_unstable();
-        leaks.dedup();
-        let warning = |(span, attribute, what)| {
-            let name = self.names.attributes.name(attribute);
-            let message = format!("`{name}` has `visibility: Server`, but {what} made from it is sent to clients");
-            let help = "read it in a tick, a `Modify` or a condition instead, or change its `visibility`";
-            Warning { about: name.into(), span, message, help }
-        };
-        leaks.into_iter().map(warning).collect()
     }
 }

@@ -12,7 +12,7 @@ pub(crate) mod watch;
 use std::num::NonZeroU32;
 
 use crate::diagnostic::Diagnostic;
-use crate::library::ScenarioDef;
+use crate::library::{Coverage, ScenarioDef};
 use crate::limits::Limits;
 use crate::num::Num;
 use crate::save::Replay;
@@ -63,7 +63,7 @@ pub struct Outcome {
     /// Its recording, if [`PlayOptions::record`] was set.
     pub replay: Option<Replay>,
     #[doc(hidden)]
-    pub coverage: crate::tools::Coverage,
+    pub coverage: Coverage,
 }
 
 impl Outcome {

@@ -5,14 +5,12 @@ use super::timeline::{Record, Timeline};
 use super::{Outcome, PlayOptions};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::formula::{Site, Value};
-use crate::library::{Comparison, Pc, ScenarioDef, ScriptStep, Step};
+use crate::library::{Comparison, Coverage, Pc, ScenarioDef, ScriptStep, Step};
 use crate::limits::{self, Limits};
 use crate::num::{Num, SCALE};
 use crate::save::{Part, Replay};
 use crate::sync::Checker;
-use crate::tools::Coverage;
-use crate::world::Library;
-use crate::world::{Command, Event, EventKind, LATEST, Refusal, Take, World};
+use crate::world::{Command, Event, EventKind, LATEST, Library, Refusal, Take, World};
 
 pub(super) struct Player {
     library: Library,
@@ -236,7 +234,12 @@ impl Player {
         for event in self.world.drain_events() {
             self.outcome.timeline.learn_names(&event);
             if self.options.cover {
-                self.outcome.coverage.note_event(&event, &self.library.0);
+                let (coverage, library) = (&mut self.outcome.coverage, &self.library.0);
+                match event.kind {
+                    EventKind::AbilityStarted { ability, .. } => coverage.note_other(library.number(ability)),
+                    EventKind::Spawned { archetype: Some(id), .. } => coverage.note_other(library.number(id)),
+                    _ => {}
+                }
             }
             if let (EventKind::Fault(fault), true) = (&event.kind, unexpected) {
                 faults.push((*fault, event.time));

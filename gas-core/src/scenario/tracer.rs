@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::entry::Tone;
 use super::timeline::Record;
 use super::{Entry, Timeline};
+use crate::asset::Index;
 use crate::diagnostic::Span;
 use crate::handle::{ActorId, GraphId};
 use crate::library::{Pc, Verb};
 use crate::num::Num;
-use crate::tools::Index;
 use crate::world::{Aim, Command, Event, Library, Note, NoteNumber, Noted, Origin, Via, World};
 
 /// One link of a chain of causes. Links are counted from 0, in the order that a [`Tracer`] gives them.

@@ -1,22 +1,11 @@
-//! What scenarios exercise, and what they leave out.
+//! What scenarios leave out.
 
 use std::collections::BTreeSet;
 
 use super::{Index, Kind, Span};
-use crate::handle::Numbered;
-use crate::id::{EffectIx, Id};
-use crate::library::{Definitions, Pc};
-use crate::{Event, EventKind, Library};
-
-/// What has happened, in one scenario or several.
-#[derive(Clone, Debug, Default)]
-pub struct Coverage {
-    /// Both are empty, and so stay untouched, unless coverage was asked for.
-    steps: Vec<bool>,
-    effects: Vec<bool>,
-    /// Abilities that started and archetypes that arrived.
-    others: BTreeSet<(Kind, usize)>,
-}
+use crate::Library;
+use crate::id::Id;
+use crate::library::{Coverage, Definitions, Pc};
 
 /// Something that no scenario exercises.
 #[derive(Clone, Debug)]
@@ -28,44 +17,6 @@ pub struct Gap {
 }
 
 impl Coverage {
-    pub(crate) fn new(library: &Definitions) -> Self {
-        Self { steps: vec![false; library.steps.len()], effects: vec![false; library.effects.len()], ..Self::default() }
-    }
-
-    #[inline]
-    pub(crate) fn note_step(&mut self, pc: Pc) {
-        if let Some(taken) = self.steps.get_mut(pc as usize) {
-            *taken = true;
-        }
-    }
-
-    #[inline]
-    pub(crate) fn note_effect(&mut self, effect: EffectIx) {
-        if let Some(applied) = self.effects.get_mut(effect.index()) {
-            *applied = true;
-        }
-    }
-
-    pub(crate) fn note_event(&mut self, event: &Event, library: &Definitions) {
-        fn key<I: Numbered>(number: I) -> (Kind, usize) {
-            (I::KIND, number.index())
-        }
-        self.others.extend(match event.kind {
-            EventKind::AbilityStarted { ability, .. } => library.number(ability).map(key),
-            EventKind::Spawned { archetype: Some(archetype), .. } => library.number(archetype).map(key),
-            _ => None,
-        });
-    }
-
-    /// Adds another scenario's, of the same library.
-    pub fn add(&mut self, other: &Self) {
-        for (own, other) in [(&mut self.steps, &other.steps), (&mut self.effects, &other.effects)] {
-            own.resize(own.len().max(other.len()), false);
-            own.iter_mut().zip(other).for_each(|(own, other)| *own |= other);
-        }
-        self.others.extend(&other.others);
-    }
-
     /// The gaps by file and place, and how many steps were taken of how many. What lies inside a gap, or follows it in a
     /// list of steps, is not listed.
     pub fn gaps(&self, library: &Library, index: &Index) -> (Vec<Gap>, [usize; 2]) {

@@ -3,26 +3,25 @@
 mod costs;
 mod coverage;
 mod figures;
-mod index;
+mod leaks;
 mod variation;
 mod warnings;
 
 use std::path::PathBuf;
 
-pub use crate::asset::language;
+pub use crate::asset::allow::LINTS;
+pub use crate::asset::{Index, Mention, Symbol, Variable, language};
 pub use crate::diagnostic::Span;
 use crate::diagnostic::{Diagnostic, LoadError, SourceFile};
 pub use crate::id::Kind;
+pub use crate::library::Coverage;
 pub use crate::scenario::tracer::{Happening, Link, Tracer, WrittenStep};
 pub use crate::scenario::watch::Watched;
 pub use crate::world::Conditions;
 use crate::{Library, asset};
-pub use coverage::{Coverage, Gap};
+pub use coverage::Gap;
 pub use figures::{Figure, Values};
-pub(crate) use index::StepList;
-pub use index::{Index, Mention, Symbol, Variable};
-pub use warnings::LINTS;
-pub(crate) use warnings::Warning;
+use warnings::Warning;
 
 /// A load that also notes where each name stands. It does so in spite of mistakes, in the files that parse.
 pub struct Survey {
@@ -64,12 +63,5 @@ impl Survey {
     pub fn of_texts(files: impl IntoIterator<Item = (String, String)>) -> Self {
         let file = |(name, text)| SourceFile { name, text, layer: 0, is_on_disk: true };
         Self::new(files.into_iter().map(file).collect(), Vec::new())
-    }
-}
-
-impl Index {
-    /// Of a library that is loaded already, which costs as much again.
-    pub fn of(library: &Library) -> Self {
-        Survey::new(library.0.files.iter().map(|file| SourceFile::clone(file)).collect(), Vec::new()).index
     }
 }

@@ -1,18 +1,11 @@
 //! What is legal but probably not meant.
 
-use super::{Index, Kind, Mention, Span, Survey, costs};
+use super::{Index, Kind, Mention, Span, Survey, costs, leaks};
+use crate::asset::allow::{LEAK, NEVER_GRANTED, UNHEARD, UNPAYABLE, UNUSED};
 use crate::diagnostic::Diagnostic;
 use crate::library::Definitions;
 
-/// The kinds of warning, as `allow` names them.
-pub const LINTS: [&str; 5] = [UNUSED, NEVER_GRANTED, UNHEARD, UNPAYABLE, LEAK];
-const UNUSED: &str = "unused";
-const NEVER_GRANTED: &str = "never_granted";
-const UNHEARD: &str = "unheard";
-const UNPAYABLE: &str = "unpayable";
-const LEAK: &str = "leak";
-
-pub(crate) struct Warning {
+pub(super) struct Warning {
     /// What `allow` would name.
     pub about: String,
     pub span: Span,
@@ -147,7 +140,7 @@ impl Index {
             (NEVER_GRANTED, self.never_granted()),
             (UNHEARD, self.unheard()),
             (UNPAYABLE, costs::unpayable(library, self)),
-            (LEAK, library.leaks()),
+            (LEAK, leaks::leaks(library)),
         ];
         let kept = found.into_iter().filter(|(lint, _)| !allowed.contains(lint));
         let mut warnings: Vec<_> = kept.flat_map(|(lint, all)| all.into_iter().map(move |it| (lint, it))).collect();

@@ -10,8 +10,8 @@ use super::settle::Unsettled;
 use super::signal::Signal;
 use super::space::{Motion, Projectile};
 use crate::id::ActorIx;
+use crate::library::Coverage;
 use crate::num::Num;
-use crate::tools::Coverage;
 
 /// Boxes that were in use, kept with the buffers inside them. Whoever takes one resets it.
 #[derive(Debug)]

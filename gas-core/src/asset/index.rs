@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Kind, Span};
-use crate::diagnostic::{Location, SourceFile};
-use crate::library::{Name, Pc};
+use crate::diagnostic::{Location, SourceFile, Span};
+use crate::library::{Kind, Name, Pc};
+use crate::world::Library;
 
 /// A definition, or a tag.
 #[derive(Clone, Debug)]
@@ -72,6 +72,13 @@ pub struct Index {
 }
 
 impl Index {
+    /// Of a library that is loaded already, which costs as much again.
+    pub fn of(library: &Library) -> Self {
+        let mut index = Self::default();
+        _ = super::build(library.copy_files(), Vec::new(), Some(&mut index));
+        index
+    }
+
     /// The name and text of each file, in the order that spans count them. Lines end in `\n` alone.
     pub fn files(&self) -> impl Iterator<Item = (&str, &str)> {
         self.files.iter().map(|file| (file.name.as_str(), file.text.as_str()))
