@@ -6,10 +6,9 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::Compiler;
 use super::catalog::{Catalog, Section};
-use super::scope::Scope;
 use super::tree::{Item, Shape};
 use crate::id::{Id, Names};
-use crate::library::{Kind, Manifest, Name, Pc, Program, Renames};
+use crate::library::{Kind, Manifest, Name, Renames};
 use crate::num::Num;
 
 /// Names are taken back to what they first were.
@@ -130,24 +129,5 @@ impl Compiler<'_> {
                 digest.item(list);
             });
         }
-    }
-
-    /// The steps from `first` on, and the locals of the scope, are those of this definition.
-    pub(super) fn close_program(&mut self, kind: Kind, name: &str, first: Pc) {
-        let Scope { digests, locals, .. } = std::mem::take(&mut self.scope);
-        let stops = (first..self.pc()).filter(|&pc| self.out.steps[pc as usize].is_stop()).collect();
-        self.out.program_places.insert((kind, name.into()), self.out.programs.len());
-        let slots = locals.iter().map(|local| local.name.clone()).zip(0..).collect();
-        let steps = first..self.pc();
-        self.out.programs.push(Program {
-            kind,
-            name: name.into(),
-            steps,
-            digests,
-            locals,
-            slots,
-            stops,
-            is_secretive: false,
-        });
     }
 }

@@ -202,6 +202,17 @@ impl<'c> Compiler<'c> {
         self.optional(fields, name, wanted).unwrap_or_else(|| self.implied(Node::Constant(Scalar::ZERO), fields.span))
     }
 
+    /// A number that cannot sensibly be negative.
+    pub(super) fn size(&mut self, fields: &Fields, name: &str) -> Option<Formula> {
+        let size = self.optional(fields, name, Type::Number);
+        self.check_constant(size, |size| size >= Num::ZERO, &format!("`{name}` cannot be negative"));
+        size
+    }
+
+    pub(super) fn required_size(&mut self, fields: &Fields, name: &str) -> Formula {
+        self.size(fields, name).unwrap_or_else(|| self.required(fields, name, Type::Number))
+    }
+
     /// A formula that follows what it reads.
     pub(super) fn live_value(&mut self, item: &Item, wanted: Type, owner: Owner) -> Formula {
         self.progress = Progress { live: Some(item.span), ..Progress::default() };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{calls, names, normalized, notes, scope, tree};
+use super::{calls, names, normalized, notes, scope, signals, tree};
 use crate::diagnostic::{Diagnostic, Location, SourceFile};
 
 /// The built-in functions, as they are written: `point(x, y[, z])`. An argument with a capital is a definition's name.
@@ -16,7 +16,7 @@ pub const ACTOR_FIELDS: &[&str] = &names::ACTOR_FIELDS;
 
 /// What can follow `event.`, apart from `has(Tag)`.
 pub fn event_fields() -> impl Iterator<Item = &'static str> {
-    names::EVENT_FIELDS.iter().map(|field| field.0)
+    signals::EVENT_FIELDS.iter().map(|field| field.0)
 }
 
 /// What a description can quote of an ability, or else of an effect.

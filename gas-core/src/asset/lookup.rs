@@ -1,7 +1,11 @@
 //! Turning the names of definitions into ids.
 
 use super::Compiler;
-use super::tree::{Item, Word};
+use super::formula::Text;
+use super::scope::Typed;
+use super::tree::{Item, Shape, Word};
+use crate::formula::syntax::{self, Expression, Form};
+use crate::formula::{Formula, Node, Scalar, Type};
 use crate::id::{AbilityIx, ArchetypeIx, AttributeIx, EffectIx, ExtensionIx, GraphIx, SetIx, TagIx};
 use crate::library::{AttributeKind, Kind};
 use crate::tag::TagSet;
@@ -82,5 +86,54 @@ impl Compiler<'_> {
             self.report.error(item.span, message).help("extend it, and give the value in `vars`");
         }
         Some(effect)
+    }
+
+    fn definition(&mut self, name: &Word, kind: Type) -> Option<Scalar> {
+        match kind {
+            Type::Effect => self.effect_named(name).map(|id| Scalar::of_id(Some(id))),
+            _ => self.ability_named(name).map(|id| Scalar::of_id(Some(id))),
+        }
+    }
+
+    /// Whether `dotted` is meant as the name of an effect or ability, and not as a formula that gives one.
+    fn names_definition(&self, dotted: &str, kind: Type) -> bool {
+        let names = &self.catalog.names;
+        let defined = if kind == Type::Effect {
+            names.effects.id(dotted).is_some()
+        } else {
+            names.abilities.id(dotted).is_some()
+        };
+        defined || !self.starts_with_a_value(dotted)
+    }
+
+    /// An argument that is an effect or an ability: its name, or a formula that gives one.
+    pub(super) fn definition_argument(&mut self, argument: &Expression, kind: Type, text: Text) -> Typed {
+        let span = text.span(&argument.range);
+        match argument.dotted_name().filter(|dotted| self.names_definition(dotted, kind)) {
+            Some(dotted) => match self.definition(&text.word(&dotted, &argument.range), kind) {
+                Some(id) => self.literal(id, kind, span),
+                None => self.broken(span),
+            },
+            None => {
+                let typed = self.expression(argument, text);
+                Typed { node: self.expect(typed, kind), kind, ..typed }
+            }
+        }
+    }
+
+    /// As [`Self::definition_argument`], for a step's field.
+    pub(super) fn definition_field(&mut self, item: &Item, kind: Type) -> Formula {
+        let is_formula = |text: &str| match syntax::parse(text) {
+            Ok(expression) => match expression.dotted_name() {
+                Some(dotted) => !self.names_definition(&dotted, kind),
+                None => matches!(expression.form, Form::Name(_) | Form::List(_)),
+            },
+            Err(_) => text.contains('('),
+        };
+        if matches!(&item.shape, Shape::Text(text) if is_formula(text)) {
+            return self.value(item, kind);
+        }
+        let id = self.report.text(item).and_then(|name| self.definition(&name, kind));
+        self.implied(Node::Constant(id.unwrap_or(Scalar::ZERO)), item.span)
     }
 }

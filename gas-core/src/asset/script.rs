@@ -1,7 +1,8 @@
 //! Scenarios, and the steps that only their scripts have.
 
-use super::catalog::{Entry, extend};
+use super::catalog::Entry;
 use super::formula::{Progress, Text};
+use super::inherit::extend;
 use super::scope::{Block, Place, Scope};
 use super::shapes::Fields;
 use super::tree::{Item, Shape};

@@ -1,5 +1,6 @@
 //! Reading the plain shapes of RON: fields, lists, maps, names and numbers. A wrong one is reported and passed over.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -145,6 +146,18 @@ impl Report {
                     _ = self.error(name.span, format!("`{}` is given twice", name.text)).note("first here", first.span)
                 }
                 None => _ = entries.insert(name.text.clone(), (name, value)),
+            }
+        }
+        entries.into_values().collect()
+    }
+
+    /// A map whose keys are numbers, each once, in ascending order.
+    pub fn numbered<'i>(&mut self, map: Option<&'i Item>) -> Vec<(Num, Span, &'i Item)> {
+        let mut entries = BTreeMap::new();
+        for (key, value) in self.map(map) {
+            let Some(number) = self.number(key) else { continue };
+            if let Some((_, first, _)) = entries.insert(number, (number, key.span, value)) {
+                self.error(key.span, format!("the key {number} is given twice")).note("first here", first);
             }
         }
         entries.into_values().collect()

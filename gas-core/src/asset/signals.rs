@@ -1,9 +1,13 @@
-//! Signals and reactions.
+//! Signals, the reactions that hear them, and what `event` tells of them.
 
 use super::Compiler;
-use super::scope::Block;
-use super::tree::Item;
-use crate::formula::Type;
+use super::formula::Text;
+use super::report::listed;
+use super::scope::{Block, Typed};
+use super::tree::{Item, Word};
+use crate::diagnostic::Span;
+use crate::formula::syntax::Expression;
+use crate::formula::{EventField, Node, Type};
 use crate::library::{AttributeKind, Reaction, SignalKind, When};
 
 pub(super) const SIGNALS: [(&str, SignalKind); 15] = [
@@ -26,6 +30,35 @@ pub(super) const SIGNALS: [(&str, SignalKind); 15] = [
 
 pub(super) fn name_of(kind: SignalKind) -> &'static str {
     SIGNALS.iter().find(|signal| signal.1 == kind).map_or("", |signal| signal.0)
+}
+
+pub(super) const EVENT_FIELDS: [(&str, EventField, Type); 11] = [
+    ("source", EventField::Source, Type::Actor),
+    ("target", EventField::Target, Type::Actor),
+    ("amount", EventField::Amount, Type::Number),
+    ("raw", EventField::Raw, Type::Number),
+    ("applied", EventField::Applied, Type::Number),
+    ("old", EventField::Old, Type::Number),
+    ("new", EventField::New, Type::Number),
+    ("duration", EventField::Duration, Type::Number),
+    ("ability", EventField::Ability, Type::Ability),
+    ("effect", EventField::Effect, Type::Effect),
+    ("aim", EventField::Aim, Type::Point),
+];
+
+fn carries(signal: SignalKind, field: EventField) -> bool {
+    use SignalKind as S;
+    let of_ability = matches!(signal, S::AbilityActivated | S::AbilityCommitted | S::AbilityEnded);
+    match field {
+        EventField::Source | EventField::Target | EventField::Ability => true,
+        EventField::Effect => !of_ability,
+        EventField::Aim => of_ability,
+        EventField::Amount => signal == S::Event || signal >= S::Outgoing,
+        EventField::Raw => signal >= S::Outgoing,
+        EventField::Applied => signal >= S::Received,
+        EventField::Old | EventField::New => signal == S::Changed,
+        EventField::Duration => matches!(signal, S::OutgoingEffect | S::IncomingEffect),
+    }
 }
 
 impl Compiler<'_> {
@@ -87,5 +120,67 @@ impl Compiler<'_> {
         }
         self.check_event_uses();
         Some(Reaction { when: when?, condition, chance, cooldown, priority, steps })
+    }
+
+    /// Returns whether there is an `event` here. If not, that is reported.
+    pub(super) fn use_event(&mut self, field: Option<EventField>, span: Span) -> bool {
+        if self.scope.has_event() {
+            self.scope.found.event_uses.push((field, span));
+        } else {
+            self.report.error(
+                span,
+                format!(
+                    "{} needs an event, and only a reaction, or an ability with a trigger or a `WaitFor`, has one",
+                    self.quoted(span)
+                ),
+            );
+        }
+        self.scope.has_event()
+    }
+
+    pub(super) fn of_event(&mut self, name: &Word, arguments: Option<&[Expression]>, text: Text, span: Span) -> Typed {
+        match (EVENT_FIELDS.iter().find(|field| *field.0 == *name.text), arguments) {
+            (None, Some([tag])) if &*name.text == "has" => {
+                if let (Some(tag), true) = (self.tag_argument(tag, text), self.use_event(None, span)) {
+                    return self.typed(Node::EventHas(tag), Type::Boolean, span);
+                }
+            }
+            (None, _) if &*name.text == "has" => _ = self.report.error(span, "`event.has` is written `event.has(Tag)`"),
+            (Some(&(_, field, kind)), None) if self.use_event(Some(field), span) => {
+                return self.typed(Node::Event(field), kind, span);
+            }
+            (Some(_), None) => {}
+            (Some(_), Some(_)) => _ = self.report.error(span, format!("`event.{}` takes no brackets", name.text)),
+            (None, _) => {
+                _ = self.report.unknown(
+                    "field of `event`",
+                    name,
+                    EVENT_FIELDS.map(|field| field.0).into_iter().chain(["has"]),
+                )
+            }
+        }
+        self.broken(span)
+    }
+
+    /// Checks the uses of `event` against the signals that can stand behind it, and forgets both.
+    pub(super) fn check_event_uses(&mut self) {
+        let signals = std::mem::take(&mut self.scope.found.signals);
+        for (field, span) in std::mem::take(&mut self.scope.found.event_uses) {
+            let lacking = field.filter(|&field| !signals.iter().any(|&signal| carries(signal, field)));
+            if signals.is_empty() {
+                self.report.error(
+                    span,
+                    format!(
+                        "{} needs an event, and an ability without a trigger or a `WaitFor` has none",
+                        self.quoted(span)
+                    ),
+                );
+            } else if let Some((name, ..)) = EVENT_FIELDS.iter().find(|known| Some(known.1) == lacking) {
+                let present =
+                    EVENT_FIELDS.iter().filter(|known| signals.iter().any(|&signal| carries(signal, known.1)));
+                let help = format!("it has {}", listed(present.map(|known| known.0)));
+                self.report.error(span, format!("the signal here has no `event.{name}`")).help(help);
+            }
+        }
     }
 }

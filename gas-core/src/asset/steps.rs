@@ -1,15 +1,14 @@
-//! Lists of steps: variables, conditions, loops and calls.
+//! Lists of steps: variables, conditions and loops.
 
 use super::report::listed;
-use super::scope::{Block, Place, Typed};
+use super::scope::{Block, Place, Scope, Typed};
 use super::shapes::Fields;
 use super::tree::{Item, Word};
 use super::{Compiler, Hint, actions, script, signals, waits};
 use crate::diagnostic::Span;
-use crate::formula::{Context, Formula, Node, Type, Variable};
-use crate::library::{Area, Commit, Kind, Pc, Selection, SignalKind, Step};
+use crate::formula::{Context, Node, Type, Variable};
+use crate::library::{Area, Commit, Kind, Pc, Program, Selection, SignalKind, Step};
 use crate::limits;
-use crate::num::Num;
 
 /// Steps that only direct others, which even a `LocalOnly` ability may take.
 const FLOW: [&str; 9] = ["Set", "If", "Choose", "Repeat", "ForEach", "Break", "Call", "End", "Cancel"];
@@ -38,6 +37,25 @@ impl Compiler<'_> {
             | Step::Fork { join: to, .. } => *to = here,
             _ => unreachable!("only these go elsewhere"),
         }
+    }
+
+    /// The steps from `first` on, and the locals of the scope, are those of this definition.
+    pub(super) fn close_program(&mut self, kind: Kind, name: &str, first: Pc) {
+        let Scope { digests, locals, .. } = std::mem::take(&mut self.scope);
+        let stops = (first..self.pc()).filter(|&pc| self.out.steps[pc as usize].is_stop()).collect();
+        self.out.program_places.insert((kind, name.into()), self.out.programs.len());
+        let slots = locals.iter().map(|local| local.name.clone()).zip(0..).collect();
+        let steps = first..self.pc();
+        self.out.programs.push(Program {
+            kind,
+            name: name.into(),
+            steps,
+            digests,
+            locals,
+            slots,
+            stops,
+            is_secretive: false,
+        });
     }
 
     /// A list of steps that is begun by itself. `None` if it is empty.
@@ -402,76 +420,5 @@ impl Compiler<'_> {
             "Cone" => Area::Cone { from: field("from"), to: field("to"), range: field("range"), angle: field("angle") },
             _ => Area::Line { from: field("from"), to: field("to"), width: field("width") },
         })
-    }
-
-    fn call_routine(&mut self, item: &Item) -> Option<Word> {
-        let fields = self.step_fields(item, &["routine", "with", "extension", "as"]);
-        if let Some(extension) = fields.get("extension") {
-            self.report.forbid(&fields, &["routine"], "cannot stand beside `extension`; a `Call` takes one of the two");
-            self.extension_step(&fields, extension);
-            return None;
-        }
-        self.report.forbid(&fields, &["as"], "cannot act on a routine, which has no result");
-        let name = self.report.required(&fields, "routine").and_then(|name| self.report.text(name))?;
-        let Some(routine) = self.catalog.routines.get(&name.text) else {
-            self.report.unknown("routine", &name, self.catalog.routines.keys().map(|name| &**name));
-            return None;
-        };
-        self.used_routines.insert(name.text.clone());
-        self.report.seen.name(Kind::Routine, &name);
-        self.report.seen.given(&fields, &routine.fields);
-        let (params, mut bindings) = (self.report.words(routine.fields.get("params")), Vec::new());
-        let names: Vec<&str> = params.iter().map(|param| &*param.text).collect();
-        for (nth, value) in self.given_values(&fields, &name, &names, names.len()) {
-            let typed = self.any_value(value);
-            let slot = self.scope.new_locals([(&format!("Call.{}", names[nth]), typed.kind)]);
-            let value = self.finish(typed);
-            self.push(Step::Bind { slot, value, kind: typed.kind });
-            let mut binding = self.binding(&params[nth], Variable::Local(slot), typed.kind, true);
-            binding.value.parameter = typed.parameter;
-            bindings.push(binding);
-        }
-        for param in &params {
-            if bindings.iter().all(|binding| binding.name != param.text) {
-                bindings.push(self.binding(param, Variable::Local(0), Type::Unknown, true));
-            }
-        }
-        routine.fields.get("steps").inspect(|steps| self.note_steps(steps));
-        self.written_out(&name, "routine", bindings, |this| this.steps(routine.fields.get("steps")))?
-    }
-
-    /// The entries of a step's `with`, each with its place in `names`, of which the first `needed` must be given.
-    pub(super) fn given_values<'f>(
-        &mut self,
-        fields: &'f Fields,
-        of: &Word,
-        names: &[&str],
-        needed: usize,
-    ) -> Vec<(usize, &'f Item)> {
-        let entries = self.report.entries(fields.get("with"));
-        let mut given = Vec::new();
-        for (name, value) in &entries {
-            match names.iter().position(|&known| known == &*name.text) {
-                Some(nth) => given.push((nth, *value)),
-                None => _ = self.report.unknown(&format!("parameter of `{}`", of.text), name, names.iter().copied()),
-            }
-        }
-        let missing = (0..needed).filter(|&nth| given.iter().all(|given| given.0 != nth));
-        for name in missing.map(|nth| names[nth]).filter(|_| given.len() == entries.len() && !fields.damaged) {
-            let problem = self.report.error(of.span, format!("`{}` needs the parameter `{name}`", of.text));
-            problem.help(format!("add `with: {{\"{name}\": ..}}`"));
-        }
-        given
-    }
-
-    /// A number that cannot sensibly be negative.
-    pub(super) fn size(&mut self, fields: &Fields, name: &str) -> Option<Formula> {
-        let size = self.optional(fields, name, Type::Number);
-        self.check_constant(size, |size| size >= Num::ZERO, &format!("`{name}` cannot be negative"));
-        size
-    }
-
-    pub(super) fn required_size(&mut self, fields: &Fields, name: &str) -> Formula {
-        self.size(fields, name).unwrap_or_else(|| self.required(fields, name, Type::Number))
     }
 }

@@ -23,7 +23,7 @@ impl Compiler<'_> {
 
     pub(super) fn curve(&mut self, Entry { fields, name, .. }: &Entry) -> Curve {
         let map = self.report.required(fields, "points");
-        let entries = self.numbered(map).into_iter();
+        let entries = self.report.numbered(map).into_iter();
         let mut points: Vec<(Num, Num)> = entries.filter_map(|(x, _, y)| Some((x, self.report.number(y)?))).collect();
         if points.is_empty() {
             if let Some(map) = map.filter(|map| !self.report.has_error_in(map.span)) {

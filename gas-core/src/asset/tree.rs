@@ -62,6 +62,10 @@ impl Item {
         }
     }
 
+    pub fn text(&self) -> Option<&str> {
+        if let Shape::Text(text) = &self.shape { Some(text) } else { None }
+    }
+
     /// Without a check of the others.
     pub fn field(&self, name: &str) -> Option<&Item> {
         let Shape::Group(group) = &self.shape else { return None };

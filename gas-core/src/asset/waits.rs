@@ -114,7 +114,7 @@ impl Compiler<'_> {
             .constant_of(length.root)
             .filter(|_| fields.get("length").is_some_and(|it| !self.report.has_error_in(it.span)));
         let longest = longest.map_or(Num::MAX, Scalar::number);
-        let notifies = self.numbered(fields.get("notifies"));
+        let notifies = self.report.numbered(fields.get("notifies"));
         for &(time, span, _) in notifies.iter().filter(|notify| !(Num::ZERO..=longest).contains(&notify.0)) {
             self.report.error(span, format!("the notify at {time} is outside the montage's `length`"));
         }
@@ -140,17 +140,5 @@ impl Compiler<'_> {
             this.steps(Some(steps));
             this.land(test);
         });
-    }
-
-    /// A map whose keys are numbers, each once, in ascending order.
-    pub(super) fn numbered<'i>(&mut self, map: Option<&'i Item>) -> Vec<(Num, Span, &'i Item)> {
-        let mut entries = std::collections::BTreeMap::new();
-        for (key, value) in self.report.map(map) {
-            let Some(number) = self.report.number(key) else { continue };
-            if let Some((_, first, _)) = entries.insert(number, (number, key.span, value)) {
-                self.report.error(key.span, format!("the key {number} is given twice")).note("first here", first);
-            }
-        }
-        entries.into_values().collect()
     }
 }
