@@ -147,8 +147,9 @@ impl<Game> CueRouter<Game> {
     fn handle(&mut self, library: &Library, cue: &Cue<'_>, game: &mut Game) {
         let (key, pools) = ((cue.actor, cue.tag), &mut self.pools);
         if cue.moment == CueMoment::Removed {
-            if self.showing.get_mut(&key).is_some_and(|it| (it.count -= 1, it.count == 0).1) {
-                self.stop(cue, game);
+            match self.showing.get_mut(&key) {
+                Some(showing) if showing.count > 1 => showing.count -= 1,
+                _ => self.stop(cue, game),
             }
             return;
         }

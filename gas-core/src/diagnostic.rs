@@ -202,6 +202,11 @@ impl fmt::Debug for LoadError {
 
 impl std::error::Error for LoadError {}
 
+/// With each run of white space as one space, and none at the ends.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// The candidate that `name` is most likely a slip for.
 pub(crate) fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = name.to_lowercase();

@@ -69,6 +69,14 @@ impl Kind {
     /// How many of the first have ids.
     pub(crate) const WITH_IDS: usize = Self::Extension as usize + 1;
 
+    pub(crate) fn has_ids(self) -> bool {
+        (self as usize) < Self::WITH_IDS
+    }
+
+    pub(crate) fn has_dotted_names(self) -> bool {
+        matches!(self, Self::Tag | Self::Effect | Self::Ability)
+    }
+
     /// For a message.
     pub fn noun(self) -> &'static str {
         match self {

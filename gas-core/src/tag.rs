@@ -1,8 +1,13 @@
-//! Sets of tags.
+//! Sets of tags, and a tag's ancestors by name.
 
 use smallvec::SmallVec;
 
 use crate::id::{Id, TagIx};
+
+/// `A` and `A.B` for `A.B.C`.
+pub(crate) fn ancestors(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('.').map(|(dot, _)| &name[..dot])
+}
 
 /// A bit set that stores only its non-empty words, so its size does not follow the library's.
 ///

@@ -8,7 +8,6 @@ use super::shapes::Fields;
 use super::signals::SIGNALS;
 use super::tree::Item;
 use crate::formula::Type;
-use crate::handle::Parameter;
 use crate::id::{AbilityIx, EffectIx};
 use crate::library::{
     AbilityDef, AttributeKind, Commit, Cooldown, Cost, Duration, EffectDef, Expiry, Instancing, Interests, Kind,
@@ -81,18 +80,8 @@ impl Compiler<'_> {
             cost: self.costs(fields.get("cost")),
             cost_effect: fields.get("cost_effect").and_then(|effect| self.plain_effect(effect)),
             cooldown: self.cooldown(id, entry),
-            cooldown_effects: self
-                .report
-                .list(fields.get("cooldown_effects"))
-                .iter()
-                .filter_map(|it| self.cooldown_effect(it))
-                .collect(),
-            triggers: self
-                .report
-                .list(fields.get("triggers"))
-                .iter()
-                .filter_map(|trigger| self.trigger(trigger))
-                .collect(),
+            cooldown_effects: self.each(fields.get("cooldown_effects"), Self::cooldown_effect),
+            triggers: self.each(fields.get("triggers"), Self::trigger),
             steps: self.block(fields.get("steps"), Block::Main),
             on_cancel: self.block(fields.get("on_cancel"), Block::LastRites),
             on_end: self.block(fields.get("on_end"), Block::LastRites),
@@ -164,12 +153,7 @@ impl Compiler<'_> {
             }
             self.check_variable_name(&name);
             self.declare(&name, initial.kind);
-            variables.push(VariableDef {
-                name: name.text.to_string(),
-                parameter: Parameter::named(&name.text),
-                kind: initial.kind,
-                initial: Some(self.finish(initial)),
-            });
+            variables.push(VariableDef::new(&name.text, initial.kind, Some(self.finish(initial))));
         }
         (variables, by_level)
     }

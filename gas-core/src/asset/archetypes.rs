@@ -6,7 +6,6 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Compiler;
 use super::attributes::Starting;
-
 use super::order::{Edge, order};
 use super::shapes::Fields;
 use crate::geometry::FARTHEST;
@@ -57,13 +56,8 @@ impl Compiler<'_> {
             layout,
             starting_values: self.starting_values(&own, layout),
             attributes: own.iter().map(|(&attribute, starting)| (attribute, starting.formula)).collect(),
-            tags: self.report.list(fields.get("tags")).iter().filter_map(|tag| self.tag(tag)).collect(),
-            effects: self
-                .report
-                .list(fields.get("effects"))
-                .iter()
-                .filter_map(|effect| self.plain_effect(effect))
-                .collect(),
+            tags: self.each(fields.get("tags"), Self::tag),
+            effects: self.each(fields.get("effects"), Self::plain_effect),
             abilities: self.starting_abilities(fields),
             team: fields.get("team").and_then(|team| self.constant(team)).unwrap_or_default(),
             radius: radius.unwrap_or_default(),

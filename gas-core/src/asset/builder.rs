@@ -134,7 +134,7 @@ impl LibraryBuilder {
         }
         self.files.sort_by_key(|file| file.layer);
         let library = Library::new(build(self.files, self.problems, None)?);
-        Ok(self.base.map_or_else(|| library.clone(), |base| library.bound_as(&base)))
+        Ok(self.base.map(|base| library.bound_as(&base)).unwrap_or(library))
     }
 }
 

@@ -43,7 +43,7 @@ impl Compiler<'_> {
     pub(super) fn check_callables(&mut self) {
         let catalog = self.catalog;
         for (section, kind, body) in
-            [(&catalog.routines, "routine", "steps"), (&catalog.functions, "function", "value")]
+            [(&catalog.routines, Kind::Routine, "steps"), (&catalog.functions, Kind::Function, "value")]
         {
             for Entry { name, fields, .. } in section.values() {
                 self.scope = Scope::new(Place::Unused);
@@ -52,12 +52,12 @@ impl Compiler<'_> {
                     let binding = self.binding(&param, Variable::Local(0), Type::Unknown, true);
                     self.scope.lexical.push(binding);
                 }
-                let used = if kind == "routine" { &self.used_routines } else { &self.used_functions };
+                let used = if kind == Kind::Routine { &self.used_routines } else { &self.used_functions };
                 let Some(body) = self.report.required(fields, body).filter(|_| !used.contains(&name.text)) else {
                     continue;
                 };
                 self.written_out(name, kind, Vec::new(), |this| match kind {
-                    "routine" => _ = this.steps(Some(body)),
+                    Kind::Routine => _ = this.steps(Some(body)),
                     _ => _ = this.any_value(body),
                 });
             }
@@ -76,13 +76,7 @@ impl Compiler<'_> {
     }
 
     /// Writes a function's body out in its caller's scope.
-    pub(super) fn call_function(
-        &mut self,
-        name: &Word,
-        arguments: &[Expression],
-        text: Option<Text>,
-        span: Span,
-    ) -> Typed {
+    pub(super) fn call_function(&mut self, name: &Word, arguments: &[Expression], text: Text, span: Span) -> Typed {
         let function = &self.catalog.functions[&name.text];
         let params = self.report.words(function.fields.get("params"));
         self.used_functions.insert(name.text.clone());
@@ -94,7 +88,7 @@ impl Compiler<'_> {
         }
         let (outer, mut bindings, mut computed) =
             ((self.progress.arguments, self.progress.depth), Vec::new(), Vec::new());
-        for ((param, argument), text) in params.iter().zip(arguments).zip(text.into_iter().cycle()) {
+        for (param, argument) in params.iter().zip(arguments) {
             let mut value = self.expression(argument, text);
             // Only what is cheap and always the same may be repeated at each use.
             let node = self.out.nodes[value.node];
@@ -110,8 +104,9 @@ impl Compiler<'_> {
         }
         // A call takes far more of the stack here than an operator does.
         self.progress.depth += limits::FORMULA_DEPTH / limits::FUNCTION_NESTING - 1;
-        let body = self
-            .written_out(name, "function", bindings, |this| function.fields.get("value").map(|body| this.item(body)));
+        let body = self.written_out(name, Kind::Function, bindings, |this| {
+            function.fields.get("value").map(|body| this.item(body))
+        });
         (self.progress.arguments, self.progress.depth) = outer;
         let body = body.flatten().unwrap_or_else(|| self.broken(span));
         let wrap = |body: Typed, value: Typed| {
@@ -130,7 +125,7 @@ impl Compiler<'_> {
         self.report.forbid(&fields, &["as"], "cannot act on a routine, which has no result");
         let name = self.report.required(&fields, "routine").and_then(|name| self.report.text(name))?;
         let Some(routine) = self.catalog.routines.get(&name.text) else {
-            self.report.unknown("routine", &name, self.catalog.routines.keys().map(|name| &**name));
+            self.report.unknown(Kind::Routine.noun(), &name, self.catalog.routines.keys().map(|name| &**name));
             return None;
         };
         self.used_routines.insert(name.text.clone());
@@ -153,7 +148,7 @@ impl Compiler<'_> {
             }
         }
         routine.fields.get("steps").inspect(|steps| self.note_steps(steps));
-        self.written_out(&name, "routine", bindings, |this| this.steps(routine.fields.get("steps")))?
+        self.written_out(&name, Kind::Routine, bindings, |this| this.steps(routine.fields.get("steps")))?
     }
 
     /// The entries of a step's `with`, each with its place in `names`, of which the first `needed` must be given.
@@ -184,7 +179,7 @@ impl Compiler<'_> {
     pub(super) fn written_out<T>(
         &mut self,
         name: &Word,
-        kind: &'static str,
+        kind: Kind,
         params: Vec<Binding>,
         work: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
@@ -196,7 +191,7 @@ impl Compiler<'_> {
             let least = (0..ring.len()).min_by_key(|&at| ring[at]).unwrap_or(0);
             ring.rotate_left(least);
             spans.rotate_left(least);
-            let message = format!("the {kind} `{0}` calls itself: {1} → {0}", ring[0], ring.join(" → "));
+            let message = format!("the {} `{1}` calls itself: {2} → {1}", kind.noun(), ring[0], ring.join(" → "));
             let problem = self.report.error(spans[0], message);
             (1..ring.len()).for_each(|at| _ = problem.note(format!("`{}` is part of the loop", ring[at]), spans[at]));
             return None;

@@ -132,7 +132,7 @@ impl Compiler<'_> {
     pub(super) fn call(&mut self, name: &Word, arguments: &[Expression], text: Text, span: Span) -> Typed {
         let catalog = self.catalog;
         if catalog.functions.contains_key(&name.text) {
-            return self.call_function(name, arguments, Some(text), span);
+            return self.call_function(name, arguments, text, span);
         }
         if catalog.curves.contains_key(&name.text) {
             return self.call_curve(name, arguments, text, span);

@@ -11,8 +11,9 @@ use super::tree::{Item, Word};
 use super::{abilities, archetypes, attributes, effects, extensions, renames, sheet};
 use crate::diagnostic::{SourceFile, Span};
 use crate::id::Names;
-use crate::library::{AllNames, Kind};
+use crate::library::{AllNames, COOLDOWN_PREFIX, Kind};
 use crate::num::Num;
+use crate::tag::ancestors;
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -64,7 +65,7 @@ const SECTIONS: [&str; 15] = [
 ];
 
 pub(super) fn cooldown_name(ability: &str) -> String {
-    format!("Cooldown.{ability}")
+    format!("{COOLDOWN_PREFIX}{ability}")
 }
 
 impl Catalog {
@@ -80,7 +81,7 @@ impl Catalog {
             }
 
             for tag in report.words(file.get("tags")) {
-                if report.check_name(&tag, true) {
+                if report.check_name(&tag, Kind::Tag) {
                     report.seen.name(Kind::Tag, &tag);
                     tags.insert(tag.text.to_string());
                     catalog.declared_tags.push(tag);
@@ -89,7 +90,7 @@ impl Catalog {
             catalog.add_file(&file, sources, report);
         }
         for set in catalog.sets.values() {
-            add(&mut catalog.attributes, set.fields.get("attributes"), "an attribute", attributes::FIELDS, report);
+            add(&mut catalog.attributes, set.fields.get("attributes"), Kind::Attribute, attributes::FIELDS, report);
         }
         inherit(&mut catalog.effects, Kind::Effect, report);
         inherit(&mut catalog.abilities, Kind::Ability, report);
@@ -102,10 +103,7 @@ impl Catalog {
                 format!("`{}` is defined already, by that ability's `cooldown`", clash.name.text),
             );
         }
-        let lineages = tags
-            .iter()
-            .chain(&cooldowns)
-            .flat_map(|tag| tag.match_indices('.').map(|(at, _)| &tag[..at]).chain([&tag[..]]));
+        let lineages = tags.iter().chain(&cooldowns).flat_map(|tag| ancestors(tag).chain([&tag[..]]));
         catalog.names = AllNames {
             tags: Names::new(lineages),
             attributes: Names::new(catalog.attributes.keys()),
@@ -120,31 +118,31 @@ impl Catalog {
     }
 
     fn add_file(&mut self, file: &Fields, sources: &[Arc<SourceFile>], report: &mut Report) {
-        let sections: [(&mut Section, &str, &str, &[&'static str]); 10] = [
-            (&mut self.extensions, "extensions", "an extension", extensions::FIELDS),
-            (&mut self.sets, "attribute_sets", "an attribute set", &["attributes", "reactions"]),
-            (&mut self.curves, "curves", "a curve", &[&["points", "interpolation"][..], &sheet::FIELDS].concat()),
-            (&mut self.functions, "functions", "a function", &["value", "params"]),
-            (&mut self.routines, "routines", "a routine", &["steps", "params"]),
-            (&mut self.effects, "effects", "an effect", effects::FIELDS),
-            (&mut self.abilities, "abilities", "an ability", abilities::FIELDS),
-            (&mut self.archetypes, "archetypes", "an archetype", &[archetypes::FIELDS, &["extends"]].concat()),
-            (&mut self.graphs, "graphs", "a graph", &["nodes", "auto_link", "walls"]),
+        let sections: [(&mut Section, &str, Kind, &[&'static str]); 10] = [
+            (&mut self.extensions, "extensions", Kind::Extension, extensions::FIELDS),
+            (&mut self.sets, "attribute_sets", Kind::AttributeSet, &["attributes", "reactions"]),
+            (&mut self.curves, "curves", Kind::Curve, &[&["points", "interpolation"][..], &sheet::FIELDS].concat()),
+            (&mut self.functions, "functions", Kind::Function, &["value", "params"]),
+            (&mut self.routines, "routines", Kind::Routine, &["steps", "params"]),
+            (&mut self.effects, "effects", Kind::Effect, effects::FIELDS),
+            (&mut self.abilities, "abilities", Kind::Ability, abilities::FIELDS),
+            (&mut self.archetypes, "archetypes", Kind::Archetype, &[archetypes::FIELDS, &["extends"]].concat()),
+            (&mut self.graphs, "graphs", Kind::Graph, &["nodes", "auto_link", "walls"]),
             (
                 &mut self.scenarios,
                 "scenarios",
-                "a scenario",
+                Kind::Scenario,
                 &["actors", "script", "seed", "rolls", "featured", "stand_ins"],
             ),
         ];
-        for (section, key, what, fields) in sections {
+        for (section, key, kind, fields) in sections {
             let layer = |span: Span| sources[span.file as usize].layer;
             for name in report.map(file.get(key)).iter().filter_map(|entry| entry.0.text()) {
                 if section.get(name).is_some_and(|first| layer(first.text) < layer(file.span)) {
                     section.remove(name);
                 }
             }
-            add(section, file.get(key), what, fields, report);
+            add(section, file.get(key), kind, fields, report);
         }
         file.get("renames").inspect(|section| renames::declare(&mut self.renames, section, report));
     }
@@ -166,17 +164,16 @@ impl Catalog {
     }
 }
 
-fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static str], report: &mut Report) {
-    // A host has no id by which to ask for the `data` of the others.
-    let has_id = !matches!(what, "a curve" | "a function" | "a routine" | "a scenario");
-    let fields = [fields, &["description", "data"][..if has_id { 2 } else { 1 }]].concat();
+fn add(section: &mut Section, map: Option<&Item>, kind: Kind, fields: &[&'static str], report: &mut Report) {
+    let what = format!("{} {}", if kind.noun().starts_with(['a', 'e']) { "an" } else { "a" }, kind.noun());
+    // A host asks for `data` by id.
+    let fields = [fields, &["description", "data"][..if kind.has_ids() { 2 } else { 1 }]].concat();
     for (key, item) in report.map(map) {
         let Some(name) = report.text(key) else { continue };
-        if what != "a scenario" {
-            report.check_name(&name, matches!(what, "an effect" | "an ability"));
+        if kind != Kind::Scenario {
+            report.check_name(&name, kind);
         }
-        let fields = report.fields(item, what, &fields);
-
+        let fields = report.fields(item, &what, &fields);
         match section.get(&name.text) {
             Some(first) => {
                 let message = format!("{what} named `{}` is defined twice", name.text);

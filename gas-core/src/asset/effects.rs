@@ -7,7 +7,6 @@ use super::scope::{Block, Place, Scope};
 use super::shapes::Fields;
 use super::tree::{Item, Shape};
 use crate::formula::{Type, Variable};
-use crate::handle::Parameter;
 use crate::id::{EffectIx, Id};
 use crate::library::{
     AbilityGrant, Aura, Duration, EffectDef, Expiry, Interests, Kind, OnResume, Overflow, Period, Restack,
@@ -107,12 +106,7 @@ impl<'c> Compiler<'c> {
             let mut binding = self.binding(&name, Variable::Own(slot), kind, true);
             binding.value.parameter = initial.map_or(Some((effect, slot)), |initial| initial.parameter);
             self.scope.variables.push(binding);
-            variables.push(VariableDef {
-                name: name.text.to_string(),
-                parameter: Parameter::named(&name.text),
-                kind,
-                initial: initial.map(|initial| self.finish(initial)),
-            });
+            variables.push(VariableDef::new(&name.text, kind, initial.map(|initial| self.finish(initial))));
         }
         variables
     }
@@ -140,12 +134,7 @@ impl<'c> Compiler<'c> {
             immunity: self.tag_filter(fields.get("immunity")),
             suspends: self.tag_filter(fields.get("suspends")),
             removes: self.tag_filter(fields.get("removes")),
-            grants_abilities: self
-                .report
-                .list(fields.get("grants_abilities"))
-                .iter()
-                .filter_map(|it| self.ability_grant(it))
-                .collect(),
+            grants_abilities: self.each(fields.get("grants_abilities"), Self::ability_grant),
             blocks_abilities: self.tag_filter(fields.get("blocks_abilities")),
             cancels_abilities: self.tag_filter(fields.get("cancels_abilities")),
             cues: self.tags(fields.get("cues")),

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use super::Compiler;
 use super::catalog::Entry;
 use super::formula::{Progress, Text};
-use super::scope::{Binding, Place, Typed};
+use super::scope::{Binding, Place, Scope, Typed};
 use super::shapes::Fields;
 use super::tree::{Item, Word};
 use crate::diagnostic::Span;
 use crate::formula::syntax::Expression;
 use crate::formula::{Formula, Node, Type, Variable};
 use crate::id::ExtensionIx;
-use crate::library::{ExtensionDef, ExtensionKind, ExtensionStep, ExtensionUse, ScriptStep, Step, Wait};
+use crate::library::{ExtensionDef, ExtensionKind, ExtensionStep, ExtensionUse, Kind, ScriptStep, Step, Wait};
 use crate::limits;
 
 pub(super) const FIELDS: &[&str] = &["kind", "params", "returns", "stand_in"];
@@ -80,7 +80,7 @@ impl<'c> Compiler<'c> {
             |(nth, (param, kind)): (u32, &(Word, Type))| self.binding(param, Variable::Argument(nth), *kind, false);
         let bindings = (first..).zip(params).map(bind).collect();
         self.progress.arguments += params.len() as u32;
-        let typed = self.written_out(name, "extension", bindings, |this| {
+        let typed = self.written_out(name, Kind::Extension, bindings, |this| {
             let typed = this.item(body);
             Typed { node: this.expect(typed, returns), kind: returns, ..typed }
         });
@@ -180,7 +180,7 @@ impl<'c> Compiler<'c> {
             (self.push(Step::Finish), self.out.extensions[call.extension].kind == ExtensionKind::Task);
         let past_wait = declared.get("stand_in").and_then(|steps| {
             self.note_steps(steps);
-            self.written_out(name, "extension", bindings, |this| this.steps(Some(steps)));
+            self.written_out(name, Kind::Extension, bindings, |this| this.steps(Some(steps)));
             is_task.then(|| self.push(Step::Jump(0)))
         });
         self.out.steps[step as usize] = Step::Extension(ExtensionStep { call, over: self.pc() });
@@ -230,7 +230,7 @@ impl<'c> Compiler<'c> {
                 continue;
             };
             let Some((_, fields, params)) = self.extension_of(&entry.name, &all) else { continue };
-            (self.scope, self.progress) = (super::scope::Scope::new(Place::Unused), Progress::default());
+            (self.scope, self.progress) = (Scope::new(Place::Unused), Progress::default());
             match self.out.extensions[extension] {
                 ExtensionDef { kind: ExtensionKind::Function, returns, .. } => {
                     self.function_stand_in(&entry.name, &params, body, returns.unwrap_or(Type::Unknown));

@@ -23,7 +23,6 @@ pub(crate) fn find(paths: impl Iterator<Item = PathBuf>) -> Vec<Result<PathBuf, 
                 Ok(entry) if entry.depth() > 0 && !(is_asset(entry.path()) && entry.file_type().is_file()) => continue,
                 // A folder and a file in it may both be named.
                 Ok(entry) if !seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) => {}
-
                 Ok(entry) => files.push(Ok(entry.into_path())),
                 Err(error) if error.depth() > 0 && is_no_loss(&error) => continue,
                 Err(error) => files.push(Err(unreadable(error.path().unwrap_or(&root), error.io_error()))),

@@ -178,7 +178,9 @@ impl<'c> Compiler<'c> {
                 "{} reads {what}, which a live formula cannot follow",
                 self.quoted(if inside { formula } else { span })
             );
-            self.report.error(span, message).help("to freeze a value, capture it in `vars`; to keep watching one, use a `period`, an aura or a loop with `Wait`");
+            let help = "to freeze a value, capture it in `vars`; \
+                to keep watching one, use a `period`, an aura or a loop with `Wait`";
+            self.report.error(span, message).help(help);
         }
     }
 
@@ -245,17 +247,8 @@ impl<'c> Compiler<'c> {
 
     /// Reports a constant, or a list of constants by level, that breaks a `rule` such as "`every` must be above 0".
     pub(super) fn check_constant(&mut self, formula: Option<Formula>, allowed: impl Fn(Num) -> bool, rule: &str) {
-        let Some(Formula { root, site }) = formula else { return };
-        let choices = match self.out.nodes[root] {
-            Node::ByLevel { first, len } => &self.out.level_lists[first as usize..][..len as usize],
-            _ => &[root][..],
-        };
-        let span = self.out.sites[site.0 as usize];
-        let bad = choices
-            .iter()
-            .filter_map(|&node| self.constant_of(node))
-            .map(Scalar::number)
-            .find(|&value| !allowed(value));
+        let Some(formula) = formula else { return };
+        let (span, bad) = (self.out.span(formula.site), self.out.constants(formula).flatten().find(|&it| !allowed(it)));
         if let Some(value) = bad.filter(|_| !self.report.has_error_in(span)) {
             self.report.error(span, format!("{rule}, but it is {value}"));
         }

@@ -44,8 +44,7 @@ lookups! {
 impl Compiler<'_> {
     /// Each once, in the order written.
     pub(super) fn tags(&mut self, list: Option<&Item>) -> Vec<TagIx> {
-        let tags: indexmap::IndexSet<TagIx> = self.report.list(list).iter().filter_map(|item| self.tag(item)).collect();
-        tags.into_iter().collect()
+        indexmap::IndexSet::<TagIx>::from_iter(self.each(list, Self::tag)).into_iter().collect()
     }
 
     pub(super) fn tag_filter(&mut self, list: Option<&Item>) -> TagSet {

@@ -38,7 +38,6 @@ mod tree;
 mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -48,7 +47,6 @@ use crate::diagnostic::{Diagnostic, LoadError, SourceFile, Span};
 use crate::formula::Type;
 use crate::id::{AbilityIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, Id, LayoutIx, Names, SetIx, Table};
 use crate::library::{Definitions, Keys, Kind};
-
 use crate::limits;
 use crate::tag::TagSet;
 pub use builder::LibraryBuilder;
@@ -57,6 +55,7 @@ pub(crate) use files::{find as find_files, read as read_files};
 pub use index::{Index, Mention, Symbol, Variable};
 pub(crate) use locate::{after, locate};
 use report::Report;
+use tree::Item;
 
 pub(crate) fn build(
     files: Vec<SourceFile>,
@@ -97,7 +96,7 @@ pub(crate) fn build(
         return Err(LoadError { diagnostics });
     }
     let (manifest, mut keys) = (catalog.manifest(), <[Keys; Kind::WITH_IDS]>::default());
-    for (&kind, listed) in manifest.definitions.range(..=Kind::Extension) {
+    for (&kind, listed) in manifest.definitions.iter().filter(|(kind, _)| kind.has_ids()) {
         keys[kind as usize] = Keys::new(listed.iter().map(|entry| entry.0.as_str())).map_err(|places| {
             let [first, second] = places.map(|place| &listed[place].0);
             let message = format!("the names `{first}` and `{second}` happen to have the same hash; rename one");
@@ -165,7 +164,7 @@ struct Compiler<'c> {
     in_figure: bool,
     in_scenario_stand_in: bool,
     /// The functions and routines being written out, by kind and name.
-    open_calls: Vec<(&'static str, Rc<str>)>,
+    open_calls: Vec<(Kind, Rc<str>)>,
     /// The steps and formula operations that have been looked at.
     work: usize,
     assumed: Hints,
@@ -183,7 +182,6 @@ struct Compiler<'c> {
     applies_variables: bool,
     /// Effects that an `Apply` of `event.effect` could come to.
     applied_values: Vec<(EffectIx, Span)>,
-
     variable_names: BTreeSet<Rc<str>>,
     used_functions: BTreeSet<Rc<str>>,
     used_routines: BTreeSet<Rc<str>>,
@@ -213,7 +211,6 @@ impl<'c> Compiler<'c> {
             effect_values: Vec::new(),
             applies_variables: false,
             applied_values: Vec::new(),
-
             variable_names: BTreeSet::new(),
             used_functions: BTreeSet::new(),
             used_routines: BTreeSet::new(),
@@ -262,6 +259,11 @@ impl<'c> Compiler<'c> {
         if hint.kind != Type::Unknown && self.hints.get(&parameter).is_none_or(outranks) {
             self.hints.insert(parameter, hint);
         }
+    }
+
+    /// Compiles each item of a list, and leaves out those that fail.
+    fn each<T>(&mut self, list: Option<&Item>, mut compile: impl FnMut(&mut Self, &Item) -> Option<T>) -> Vec<T> {
+        self.report.list(list).iter().filter_map(|item| compile(self, item)).collect()
     }
 
     /// Counts a step or an operation. Returns whether the library is still within its size.

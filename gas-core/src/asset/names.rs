@@ -23,7 +23,7 @@ impl Compiler<'_> {
         let Some(of) = &reference.of else {
             return match &reference.arguments {
                 Some(arguments) => self.call(&name, arguments, text, span),
-                None => self.bare_name(&name),
+                None => self.bare_name(&name, text),
             };
         };
         if of.dotted_name().is_some_and(|of| of == "event") {
@@ -71,7 +71,7 @@ impl Compiler<'_> {
         self.broken(name.span)
     }
 
-    fn bare_name(&mut self, name: &Word) -> Typed {
+    fn bare_name(&mut self, name: &Word, formula: Text) -> Typed {
         let (text, catalog) = (&*name.text, self.catalog);
         if let Some(binding) = self.scope.find(text) {
             self.report.seen.variable(name, binding.declared);
@@ -84,7 +84,7 @@ impl Compiler<'_> {
             return self.built_in_name(name);
         }
         if catalog.functions.contains_key(text) {
-            return self.call_function(name, &[], None, name.span);
+            return self.call_function(name, &[], formula, name.span);
         }
         if catalog.attributes.contains_key(text) || ACTOR_FIELDS.contains(&text) {
             let this = self.implied_self(name);

@@ -28,7 +28,7 @@ impl Compiler<'_> {
     /// Last, since a description may quote any ability or effect.
     pub(super) fn compile_notes(&mut self) {
         let catalog = self.catalog;
-        for (kind, section) in catalog.sections().into_iter().filter(|section| (section.0 as usize) < Kind::WITH_IDS) {
+        for (kind, section) in catalog.sections().into_iter().filter(|section| section.0.has_ids()) {
             for (place, entry) in section
                 .values()
                 .enumerate()
@@ -66,7 +66,7 @@ impl Compiler<'_> {
             }
             _ => return Scope::default(),
         };
-        let steps = self.out.program(kind, name).map_or(0..0, |program| program.steps.clone());
+        let steps = self.out.steps_of(kind, name);
         let mut scope = Scope::new(place);
         scope.described = Some(Described { itself, steps, is_template: entry.is_parent || entry.fields.damaged });
         for (slot, variable) in (0..).zip(variables) {
@@ -130,7 +130,8 @@ impl Compiler<'_> {
             if matches!(described.itself, Quoted::Effect { effect: own, .. } if own == effect) {
                 return described.itself;
             }
-            let applies = |verb: &Verb| matches!(verb, Verb::Apply(step) if self.constant_of(step.effect.root).and_then(Scalar::id) == Some(effect));
+            let is_it = |applied| self.out.constant(applied).and_then(Scalar::id) == Some(effect);
+            let applies = |verb: &Verb| matches!(verb, Verb::Apply(step) if is_it(step.effect));
             let step = described.steps.clone().find(|&pc| self.out.steps[pc as usize].verb().is_some_and(applies));
             Quoted::Effect { effect, other: true, step }
         });
@@ -212,7 +213,6 @@ impl Compiler<'_> {
 
     /// Only arithmetic is gone into: an actor that is not known yet reads as nobody, as `target` does.
     fn reads_a_run(&self, pc: Pc, node: NodeIx) -> bool {
-        let any = |nodes: &[NodeIx]| nodes.iter().any(|&node| self.reads_a_run(pc, node));
         match self.out.nodes[node] {
             Node::Variable(local @ Variable::Local(slot)) => {
                 let program = self.out.program_at(pc);
@@ -226,19 +226,13 @@ impl Compiler<'_> {
                 !declared && program.steps.clone().any(sets)
             }
             Node::Event(field) => !matches!(field, EventField::Source | EventField::Target),
-            Node::ByLevel { first, len } => any(&self.out.level_lists[first as usize..][..len as usize]),
-            Node::Unary(_, a) | Node::Curve(_, a) => any(&[a]),
-            Node::Binary(_, a, b) | Node::And(a, b) | Node::Or(a, b) | Node::Let { value: a, body: b, .. } => {
-                any(&[a, b])
-            }
-            Node::Ternary(_, a, b, c) | Node::If { condition: a, then: b, otherwise: c } => any(&[a, b, c]),
-            _ => false,
+            node => node.is_arithmetic() && self.out.operands(node).any(|it| self.reads_a_run(pc, it)),
         }
     }
 
     /// The value of the first `Modify` of an attribute in a definition's steps.
     fn first_modify(&self, kind: Kind, name: &str, wanted: AttributeIx) -> Option<Part> {
-        self.out.program(kind, name)?.steps.clone().find_map(|pc| match self.out.steps[pc as usize].verb()? {
+        self.out.steps_of(kind, name).find_map(|pc| match self.out.steps[pc as usize].verb()? {
             &Verb::Modify { attribute, value, .. } if attribute == wanted => Some(Part::Modify(pc, value)),
             _ => None,
         })

@@ -33,7 +33,7 @@ pub(super) fn declare(declared: &mut Declared, section: &Item, report: &mut Repo
         for (old, new) in report.entries(fields.get(field)) {
             let Some(new) = report.text(new) else { continue };
             report.seen.name(kind, &new);
-            report.check_name(&old, matches!(kind, Kind::Tag | Kind::Effect | Kind::Ability));
+            report.check_name(&old, kind);
             if let Some([first, _]) = declared.insert((kind, old.text.clone()), [old.clone(), new]) {
                 report.error(old.span, format!("`{}` is renamed twice", old.text)).note("first here", first.span);
             }

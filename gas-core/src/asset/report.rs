@@ -100,7 +100,6 @@ impl Report {
             self.is_full().then(|| Diagnostic::new(format!("stopped at the limit of {} errors", self.len()), None));
         let place = |span| Some(Location::new(files, span));
         let diagnostic = |((span, message), problem): ((Span, String), Problem)| Diagnostic {
-            is_warning: false,
             help: problem.help,
             notes: problem.notes.into_iter().map(|(note, span)| (note, place(span))).collect(),
             ..Diagnostic::new(message, place(span))

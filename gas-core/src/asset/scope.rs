@@ -8,7 +8,7 @@ use super::tree::Word;
 use crate::diagnostic::Span;
 use crate::formula::{EventField, Node, Type, Variable};
 use crate::id::{AbilityIx, EffectIx, NodeIx};
-use crate::library::{Commit, Instancing, Interests, Local, Name, Pc, SignalKind, When};
+use crate::library::{Commit, Instancing, Interests, Kind, Local, Name, Pc, SignalKind, When};
 
 /// Names that mean the same everywhere, so that nothing may be called by one.
 pub(super) const BUILT_IN_NAMES: [&str; 16] = [
@@ -107,7 +107,6 @@ pub(super) struct Scope {
     /// The heads of the loops around the step at hand.
     pub loops: Vec<Pc>,
     pub nesting: usize,
-
     pub in_reaction: bool,
     /// Set in a description that may quote values.
     pub described: Option<super::notes::Described>,
@@ -193,7 +192,7 @@ impl Scope {
 impl Compiler<'_> {
     /// Returns whether `name` is free to be a variable's. If not, that is reported.
     pub(super) fn check_variable_name(&mut self, name: &Word) -> bool {
-        self.report.check_name(name, false);
+        self.report.check_name(name, Kind::Variable);
         self.report.seen.variable(name, name.span);
         self.variable_names.insert(name.text.clone());
         let constant =

@@ -9,6 +9,7 @@ use super::report::{Problem, Report, listed};
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::{Span, closest};
 use crate::formula::syntax::is_identifier;
+use crate::library::Kind;
 use crate::limits;
 use crate::num::{Num, NumError};
 
@@ -165,14 +166,13 @@ impl Report {
 
     /// A name without quotes is reported, and then taken as if it had them.
     pub fn text(&mut self, item: &Item) -> Option<Word> {
-        match &item.shape {
-            Shape::Text(text) => return Some(Word { text: text.clone(), span: item.span }),
-            _ => match item.tag().filter(|name| name.span == item.span) {
-                Some(name) => _ = self.expected(item, "text in quotes").help(format!("write \"{}\"", name.text)),
-                None => _ = self.expected(item, "text in quotes"),
-            },
+        if let Shape::Text(text) = &item.shape {
+            return Some(Word { text: text.clone(), span: item.span });
         }
-        item.tag().filter(|name| name.span == item.span).cloned()
+        let problem = self.expected(item, "text in quotes");
+        let name = item.tag().filter(|name| name.span == item.span)?;
+        problem.help(format!("write \"{}\"", name.text));
+        Some(name.clone())
     }
 
     pub fn words(&mut self, item: Option<&Item>) -> Vec<Word> {
@@ -180,11 +180,12 @@ impl Report {
     }
 
     /// Returns whether it is short enough to be used all the same.
-    pub fn check_name(&mut self, name: &Word, dotted: bool) -> bool {
+    pub fn check_name(&mut self, name: &Word, kind: Kind) -> bool {
         if name.text.len() > limits::NAME_BYTES {
             self.error(name.span, format!("this name is longer than the limit of {} bytes", limits::NAME_BYTES));
             return false;
         }
+        let dotted = kind.has_dotted_names();
         if !(if dotted { name.text.split('.').all(is_identifier) } else { is_identifier(&name.text) }) {
             let rule = "a name is letters, digits and `_`, and does not start with a digit";
             let dots = if dotted { "; dots may join several" } else { "" };

@@ -94,7 +94,7 @@ impl Compiler<'_> {
 
     pub(super) fn reactions(&mut self, list: Option<&Item>) -> Vec<Reaction> {
         self.scope.in_reaction = true;
-        let reactions = self.report.list(list).iter().filter_map(|item| self.reaction(item)).collect();
+        let reactions = self.each(list, Self::reaction);
         self.scope.in_reaction = false;
         reactions
     }

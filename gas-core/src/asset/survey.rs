@@ -9,6 +9,7 @@ use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::Span;
 use crate::library::{Kind, Name, Pc};
+use crate::tag::ancestors;
 
 /// What is inherited or written out is met many times, but stands in one place.
 #[derive(Clone, Debug, Default)]
@@ -73,7 +74,7 @@ impl Sightings {
         // A copy's variable takes the place of the original's.
         for section in [&catalog.effects, &catalog.abilities] {
             for Entry { fields, .. } in section.values() {
-                if let Some(Item { shape: Shape::Text(parent), .. }) = fields.get("extends") {
+                if let Some(parent) = fields.get("extends").and_then(Item::text) {
                     section.get(parent).inspect(|parent| self.link(declarations(fields), &parent.fields));
                 }
             }
@@ -95,10 +96,7 @@ fn names_in<'f>(fields: &'f Fields, field: &str) -> impl Iterator<Item = (&'f st
         Some(Shape::Map(entries)) => (&[][..], &entries[..]),
         _ => Default::default(),
     };
-    items.iter().chain(entries.iter().map(|entry| &entry.0)).filter_map(|item| match &item.shape {
-        Shape::Text(text) => Some((&**text, item.span)),
-        _ => None,
-    })
+    items.iter().chain(entries.iter().map(|entry| &entry.0)).filter_map(|item| Some((item.text()?, item.span)))
 }
 
 fn declarations(fields: &Fields) -> impl Iterator<Item = (&str, Span)> {
@@ -145,10 +143,7 @@ fn without_quotes(index: &Index, span: Span) -> Span {
 fn symbols(index: &Index, catalog: &Catalog) -> Vec<Symbol> {
     let mut symbols = BTreeMap::new();
     let mut add = |kind, name: &str, span, entry: Option<&Entry>, is_implied| {
-        let description = entry.and_then(|entry| match &entry.fields.get("description")?.shape {
-            Shape::Text(text) => Some(text.to_string()),
-            _ => None,
-        });
+        let description = entry.and_then(|entry| entry.fields.get("description")?.text()).map(str::to_owned);
         let (span, body) = (without_quotes(index, span), entry.map(|entry| entry.text));
         let symbol = Symbol { kind, name: name.into(), span, body, description, is_implied };
         symbols.entry((kind, symbol.name.clone())).or_insert(symbol);
@@ -156,15 +151,14 @@ fn symbols(index: &Index, catalog: &Catalog) -> Vec<Symbol> {
     for (kind, section) in catalog.sections().into_iter().chain([(Kind::Scenario, &catalog.scenarios)]) {
         section.values().for_each(|entry| add(kind, &entry.name.text, entry.name.span, Some(entry), false));
     }
-    let parents = |tag: &str| Vec::from_iter(tag.match_indices('.').map(|(at, _)| tag[..at].to_owned()));
     for ability in catalog.abilities.values().filter(|ability| ability.fields.get("cooldown").is_some()) {
         let name = cooldown_name(&ability.name.text);
         add(Kind::Effect, &name, ability.name.span, None, true);
-        parents(&name).iter().chain([&name]).for_each(|tag| add(Kind::Tag, tag, ability.name.span, None, true));
+        ancestors(&name).chain([&*name]).for_each(|tag| add(Kind::Tag, tag, ability.name.span, None, true));
     }
     catalog.declared_tags.iter().for_each(|tag| add(Kind::Tag, &tag.text, tag.span, None, false));
     for tag in &catalog.declared_tags {
-        parents(&tag.text).iter().for_each(|parent| add(Kind::Tag, parent, tag.span, None, false));
+        ancestors(&tag.text).for_each(|parent| add(Kind::Tag, parent, tag.span, None, false));
     }
     symbols.into_values().collect()
 }

@@ -73,8 +73,7 @@ impl Compiler<'_> {
                 "cannot act without `auto_link`: a link that is written out is always kept",
             );
         }
-        let walls: Vec<[Point; 2]> =
-            self.report.list(fields.get("walls")).iter().filter_map(|wall| self.wall(wall)).collect();
+        let walls: Vec<[Point; 2]> = self.each(fields.get("walls"), Self::wall);
         Graph::new(&waypoints, auto_link, &walls).unwrap_or_else(|| {
             let message =
                 format!("`auto_link` would give `{}` more links than the limit of {}", name.text, limits::GRAPH_LINKS);

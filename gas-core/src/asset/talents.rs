@@ -17,7 +17,7 @@ enum Change {
 
 impl Compiler<'_> {
     pub(super) fn ability_modifiers(&mut self, list: Option<&Item>, effect: EffectIx) -> Vec<AbilityModifier> {
-        self.report.list(list).iter().filter_map(|item| self.ability_modifier(item, effect)).collect()
+        self.each(list, |this, item| this.ability_modifier(item, effect))
     }
 
     fn ability_modifier(&mut self, item: &Item, effect: EffectIx) -> Option<AbilityModifier> {

@@ -234,7 +234,6 @@ impl<'t> Parser<'t> {
             Some(':') => Some("`( )` holds fields, named without quotes; `{ }` holds entries, named in quotes"),
             Some(')' | ']' | '}') => Some("this bracket may not be of the kind that was last opened"),
             _ if *error == E::ExpectedComma => Some("a comma may be missing before this"),
-
             _ => None,
         };
         let span = if next.is_none() { self.span(&before[before.len()..]) } else { self.span(found) };

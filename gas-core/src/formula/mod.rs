@@ -111,6 +111,23 @@ pub(crate) enum Node {
 }
 
 impl Node {
+    /// Whether it reads nothing but its operands and the level, and makes no point.
+    pub fn is_arithmetic(self) -> bool {
+        use Node::{And, Binary, ByLevel, Curve, If, Let, Or, Ternary, Unary};
+        matches!(
+            self,
+            Let { .. }
+                | If { .. }
+                | ByLevel { .. }
+                | And(..)
+                | Or(..)
+                | Unary(..)
+                | Binary(..)
+                | Ternary(..)
+                | Curve(..)
+        )
+    }
+
     /// The operations that it may work out, but for the choices of a [`Node::ByLevel`].
     pub fn operands(self) -> impl Iterator<Item = NodeIx> {
         let (always, maybe): (SmallVec<[NodeIx; 3]>, _) = match self {

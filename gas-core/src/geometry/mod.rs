@@ -2,7 +2,6 @@
 
 mod contact;
 mod shape;
-
 mod tree;
 
 use std::fmt;

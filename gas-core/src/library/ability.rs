@@ -5,6 +5,9 @@ use crate::formula::{Formula, Site};
 use crate::id::{AttributeIx, EffectIx, TagIx};
 use crate::tag::TagSet;
 
+/// Before an ability's name, it names the effect and the tag of its cooldown.
+pub(crate) const COOLDOWN_PREFIX: &str = "Cooldown.";
+
 #[derive(Debug, Default)]
 pub(crate) struct AbilityDef {
     /// Its name, for a fault in what modifies it.

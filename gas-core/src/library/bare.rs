@@ -67,7 +67,7 @@ impl Derivation {
 impl Bare {
     pub fn of(lib: &Definitions, effect: &EffectDef) -> Option<Self> {
         let duration = match effect.duration {
-            _ if !effect.is_only_modifiers() => return None,
+            _ if !effect.only_holds_modifiers() => return None,
             Duration::Timed(seconds) => Some(lib.constant(seconds)?.number()).filter(|&it| it > Num::ZERO)?,
             Duration::Infinite => Num::MAX,
             Duration::Instant | Duration::Cooldown(_) => return None,

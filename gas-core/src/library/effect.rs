@@ -49,15 +49,14 @@ pub(crate) struct EffectDef {
     /// The effects that can suspend it, in order.
     pub suspenders: Vec<EffectIx>,
     pub readers: Vec<(Topic, Reader)>,
-    /// What it comes to, if it has [nothing but modifiers](Self::has_nothing_but_modifiers) and they fold.
+    /// What it comes to, if it [only executes modifiers](Self::only_executes_modifiers) and they fold.
     pub folded: Option<Folded>,
-
     pub bare: Option<Box<Bare>>,
 }
 
 impl EffectDef {
     /// Whether an instance of it has nothing to do but hold its modifiers.
-    pub fn is_only_modifiers(&self) -> bool {
+    pub fn only_holds_modifiers(&self) -> bool {
         let hooks = self.on_apply.or(self.on_expire).or(self.on_remove).or(self.on_end);
         self.variables.is_empty()
             && self.apply_if.or(self.chance).or(self.remove_if).is_none()
@@ -79,7 +78,7 @@ impl EffectDef {
     }
 
     /// Whether it is instant and, unless somebody is immune or listens, applying it only executes its modifiers.
-    pub fn has_nothing_but_modifiers(&self) -> bool {
+    pub fn only_executes_modifiers(&self) -> bool {
         self.is_instant()
             && self.variables.is_empty()
             && self.apply_if.or(self.chance).is_none()
@@ -115,6 +114,12 @@ pub(crate) struct VariableDef {
     pub kind: Type,
     /// A parameter has none.
     pub initial: Option<Formula>,
+}
+
+impl VariableDef {
+    pub fn new(name: &str, kind: Type, initial: Option<Formula>) -> Self {
+        Self { name: name.to_owned(), parameter: Parameter::named(name), kind, initial }
+    }
 }
 
 /// Modifiers that come to adding a constant to one attribute, at one stack.

@@ -21,9 +21,8 @@ mod step;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::diagnostic::{SourceFile, Span};
+use crate::diagnostic::{SourceFile, Span, one_line};
 use crate::formula::{Context, Curve, Formula, Node, Scalar, Site, Variable};
-
 use crate::handle::Numbered;
 pub(crate) use crate::id::Kind;
 use crate::id::{
@@ -113,6 +112,27 @@ impl Definitions {
         if let Node::Constant(value) = self.nodes[formula.root] { Some(value) } else { None }
     }
 
+    /// The entries of a list by level. Any other node has none.
+    pub fn levels(&self, node: Node) -> &[NodeIx] {
+        if let Node::ByLevel { first, len } = node { &self.level_lists[first as usize..][..len as usize] } else { &[] }
+    }
+
+    /// Every operation that a node may work out.
+    pub fn operands(&self, node: Node) -> impl Iterator<Item = NodeIx> {
+        node.operands().chain(self.levels(node).iter().copied())
+    }
+
+    /// Each entry of a list by level, or else the formula itself, as a number if it is constant.
+    pub fn constants(&self, formula: Formula) -> impl Iterator<Item = Option<Num>> {
+        let levels = self.levels(self.nodes[formula.root]);
+        let roots = levels.iter().copied().chain(levels.is_empty().then_some(formula.root));
+        roots.map(move |root| self.constant(Formula { root, ..formula }).map(Scalar::number))
+    }
+
+    pub fn span(&self, site: Site) -> Span {
+        self.sites[site.0 as usize]
+    }
+
     pub fn scenario_place(&self, name: &str) -> Option<usize> {
         self.scenarios.binary_search_by(|scenario| scenario.name.as_str().cmp(name)).ok()
     }
@@ -136,9 +156,9 @@ impl Definitions {
         }
         for id in (0..self.effects.len()).map(EffectIx::at) {
             let effect = &self.effects[id];
-            let whole = self.fold(&effect.modifiers).filter(|_| effect.has_nothing_but_modifiers());
-            let bare = effect.period.as_ref().filter(|period| period.steps.is_none() && period.cues.is_empty());
-            let tick = bare.and_then(|period| self.fold(&period.modifiers));
+            let whole = self.fold(&effect.modifiers).filter(|_| effect.only_executes_modifiers());
+            let plain = effect.period.as_ref().filter(|period| period.steps.is_none() && period.cues.is_empty());
+            let tick = plain.and_then(|period| self.fold(&period.modifiers));
             self.effects[id].bare = Bare::of(self, effect).map(Box::new);
             self.effects[id].folded = whole;
             self.effects[id].period.iter_mut().for_each(|period| period.folded = tick);
@@ -155,19 +175,13 @@ impl Definitions {
     }
 
     fn reads_only_level(&self, node: NodeIx, or_variables: bool) -> bool {
-        let all = |nodes: &[NodeIx]| nodes.iter().all(|&node| self.reads_only_level(node, or_variables));
         match self.nodes[node] {
             Node::Constant(_) | Node::Variable(Variable::Argument(_)) | Node::Context(Context::Level) => true,
             Node::Variable(_) => or_variables,
-            Node::ByLevel { first, len } => all(&self.level_lists[first as usize..][..len as usize]),
-            Node::Unary(_, a) | Node::Curve(_, a) => all(&[a]),
-            Node::Binary(_, a, b) | Node::And(a, b) | Node::Or(a, b) | Node::Let { value: a, body: b, .. } => {
-                all(&[a, b])
+            node => {
+                (node.is_arithmetic() || matches!(node, Node::Point(..)))
+                    && self.operands(node).all(|it| self.reads_only_level(it, or_variables))
             }
-            Node::Ternary(_, a, b, c) | Node::Point(a, b, c) | Node::If { condition: a, then: b, otherwise: c } => {
-                all(&[a, b, c])
-            }
-            _ => false,
         }
     }
 
@@ -192,7 +206,7 @@ impl Definitions {
     /// What the designer wrote at a site, on one line and without quotes.
     pub fn text(&self, site: Site) -> String {
         let Some(&span) = self.sites.get(site.0 as usize) else { return String::new() };
-        self.written(span).trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ")
+        one_line(self.written(span).trim_matches('"'))
     }
 
     pub fn written(&self, span: Span) -> &str {

@@ -2,6 +2,7 @@
 //! own numbering.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{Definitions, Kind, Name, Pc, Renames, Step, VariableDef, Verb};
 use crate::formula::Type;
@@ -11,7 +12,7 @@ pub(crate) struct Program {
     /// An ability, effect, attribute set or scenario.
     pub kind: Kind,
     pub name: Name,
-    pub steps: std::ops::Range<Pc>,
+    pub steps: Range<Pc>,
     /// Of its steps, with the routines that they call: once as written, and once with names as they first were. Steps
     /// that share either have not changed, so a rename may be declared, and later taken out.
     pub digests: [u64; 2],
@@ -75,5 +76,9 @@ impl Definitions {
     pub fn program(&self, kind: Kind, name: &str) -> Option<&Program> {
         let named = |name: Name| self.program_places.get(&(kind, name));
         named(name.into()).or_else(|| named(self.renames.current(kind, name)?)).map(|&place| &self.programs[place])
+    }
+
+    pub fn steps_of(&self, kind: Kind, name: &str) -> Range<Pc> {
+        self.program(kind, name).map_or(0..0, |program| program.steps.clone())
     }
 }

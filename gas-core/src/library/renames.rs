@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Name};
+use super::{COOLDOWN_PREFIX, Kind, Name};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Renames {
@@ -23,8 +23,8 @@ fn follow(links: &BTreeMap<(Kind, Name), Name>, kind: Kind, name: &str) -> Optio
         parents.find_map(|(parent, rest)| Some(link(Kind::Tag, parent).filter(|_| kind == Kind::Tag)?.clone() + rest))
     };
     let by_ability = || {
-        let ability = name.strip_prefix("Cooldown.").filter(|_| matches!(kind, Kind::Tag | Kind::Effect))?;
-        Some(Name::from("Cooldown.") + link(Kind::Ability, ability)?)
+        let ability = name.strip_prefix(COOLDOWN_PREFIX).filter(|_| matches!(kind, Kind::Tag | Kind::Effect))?;
+        Some(Name::from(COOLDOWN_PREFIX) + link(Kind::Ability, ability)?)
     };
     link(kind, name).cloned().or_else(by_ability).or_else(by_parent)
 }

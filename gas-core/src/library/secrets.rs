@@ -24,11 +24,7 @@ impl Definitions {
 
     fn find_in<T>(&self, node: NodeIx, test: &impl Fn(Node) -> Option<T>) -> Option<T> {
         let node = self.nodes[node];
-        let choices = match node {
-            Node::ByLevel { first, len } => &self.level_lists[first as usize..][..len as usize],
-            _ => &[],
-        };
-        test(node).or_else(|| node.operands().chain(choices.iter().copied()).find_map(|it| self.find_in(it, test)))
+        test(node).or_else(|| self.operands(node).find_map(|it| self.find_in(it, test)))
     }
 
     pub fn secret_in(&self, formula: Formula) -> Option<AttributeIx> {
@@ -68,9 +64,7 @@ impl Definitions {
                 || program.stops.iter().copied().any(waits)
         };
         match program.kind {
-            Kind::Ability => {
-                self.find(&program.name).is_some_and(of_ability) && !self.is_local_only(self.find(&program.name))
-            }
+            Kind::Ability => self.find(&program.name).is_some_and(|it| of_ability(it) && !self.is_local_only(Some(it))),
             Kind::Effect => self.names.effects.id(&program.name).is_some_and(|it| hears(&self.effects[it].reactions)),
             Kind::AttributeSet => self.names.sets.id(&program.name).is_some_and(|it| hears(&self.sets[it].reactions)),
             _ => true,

@@ -50,6 +50,11 @@ impl Writer {
 }
 
 impl Part {
+    /// Its name and text. A scenario is staged first of all.
+    pub fn scenario(&self) -> Option<(&str, &str)> {
+        if let Some(Take::Stage { name, text }) = self.takes.first() { Some((name, text)) } else { None }
+    }
+
     fn extend(&mut self, takes: Vec<Take>) -> Result<(), FileError> {
         for take in takes {
             match take {
@@ -147,13 +152,6 @@ impl Replay {
     /// The checksums that it holds, in order, each with its time.
     pub fn checksums(&self) -> impl Iterator<Item = (Num, u64)> {
         self.parts.iter().flat_map(Part::checksums)
-    }
-}
-
-impl Part {
-    /// Its name and text. A scenario is staged first of all.
-    pub fn scenario(&self) -> Option<(&str, &str)> {
-        if let Some(Take::Stage { name, text }) = self.takes.first() { Some((name, text)) } else { None }
     }
 }
 

@@ -1,8 +1,10 @@
 //! One event in words, and as named figures.
 
 use super::timeline::{Record, Timeline};
+use crate::diagnostic::one_line;
 use crate::geometry::Point;
 use crate::handle::{ActorId, Definition};
+use crate::library::COOLDOWN_PREFIX;
 use crate::num::Num;
 use crate::world::{Cause, CueMoment, Event, EventKind, Refusal, Via};
 
@@ -105,7 +107,7 @@ impl Timeline {
     pub(super) fn entry(&self, record: &Record) -> Entry {
         match *record {
             Record::Measure { time, ref name, value } => {
-                let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+                let name = one_line(name);
                 Entry {
                     time,
                     ..Entry::new("measure", &name, format!("measures {value}"), Tone::Plain).with("value", value)
@@ -143,7 +145,6 @@ impl Timeline {
             Via::Command => "command",
             Via::Input => "input",
             Via::Queue => "queued press",
-
             Via::Archetype => "archetype",
             Via::Itself | Via::Set | Via::Trigger => "",
             Via::Tick => "tick",
@@ -219,7 +220,7 @@ impl Timeline {
                     ("tag_removed", "tag off")
                 };
                 let own_cooldown = event.cause.effect.is_some_and(|effect| self.of(effect) == self.of(tag))
-                    && self.of(tag).starts_with("Cooldown.");
+                    && self.of(tag).starts_with(COOLDOWN_PREFIX);
                 Entry::new(kind, self.of(tag), change, shown_unless(implied || own_cooldown)).with("implied", implied)
             }
             Kind::Sent { event, amount } => {

@@ -124,7 +124,11 @@ impl Library {
     /// # Errors
     /// If there is none.
     pub fn scenario(&self, name: &str) -> Result<Scenario<'_>, UnknownName> {
-        let found = self.scenarios().find(|scenario| scenario.name() == name);
+        let found = self.0.scenario_place(name).map(|place| Scenario {
+            library: self,
+            definition: &self.0.scenarios[place],
+            place,
+        });
         found.ok_or_else(|| UnknownName::new("scenario", name, self.scenarios().map(Scenario::name)))
     }
 }

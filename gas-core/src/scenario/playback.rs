@@ -7,8 +7,7 @@ use crate::library::AssetChange;
 use crate::limits;
 use crate::num::Num;
 use crate::save::{Part, Replay};
-use crate::world::Library;
-use crate::world::{Command, Event, Take, Unloadable, World};
+use crate::world::{Command, Event, Library, Take, Unloadable, World};
 
 /// A [`Replay`] being played.
 pub struct Playback<'r> {

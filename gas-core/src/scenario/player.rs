@@ -30,13 +30,8 @@ pub(super) struct Player {
     sync: Option<(Checker<Input>, Vec<Event>)>,
 }
 
-/// With its actors on stage.
-fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
-    begin_with(library, scenario, options, &mut |_| {})
-}
-
-/// `prepare` has the world while it is empty.
-pub(super) fn begin_with(
+/// With its actors on stage. `prepare` has the world while it is empty.
+pub(super) fn begin(
     library: &Library,
     scenario: usize,
     options: PlayOptions,
@@ -63,7 +58,7 @@ pub(super) fn begin_with(
 }
 
 pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> Outcome {
-    let mut player = begin(library, scenario, options);
+    let mut player = begin(library, scenario, options, &mut |_| {});
     while let Some(time) = player.go_on() {
         player.advance_to(time);
     }
@@ -272,7 +267,7 @@ impl Player {
     /// With no site, it is laid at the scenario.
     fn failure(&self, site: Option<Site>, message: String) -> Diagnostic {
         let (library, site) = (&self.library.0, site.or(self.definition().map(|it| it.site)));
-        Diagnostic::new(message, site.map(|site| Location::new(&library.files, library.sites[site.0 as usize])))
+        Diagnostic::new(message, site.map(|site| Location::new(&library.files, library.span(site))))
     }
 
     fn fail(&mut self, failure: Diagnostic) {

@@ -6,11 +6,9 @@ use std::fmt;
 use unicode_width::UnicodeWidthStr;
 
 use super::entry::{Entry, Tone};
-use crate::handle::AnyValue;
-use crate::handle::{ActorId, ArchetypeId};
+use crate::handle::{ActorId, AnyValue, ArchetypeId};
 use crate::num::Num;
-use crate::world::Library;
-use crate::world::{Event, EventKind, World};
+use crate::world::{Event, EventKind, Library, World};
 
 #[derive(Clone, Debug)]
 pub(super) enum Record {

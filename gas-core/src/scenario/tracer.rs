@@ -6,7 +6,7 @@ use super::entry::Tone;
 use super::timeline::Record;
 use super::{Entry, Timeline};
 use crate::asset::Index;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, one_line};
 use crate::handle::{ActorId, GraphId};
 use crate::library::{Pc, Verb};
 use crate::num::Num;
@@ -95,7 +95,7 @@ impl Source {
             return self.spans.range(..=pc).next_back().map(|(_, &span)| span);
         };
         // A launch is compiled after the steps inside it, so it is found by where its speed is written.
-        let speed = lib.sites[launch.speed.site.0 as usize];
+        let speed = lib.span(launch.speed.site);
         let all = self.index.step_lists.iter().flat_map(|list| &list.steps).map(|step| step.0);
         let around = all.filter(|span| span.file == speed.file && span.range().contains(&speed.range().start));
         around.min_by_key(|span| span.range().len())
@@ -110,9 +110,9 @@ impl Source {
         let Some(span) = self.span_of(pc) else {
             return WrittenStep { text: String::new(), place: String::new(), graph };
         };
-        let (location, words) = (self.index.location(span), Vec::from_iter(self.index.text(span).split_whitespace()));
+        let location = self.index.location(span);
         WrittenStep {
-            text: words.join(" ").replacen("( ", "(", 1),
+            text: one_line(self.index.text(span)).replacen("( ", "(", 1),
             place: format!("{}:{}", location.file(), location.line()),
             graph,
         }

@@ -1,6 +1,6 @@
 //! Playing a scenario an instant at a time, for a tool that looks at the world after each.
 
-use super::player::{Player, begin_with};
+use super::player::{Player, begin};
 use super::{Outcome, PlayOptions, Scenario};
 use crate::num::Num;
 use crate::world::{LATEST, World};
@@ -25,7 +25,7 @@ impl Scenario<'_> {
     #[doc(hidden)]
     pub fn watch(self, seed: Option<u64>, until: Option<Num>, look: &mut dyn FnMut(&mut World)) -> Watched {
         let options = PlayOptions { seed, verdict_only: true, ..PlayOptions::default() };
-        let mut player = begin_with(self.library, self.place, options, look);
+        let mut player = begin(self.library, self.place, options, look);
         look(&mut player.world);
         let script_ended = loop {
             let wait = player.go_on();

@@ -56,12 +56,9 @@ impl Bounds<'_> {
 
     /// The dearest level that is a plain number, and its amount.
     fn dearest(&self, cost: &Cost) -> Option<(Option<usize>, Num)> {
-        let constant = |root| self.library.constant(Formula { root, ..cost.amount }).map(|value| value.number());
-        let Node::ByLevel { first, len } = self.library.nodes[cost.amount.root] else {
-            return Some((None, constant(cost.amount.root)?));
-        };
-        let levels = self.library.level_lists[first as usize..][..len as usize].iter().zip(1..);
-        levels.filter_map(|(&node, level)| Some((Some(level), constant(node)?))).max_by_key(|level| level.1)
+        let is_by_level = matches!(self.library.nodes[cost.amount.root], Node::ByLevel { .. });
+        let levels = self.library.constants(cost.amount).zip(1..);
+        levels.filter_map(|(amount, level)| Some((is_by_level.then_some(level), amount?))).max_by_key(|level| level.1)
     }
 
     fn too_dear(&mut self, ability: AbilityIx, cost: &Cost) -> Option<String> {
@@ -112,7 +109,7 @@ pub(super) fn unpayable(library: &Definitions, index: &Index) -> Vec<Warning> {
     }
     let warning = |((ability, _), (cost, why)): ((AbilityIx, _), (&Cost, String))| Warning {
         about: library.names.abilities.name(ability).into(),
-        span: library.sites[cost.amount.site.0 as usize],
+        span: library.span(cost.amount.site),
         message: format!("`{}` {why}", library.names.abilities.name(ability)),
         help: "this cost can never be paid; change it, or the pool",
     };

@@ -57,18 +57,7 @@ impl<'l> Sheet<'l> {
             Node::Attribute(of, _) | Node::Base(of, _) => {
                 self.has_actor && matches!(self.library.nodes[of], Node::Context(Context::This | Context::Source))
             }
-            Node::ByLevel { first, len } => {
-                self.library.level_lists[first as usize..][..len as usize].iter().all(|&it| self.is_known(it))
-            }
-            node @ (Node::Let { .. }
-            | Node::If { .. }
-            | Node::And(..)
-            | Node::Or(..)
-            | Node::Unary(..)
-            | Node::Binary(..)
-            | Node::Ternary(..)
-            | Node::Curve(..)) => node.operands().all(|it| self.is_known(it)),
-            _ => false,
+            node => node.is_arithmetic() && self.library.operands(node).all(|it| self.is_known(it)),
         }
     }
 
@@ -90,7 +79,7 @@ impl<'l> Sheet<'l> {
             self.rows.extend(variable.initial.map(|it| (format!("var {}", variable.name), it, Part::Variable(slot))));
         }
         let library = self.library;
-        for pc in library.program(self.kind, name).map_or(0..0, |program| program.steps.clone()) {
+        for pc in library.steps_of(self.kind, name) {
             match (&library.steps[pc as usize], library.steps[pc as usize].verb()) {
                 (Step::Wait(Wait::Seconds(seconds)), _) => self.add("Wait", Some(*seconds)),
                 (_, Some(&Verb::Modify { attribute, op, value, .. })) => {
@@ -147,7 +136,7 @@ impl<'l> Sheet<'l> {
         }
         sheet.add("aura radius", effect.aura.as_ref().map(|aura| aura.radius));
         sheet.add_variables_and_steps(name);
-        for pc in library.program(Kind::Effect, name).map_or(0..0, |program| program.steps.clone()) {
+        for pc in library.steps_of(Kind::Effect, name) {
             if let Step::Set { variable: Variable::Own(slot), .. } = library.steps[pc as usize] {
                 sheet.known[slot as usize] = false;
             }

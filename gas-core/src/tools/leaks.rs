@@ -45,7 +45,7 @@ fn travelling(library: &Definitions, program: &Program) -> Vec<(Formula, &'stati
 pub(super) fn leaks(library: &Definitions) -> Vec<Warning> {
     let of_the_rules = library.programs.iter().filter(|program| program.kind != Kind::Scenario);
     let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| travelling(library, program)))
-        .filter_map(|(formula, what)| Some((library.sites[formula.site.0 as usize], library.secret_in(formula)?, what)))
+        .filter_map(|(formula, what)| Some((library.span(formula.site), library.secret_in(formula)?, what)))
         .collect();
     leaks.sort_unstable();
     leaks.dedup();

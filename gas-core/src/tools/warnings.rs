@@ -4,6 +4,7 @@ use super::{Index, Kind, Mention, Span, Survey, costs, leaks};
 use crate::asset::allow::{LEAK, NEVER_GRANTED, UNHEARD, UNPAYABLE, UNUSED};
 use crate::diagnostic::Diagnostic;
 use crate::library::Definitions;
+use crate::tag::ancestors;
 
 pub(super) struct Warning {
     /// What `allow` would name.
@@ -45,8 +46,7 @@ impl Index {
 
     /// A tag and its ancestors.
     fn lineage(&self, tag: usize) -> impl Iterator<Item = usize> {
-        let name = &self.symbols[tag].name;
-        name.match_indices('.').filter_map(|(dot, _)| self.find(Kind::Tag, &name[..dot])).chain([tag])
+        ancestors(&self.symbols[tag].name).filter_map(|name| self.find(Kind::Tag, name)).chain([tag])
     }
 
     fn tag_uses(&self) -> impl Iterator<Item = (&Mention, Role)> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Span, one_line};
 
 pub(super) struct Cell {
     /// Trimmed, and never empty.
@@ -25,7 +25,7 @@ pub(super) struct Grid {
 
 /// A heading is the same whatever its case and spacing.
 pub(super) fn label(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    one_line(text).to_lowercase()
 }
 
 /// As in `B7`.

@@ -47,10 +47,7 @@ pub(super) fn named_in<'f>(tree: &'f Item, asset: &'f SourceFile) -> impl Iterat
         Some(Shape::Map(curves)) => &curves[..],
         _ => &[],
     };
-    curves.iter().filter_map(move |(_, curve)| match &curve.field("file")?.shape {
-        Shape::Text(written) => Some(beside(asset, written)),
-        _ => None,
-    })
+    curves.iter().filter_map(move |(_, curve)| Some(beside(asset, curve.field("file")?.text()?)))
 }
 
 /// Looks among the files for each spreadsheet, and adds those that are on disk beside a file that is.
