@@ -170,8 +170,8 @@ fn add(section: &mut Section, map: Option<&Item>, kind: Kind, fields: &[&'static
     let fields = [fields, &["description", "data"][..if kind.has_ids() { 2 } else { 1 }]].concat();
     for (key, item) in report.map(map) {
         let Some(name) = report.text(key) else { continue };
-        if kind != Kind::Scenario {
-            report.check_name(&name, kind);
+        if kind != Kind::Scenario && !report.check_name(&name, kind) {
+            continue;
         }
         let fields = report.fields(item, &what, &fields);
         match section.get(&name.text) {

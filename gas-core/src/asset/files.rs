@@ -99,6 +99,10 @@ pub(super) fn decode_sheet(name: String, bytes: &[u8]) -> Result<SourceFile, Box
 }
 
 pub(super) fn read_sheet(path: &Path) -> Result<SourceFile, String> {
+    // An asset chooses this path, and reading a pipe or a terminal could wait for ever.
+    if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+        return Err(format!("`{}` is not a regular file", path.display()));
+    }
     let sheet = read_bytes(path).and_then(|(name, bytes)| decode_sheet(name, &bytes));
     sheet.map(|sheet| SourceFile { is_on_disk: true, ..sheet }).map_err(|problem| problem.message)
 }

@@ -255,6 +255,16 @@ impl<'c> Compiler<'c> {
     }
 
     pub(super) fn item(&mut self, item: &Item) -> Typed {
+        if item.text().is_none() {
+            return self.operation(item.span, |this| this.unquoted(item));
+        }
+        match self.parse(item) {
+            Some((expression, text)) => Typed { span: item.span, ..self.expression(&expression, text) },
+            None => self.broken(item.span),
+        }
+    }
+
+    fn unquoted(&mut self, item: &Item) -> Typed {
         match &item.shape {
             Shape::Number(_) => match self.report.number(item) {
                 Some(number) => self.literal(number, Type::Number, item.span),
@@ -265,10 +275,6 @@ impl<'c> Compiler<'c> {
                 let choices = items.iter().map(|item| self.item(item)).collect();
                 self.by_level(choices, item.span)
             }
-            Shape::Text(_) => match self.parse(item) {
-                Some((expression, text)) => Typed { span: item.span, ..self.expression(&expression, text) },
-                None => self.broken(item.span),
-            },
             Shape::Group(group) if group.name.is_none() && (2..=3).contains(&group.items.len()) => {
                 let coordinates: Vec<Typed> = group.items.iter().map(|item| self.item(item)).collect();
                 self.point(&coordinates, item.span)
@@ -329,7 +335,8 @@ impl<'c> Compiler<'c> {
         self.typed(Node::ByLevel { first, len: nodes.len() as u32 }, kind, span)
     }
 
-    fn formula_has_room(&mut self, span: Span) -> bool {
+    /// Compiles one operation, unless the formula or the library has passed a limit.
+    fn operation(&mut self, span: Span, compile: impl FnOnce(&mut Self) -> Typed) -> Typed {
         let progress = &mut self.progress;
         progress.size += 1;
         let passed = progress.size > limits::FORMULA_SIZE || progress.depth > limits::FORMULA_DEPTH;
@@ -338,36 +345,36 @@ impl<'c> Compiler<'c> {
             self.report
                 .outermost_error(span, format!("with its functions written out, this passes the limit of {limits}"));
         }
-        !self.progress.abandoned
+        if self.progress.abandoned || !self.has_room(span) {
+            return self.broken(span);
+        }
+        self.progress.depth += 1;
+        let typed = compile(self);
+        self.progress.depth -= 1;
+        typed
     }
 
     pub(super) fn expression(&mut self, expression: &Expression, text: Text) -> Typed {
         let span = text.span(&expression.range);
-        if !self.formula_has_room(span) || !self.has_room(span) {
-            return self.broken(span);
-        }
-        self.progress.depth += 1;
-        let typed = match &expression.form {
-            Form::Number(number) => self.literal(*number, Type::Number, span),
-            Form::Boolean(truth) => self.literal(*truth, Type::Boolean, span),
+        self.operation(span, |this| match &expression.form {
+            Form::Number(number) => this.literal(*number, Type::Number, span),
+            Form::Boolean(truth) => this.literal(*truth, Type::Boolean, span),
             Form::List(items) => {
-                let choices = items.iter().map(|item| self.expression(item, text)).collect();
-                self.by_level(choices, span)
+                let choices = items.iter().map(|item| this.expression(item, text)).collect();
+                this.by_level(choices, span)
             }
-            Form::Name(reference) => Typed { span, ..self.reference(reference, text, span) },
+            Form::Name(reference) => Typed { span, ..this.reference(reference, text, span) },
             Form::Unary(operator, operand) => {
                 let kind = if *operator == Unary::Not { Type::Boolean } else { Type::Number };
-                let operand = self.expression(operand, text);
-                let operand = self.expect(operand, kind);
-                self.typed(Node::Unary(*operator, operand), kind, span)
+                let operand = this.expression(operand, text);
+                let operand = this.expect(operand, kind);
+                this.typed(Node::Unary(*operator, operand), kind, span)
             }
             Form::Binary(operator, left, right) => {
-                let operands = [self.expression(left, text), self.expression(right, text)];
-                self.binary(*operator, operands, span)
+                let operands = [this.expression(left, text), this.expression(right, text)];
+                this.binary(*operator, operands, span)
             }
-        };
-        self.progress.depth -= 1;
-        typed
+        })
     }
 
     pub(super) fn binary(&mut self, operator: Operator, operands: [Typed; 2], span: Span) -> Typed {

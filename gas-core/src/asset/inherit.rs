@@ -26,7 +26,7 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
     for orphan in orphans {
         section.entry(orphan).and_modify(|entry| entry.fields.damaged = true);
     }
-    let mut merged = Vec::new();
+    let (mut merged, mut too_long, errors) = (Vec::new(), Vec::new(), report.len());
     for (child, parent) in &parents {
         let mut line = vec![child];
         let mut next = Some(parent);
@@ -51,13 +51,17 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
             line[1..]
                 .iter()
                 .for_each(|other| _ = problem.note(format!("`{other}` is part of the loop"), parents[*other].span));
-        } else if !line.contains(&&stopped.text) && !parents.contains_key(&stopped.text) {
-            report.error(
-                parent.span,
-                format!("`{child}` has more ancestors than the limit of {}", limits::EXTENDS_DEPTH),
-            );
+        } else if !line.contains(&&stopped.text) {
+            too_long.push((child, parent.span, !parents.contains_key(&stopped.text)));
         }
         merged.push((child, Fields { damaged: true, ..own.clone() }));
+    }
+    // A long line is blamed where it first passes the limit. A long loop has no such place, so any member will do.
+    too_long.sort_by_key(|&(.., is_first_past)| !is_first_past);
+    for (child, span, is_first_past) in too_long {
+        if is_first_past || report.len() == errors {
+            report.error(span, format!("`{child}` has more ancestors than the limit of {}", limits::EXTENDS_DEPTH));
+        }
     }
     for (child, fields) in merged {
         section.entry(child.clone()).and_modify(|entry| entry.fields = fields);

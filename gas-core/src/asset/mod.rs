@@ -34,6 +34,8 @@ mod steps;
 mod survey;
 mod tables;
 mod talents;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod waits;
 

@@ -175,14 +175,13 @@ impl Compiler<'_> {
             ),
         };
         let Some(part) = part else {
+            if described.is_template {
+                return Some(self.literal(Scalar::ZERO, Type::Number, span));
+            }
             let figure =
                 attribute.map_or(name.to_owned(), |it| format!("{name}({})", self.catalog.names.attributes.name(it)));
-            if !described.is_template {
-                let problem = self.report.error(span, format!("`{owner}` has no `{figure}` to quote"));
-                problem.help(format!(
-                    "where it has them, quote {all}, `amount(Attribute)` or a variable that is a number"
-                ));
-            }
+            let problem = self.report.error(span, format!("`{owner}` has no `{figure}` to quote"));
+            problem.help(format!("where it has them, quote {all}, `amount(Attribute)` or a variable that is a number"));
             return Some(self.broken(span));
         };
         if let Part::Variable(_) = part {

@@ -1,5 +1,6 @@
 //! Reading the plain shapes of RON: fields, lists, maps, names and numbers. A wrong one is reported and passed over.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -70,18 +71,19 @@ impl Report {
                 return Fields { damaged: true, ..fields };
             }
         };
+        let unwritten =
+            LazyCell::new(|| Vec::from_iter(names.iter().copied().filter(|name| item.field(name).is_none())));
         for (word, value) in &group.fields {
             let name = names.iter().copied().find(|&name| name == &*word.text).or_else(|| {
-                let unused =
-                    names.iter().copied().filter(|&name| group.fields.iter().all(|other| *other.0.text != *name));
-                let meant = closest(&word.text, unused.filter(|name| !fields.entries.contains_key(name)));
+                let meant =
+                    closest(&word.text, unwritten.iter().copied().filter(|name| !fields.entries.contains_key(name)));
                 let help = meant.map_or_else(
                     || format!("its fields are {}", listed(names.iter().copied())),
                     |name| format!("did you mean `{name}`?"),
                 );
                 self.error(word.span, format!("{what} has no field `{}`", word.text)).help(help);
                 fields.damaged = true;
-                meant.and_then(|meant| names.iter().copied().find(|&name| name == meant))
+                meant
             });
             match name.map(|name| (name, fields.entries.get(name))) {
                 Some((name, Some(&(first, _)))) => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{COOLDOWN_PREFIX, Kind, Name};
+use crate::limits;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Renames {
@@ -19,7 +20,9 @@ fn follow(links: &BTreeMap<(Kind, Name), Name>, kind: Kind, name: &str) -> Optio
     }
     let link = |kind, name: &str| links.get(&(kind, name.into()));
     let by_parent = || {
-        let mut parents = name.rmatch_indices('.').map(|(dot, _)| name.split_at(dot));
+        // A save can hold a name of any length, but no link can.
+        let start = &name[..name.floor_char_boundary(limits::NAME_BYTES + 1)];
+        let mut parents = start.rmatch_indices('.').map(|(dot, _)| name.split_at(dot));
         parents.find_map(|(parent, rest)| Some(link(Kind::Tag, parent).filter(|_| kind == Kind::Tag)?.clone() + rest))
     };
     let by_ability = || {

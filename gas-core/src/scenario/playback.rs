@@ -132,9 +132,11 @@ impl Playback<'_> {
 
     fn next_part(&mut self) -> Result<bool, PlaybackError> {
         let Some(part) = self.parts.get(self.part + 1) else { return Ok(false) };
+        // One that cannot begin counts as played, so that a further call gets past it.
+        (self.part, self.take) = (self.part + 1, part.takes.len());
         let earlier = std::mem::replace(&mut self.player, begin(part, &self.library)?);
         self.player.outcome.timeline.follow_on_from(earlier.outcome.timeline);
-        (self.part, self.take, self.agreed) = (self.part + 1, 0, None);
+        (self.take, self.agreed) = (0, None);
         Ok(true)
     }
 
@@ -167,5 +169,21 @@ impl Playback<'_> {
 impl std::fmt::Debug for Playback<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Playback").field("world", self.world()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_that_cannot_begin_is_reported_once() {
+        let library = Library::from_sources([("test.ron", "()")]).unwrap();
+        let part = |takes| Part { start: World::new(&library, 7).unwrap().save(), assets: None, takes };
+        let mut replay = Replay::new(part(Vec::new()));
+        replay.parts.push(part(vec![Take::Stage { name: "it".into(), text: "(".into() }]));
+        let mut playback = replay.play(&library).unwrap();
+        assert!(matches!(playback.step(), Err(PlaybackError::Scenario(_))));
+        assert!(matches!(playback.step(), Ok(false)));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Index, Kind, Warning};
 use crate::formula::{Context, Formula, Node};
 use crate::id::{AbilityIx, AttributeIx, NodeIx};
-use crate::library::{ArchetypeDef, Cost, Definitions, Property, Verb};
+use crate::library::{ArchetypeDef, Cost, Definitions, Property, Step, Verb};
 use crate::num::Num;
 
 struct Bounds<'l> {
@@ -121,14 +121,31 @@ fn written(library: &Definitions, index: &Index) -> BTreeSet<AttributeIx> {
     let modified =
         modified.filter(|it| it.kind == Kind::Attribute).filter_map(|it| library.names.attributes.id(&it.name));
     let mut written = BTreeSet::from_iter(modified);
-    let may_give = |cost: &&Cost| library.constant(cost.amount).is_none_or(|amount| amount.number() < Num::ZERO);
-    let is_by_level = |cost: &&Cost| matches!(library.nodes[cost.amount.root], Node::ByLevel { .. });
-    let costs = library.abilities.iter().flat_map(|(_, ability)| &ability.cost);
-    written.extend(costs.filter(|cost| may_give(cost) && !is_by_level(cost)).map(|cost| cost.pool));
+    let may_give = |cost: &&Cost| library.constants(cost.amount).any(|it| it.is_none_or(|amount| amount < Num::ZERO));
+    let paid = library.steps.iter().flat_map(|step| if let Step::Pay(costs) = step { &costs[..] } else { &[] });
+    let costs = library.abilities.iter().flat_map(|(_, ability)| &ability.cost).chain(paid);
+    written.extend(costs.filter(may_give).map(|cost| cost.pool));
     for step in &library.steps {
         if let Some(Verb::Spawn(spawn)) = step.verb() {
             written.extend(spawn.attributes.iter().map(|given| given.0));
         }
     }
     written
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_negative_cost_can_fill_a_pool() {
+        let is_unpayable = |rest: &str| {
+            let text = format!(
+                r#"(attribute_sets: {{"Fury": (attributes: {{"Rage": (kind: Pool)}})}},
+                abilities: {{"Slam": (cost: {{"Rage": 5}}), "Rest": ({rest})}})"#
+            );
+            let warnings = crate::Library::from_sources([("test.ron", text)]).unwrap().warnings();
+            warnings.iter().any(|it| it.message().starts_with("`Slam` costs"))
+        };
+        let rests = ["", r#"cost: {"Rage": -5}"#, r#"cost: {"Rage": [-5, -9]}"#, r#"steps: [Pay({"Rage": -5})]"#];
+        assert_eq!(rests.map(is_unpayable), [true, false, false, false]);
+    }
 }
