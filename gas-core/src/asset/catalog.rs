@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::inherit::inherit;
 use super::report::Report;
 use super::shapes::Fields;
-use super::tree::{Item, Shape, Word};
+use super::tree::{Item, Word};
 use super::{abilities, archetypes, attributes, effects, extensions, renames, sheet};
 use crate::diagnostic::{SourceFile, Span};
 use crate::id::Names;
-use crate::library::{AllNames, Kind};
-use crate::limits;
+use crate::library::{AllNames, COOLDOWN_PREFIX, Kind};
 use crate::num::Num;
+use crate::tag::ancestors;
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -64,7 +65,7 @@ const SECTIONS: [&str; 15] = [
 ];
 
 pub(super) fn cooldown_name(ability: &str) -> String {
-    format!("Cooldown.{ability}")
+    format!("{COOLDOWN_PREFIX}{ability}")
 }
 
 impl Catalog {
@@ -80,7 +81,7 @@ impl Catalog {
             }
 
             for tag in report.words(file.get("tags")) {
-                if report.check_name(&tag, true) {
+                if report.check_name(&tag, Kind::Tag) {
                     report.seen.name(Kind::Tag, &tag);
                     tags.insert(tag.text.to_string());
                     catalog.declared_tags.push(tag);
@@ -89,7 +90,7 @@ impl Catalog {
             catalog.add_file(&file, sources, report);
         }
         for set in catalog.sets.values() {
-            add(&mut catalog.attributes, set.fields.get("attributes"), "an attribute", attributes::FIELDS, report);
+            add(&mut catalog.attributes, set.fields.get("attributes"), Kind::Attribute, attributes::FIELDS, report);
         }
         inherit(&mut catalog.effects, Kind::Effect, report);
         inherit(&mut catalog.abilities, Kind::Ability, report);
@@ -102,10 +103,7 @@ impl Catalog {
                 format!("`{}` is defined already, by that ability's `cooldown`", clash.name.text),
             );
         }
-        let lineages = tags
-            .iter()
-            .chain(&cooldowns)
-            .flat_map(|tag| tag.match_indices('.').map(|(at, _)| &tag[..at]).chain([&tag[..]]));
+        let lineages = tags.iter().chain(&cooldowns).flat_map(|tag| ancestors(tag).chain([&tag[..]]));
         catalog.names = AllNames {
             tags: Names::new(lineages),
             attributes: Names::new(catalog.attributes.keys()),
@@ -120,31 +118,31 @@ impl Catalog {
     }
 
     fn add_file(&mut self, file: &Fields, sources: &[Arc<SourceFile>], report: &mut Report) {
-        let sections: [(&mut Section, &str, &str, &[&'static str]); 10] = [
-            (&mut self.extensions, "extensions", "an extension", extensions::FIELDS),
-            (&mut self.sets, "attribute_sets", "an attribute set", &["attributes", "reactions"]),
-            (&mut self.curves, "curves", "a curve", &[&["points", "interpolation"][..], &sheet::FIELDS].concat()),
-            (&mut self.functions, "functions", "a function", &["value", "params"]),
-            (&mut self.routines, "routines", "a routine", &["steps", "params"]),
-            (&mut self.effects, "effects", "an effect", effects::FIELDS),
-            (&mut self.abilities, "abilities", "an ability", abilities::FIELDS),
-            (&mut self.archetypes, "archetypes", "an archetype", &[archetypes::FIELDS, &["extends"]].concat()),
-            (&mut self.graphs, "graphs", "a graph", &["nodes", "auto_link", "walls"]),
+        let sections: [(&mut Section, &str, Kind, &[&'static str]); 10] = [
+            (&mut self.extensions, "extensions", Kind::Extension, extensions::FIELDS),
+            (&mut self.sets, "attribute_sets", Kind::AttributeSet, &["attributes", "reactions"]),
+            (&mut self.curves, "curves", Kind::Curve, &[&["points", "interpolation"][..], &sheet::FIELDS].concat()),
+            (&mut self.functions, "functions", Kind::Function, &["value", "params"]),
+            (&mut self.routines, "routines", Kind::Routine, &["steps", "params"]),
+            (&mut self.effects, "effects", Kind::Effect, effects::FIELDS),
+            (&mut self.abilities, "abilities", Kind::Ability, abilities::FIELDS),
+            (&mut self.archetypes, "archetypes", Kind::Archetype, &[archetypes::FIELDS, &["extends"]].concat()),
+            (&mut self.graphs, "graphs", Kind::Graph, &["nodes", "auto_link", "walls"]),
             (
                 &mut self.scenarios,
                 "scenarios",
-                "a scenario",
+                Kind::Scenario,
                 &["actors", "script", "seed", "rolls", "featured", "stand_ins"],
             ),
         ];
-        for (section, key, what, fields) in sections {
+        for (section, key, kind, fields) in sections {
             let layer = |span: Span| sources[span.file as usize].layer;
-            for name in report.map(file.get(key)).iter().filter_map(|entry| text_of(&entry.0)) {
+            for name in report.map(file.get(key)).iter().filter_map(|entry| entry.0.text()) {
                 if section.get(name).is_some_and(|first| layer(first.text) < layer(file.span)) {
                     section.remove(name);
                 }
             }
-            add(section, file.get(key), what, fields, report);
+            add(section, file.get(key), kind, fields, report);
         }
         file.get("renames").inspect(|section| renames::declare(&mut self.renames, section, report));
     }
@@ -166,17 +164,16 @@ impl Catalog {
     }
 }
 
-fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static str], report: &mut Report) {
-    // A host has no id by which to ask for the `data` of the others.
-    let has_id = !matches!(what, "a curve" | "a function" | "a routine" | "a scenario");
-    let fields = [fields, &["description", "data"][..if has_id { 2 } else { 1 }]].concat();
+fn add(section: &mut Section, map: Option<&Item>, kind: Kind, fields: &[&'static str], report: &mut Report) {
+    let what = format!("{} {}", if kind.noun().starts_with(['a', 'e']) { "an" } else { "a" }, kind.noun());
+    // A host asks for `data` by id.
+    let fields = [fields, &["description", "data"][..if kind.has_ids() { 2 } else { 1 }]].concat();
     for (key, item) in report.map(map) {
         let Some(name) = report.text(key) else { continue };
-        if what != "a scenario" {
-            report.check_name(&name, matches!(what, "an effect" | "an ability"));
+        if kind != Kind::Scenario && !report.check_name(&name, kind) {
+            continue;
         }
-        let fields = report.fields(item, what, &fields);
-
+        let fields = report.fields(item, &what, &fields);
         match section.get(&name.text) {
             Some(first) => {
                 let message = format!("{what} named `{}` is defined twice", name.text);
@@ -191,137 +188,5 @@ fn add(section: &mut Section, map: Option<&Item>, what: &str, fields: &[&'static
                 )
             }
         }
-    }
-}
-
-fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
-    let appends_lists = kind == Kind::Archetype;
-    let mut parents = BTreeMap::new();
-    let mut orphans = Vec::new();
-    for entry in section.values() {
-        let Some(item) = entry.fields.get("extends") else { continue };
-        match report.text(item).inspect(|parent| report.seen.name(kind, parent)) {
-            Some(parent) if section.contains_key(&parent.text) => _ = parents.insert(entry.name.text.clone(), parent),
-            parent => {
-                parent.map(|parent| report.unknown(kind.noun(), &parent, section.keys().map(|name| &**name)));
-                orphans.push(entry.name.text.clone());
-            }
-        }
-    }
-    for orphan in orphans {
-        section.entry(orphan).and_modify(|entry| entry.fields.damaged = true);
-    }
-    let mut merged = Vec::new();
-    for (child, parent) in &parents {
-        let mut line = vec![child];
-        let mut next = Some(parent);
-        while let Some(parent) =
-            next.filter(|parent| !line.contains(&&parent.text) && line.len() <= limits::EXTENDS_DEPTH)
-        {
-            line.push(&parent.text);
-            next = parents.get(&parent.text);
-        }
-        let own = &section[child].fields;
-        let Some(stopped) = next else {
-            let fields = line
-                .iter()
-                .rev()
-                .fold(Fields::default(), |base, name| extend(&base, &section[*name].fields, appends_lists));
-            merged.push((child, fields));
-            continue;
-        };
-        if stopped.text == *child && line.iter().all(|other| child <= *other) {
-            let path = line.iter().chain([&child]).map(|name| &***name).collect::<Vec<_>>().join(" → ");
-            let problem = report.error(parent.span, format!("`{child}` extends itself: {path}"));
-            line[1..]
-                .iter()
-                .for_each(|other| _ = problem.note(format!("`{other}` is part of the loop"), parents[*other].span));
-        } else if !line.contains(&&stopped.text) && !parents.contains_key(&stopped.text) {
-            report.error(
-                parent.span,
-                format!("`{child}` has more ancestors than the limit of {}", limits::EXTENDS_DEPTH),
-            );
-        }
-        merged.push((child, Fields { damaged: true, ..own.clone() }));
-    }
-    for (child, fields) in merged {
-        section.entry(child.clone()).and_modify(|entry| entry.fields = fields);
-        section.entry(parents[child].text.clone()).and_modify(|entry| entry.is_parent = true);
-    }
-}
-
-/// `own` laid over `base`. A `vars` entry satisfies an inherited parameter.
-pub(super) fn extend(base: &Fields, own: &Fields, appends_lists: bool) -> Fields {
-    let mut merged = Fields { damaged: base.damaged || own.damaged, entries: base.entries.clone(), ..own.clone() };
-    for (&name, (key, item)) in &own.entries {
-        let shape = match (base.get(name).map(|item| &item.shape), &item.shape) {
-            (_, shape) if name == "data" => shape.clone(),
-            (Some(Shape::List(first)), Shape::List(more)) if appends_lists => {
-                Shape::List([&first[..], more].concat().into())
-            }
-            (Some(Shape::Map(first)), Shape::Map(more)) => Shape::Map(merge_maps(first, more).into()),
-            (_, shape) => shape.clone(),
-        };
-        merged.entries.insert(name, (*key, Item { span: item.span, shape }));
-    }
-    if let Some(Shape::Map(own_vars)) = own.get("vars").map(|vars| &vars.shape).filter(|_| !base.entries.is_empty()) {
-        let given: BTreeSet<&str> = own_vars.iter().filter_map(|var| text_of(&var.0)).collect();
-        if let (Some((_, Item { shape: Shape::List(params), .. })), None) =
-            (merged.entries.get_mut("params"), own.get("params"))
-        {
-            *params = params
-                .iter()
-                .filter(|param| text_of(param).is_none_or(|name| !given.contains(name)))
-                .cloned()
-                .collect();
-        }
-        if let Some((_, Item { shape: Shape::Map(vars), .. })) = merged.entries.get_mut("vars") {
-            *vars = before_their_readers(vars, &given).into();
-        }
-    }
-    merged
-}
-
-fn text_of(item: &Item) -> Option<&str> {
-    if let Shape::Text(text) = &item.shape { Some(text) } else { None }
-}
-
-/// A key keeps its inherited place. One that `more` repeats is kept twice, to be reported.
-fn merge_maps(first: &[(Item, Item)], more: &[(Item, Item)]) -> Vec<(Item, Item)> {
-    let mut places: BTreeMap<_, _> = first.iter().enumerate().map(|(at, entry)| (text_of(&entry.0), at)).collect();
-    let mut merged = first.to_vec();
-    for entry in more {
-        match places.remove(&text_of(&entry.0)) {
-            Some(at) => merged[at] = entry.clone(),
-            None => merged.push(entry.clone()),
-        }
-    }
-    merged
-}
-
-/// Merged `vars`, with each of those newly `given` moved ahead of the first that reads it.
-fn before_their_readers(vars: &[(Item, Item)], given: &BTreeSet<&str>) -> Vec<(Item, Item)> {
-    let places: BTreeMap<&str, usize> =
-        vars.iter().zip(0..).filter_map(|(var, at)| Some((text_of(&var.0)?, at))).collect();
-    let (mut ordered, mut begun) = (Vec::new(), vec![false; vars.len()]);
-    // Each with whether those that it reads have been dealt with.
-    let mut open: Vec<(usize, bool)> = (0..vars.len()).rev().map(|at| (at, false)).collect();
-    while let Some((at, ready)) = open.pop() {
-        if ready {
-            ordered.push(vars[at].clone());
-        } else if !std::mem::replace(&mut begun[at], true) {
-            open.push((at, true));
-            let read = words_in(&vars[at].1).into_iter().filter(|word| given.contains(word));
-            open.extend(read.filter_map(|word| places.get(word)).map(|&other| (other, false)));
-        }
-    }
-    ordered
-}
-
-fn words_in(value: &Item) -> Vec<&str> {
-    match &value.shape {
-        Shape::Text(text) => text.split(|character| !unicode_ident::is_xid_continue(character)).collect(),
-        Shape::List(items) => items.iter().flat_map(words_in).collect(),
-        _ => Vec::new(),
     }
 }

@@ -23,7 +23,6 @@ pub(crate) fn find(paths: impl Iterator<Item = PathBuf>) -> Vec<Result<PathBuf, 
                 Ok(entry) if entry.depth() > 0 && !(is_asset(entry.path()) && entry.file_type().is_file()) => continue,
                 // A folder and a file in it may both be named.
                 Ok(entry) if !seen.insert(entry.path().canonicalize().unwrap_or_else(|_| entry.path().to_owned())) => {}
-
                 Ok(entry) => files.push(Ok(entry.into_path())),
                 Err(error) if error.depth() > 0 && is_no_loss(&error) => continue,
                 Err(error) => files.push(Err(unreadable(error.path().unwrap_or(&root), error.io_error()))),
@@ -100,6 +99,10 @@ pub(super) fn decode_sheet(name: String, bytes: &[u8]) -> Result<SourceFile, Box
 }
 
 pub(super) fn read_sheet(path: &Path) -> Result<SourceFile, String> {
+    // An asset chooses this path, and reading a pipe or a terminal could wait for ever.
+    if path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+        return Err(format!("`{}` is not a regular file", path.display()));
+    }
     let sheet = read_bytes(path).and_then(|(name, bytes)| decode_sheet(name, &bytes));
     sheet.map(|sheet| SourceFile { is_on_disk: true, ..sheet }).map_err(|problem| problem.message)
 }

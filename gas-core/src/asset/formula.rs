@@ -178,7 +178,9 @@ impl<'c> Compiler<'c> {
                 "{} reads {what}, which a live formula cannot follow",
                 self.quoted(if inside { formula } else { span })
             );
-            self.report.error(span, message).help("to freeze a value, capture it in `vars`; to keep watching one, use a `period`, an aura or a loop with `Wait`");
+            let help = "to freeze a value, capture it in `vars`; \
+                to keep watching one, use a `period`, an aura or a loop with `Wait`";
+            self.report.error(span, message).help(help);
         }
     }
 
@@ -200,6 +202,17 @@ impl<'c> Compiler<'c> {
     pub(super) fn required(&mut self, fields: &Fields, name: &str, wanted: Type) -> Formula {
         self.report.required(fields, name);
         self.optional(fields, name, wanted).unwrap_or_else(|| self.implied(Node::Constant(Scalar::ZERO), fields.span))
+    }
+
+    /// A number that cannot sensibly be negative.
+    pub(super) fn size(&mut self, fields: &Fields, name: &str) -> Option<Formula> {
+        let size = self.optional(fields, name, Type::Number);
+        self.check_constant(size, |size| size >= Num::ZERO, &format!("`{name}` cannot be negative"));
+        size
+    }
+
+    pub(super) fn required_size(&mut self, fields: &Fields, name: &str) -> Formula {
+        self.size(fields, name).unwrap_or_else(|| self.required(fields, name, Type::Number))
     }
 
     /// A formula that follows what it reads.
@@ -234,23 +247,24 @@ impl<'c> Compiler<'c> {
 
     /// Reports a constant, or a list of constants by level, that breaks a `rule` such as "`every` must be above 0".
     pub(super) fn check_constant(&mut self, formula: Option<Formula>, allowed: impl Fn(Num) -> bool, rule: &str) {
-        let Some(Formula { root, site }) = formula else { return };
-        let choices = match self.out.nodes[root] {
-            Node::ByLevel { first, len } => &self.out.level_lists[first as usize..][..len as usize],
-            _ => &[root][..],
-        };
-        let span = self.out.sites[site.0 as usize];
-        let bad = choices
-            .iter()
-            .filter_map(|&node| self.constant_of(node))
-            .map(Scalar::number)
-            .find(|&value| !allowed(value));
+        let Some(formula) = formula else { return };
+        let (span, bad) = (self.out.span(formula.site), self.out.constants(formula).flatten().find(|&it| !allowed(it)));
         if let Some(value) = bad.filter(|_| !self.report.has_error_in(span)) {
             self.report.error(span, format!("{rule}, but it is {value}"));
         }
     }
 
     pub(super) fn item(&mut self, item: &Item) -> Typed {
+        if item.text().is_none() {
+            return self.operation(item.span, |this| this.unquoted(item));
+        }
+        match self.parse(item) {
+            Some((expression, text)) => Typed { span: item.span, ..self.expression(&expression, text) },
+            None => self.broken(item.span),
+        }
+    }
+
+    fn unquoted(&mut self, item: &Item) -> Typed {
         match &item.shape {
             Shape::Number(_) => match self.report.number(item) {
                 Some(number) => self.literal(number, Type::Number, item.span),
@@ -261,10 +275,6 @@ impl<'c> Compiler<'c> {
                 let choices = items.iter().map(|item| self.item(item)).collect();
                 self.by_level(choices, item.span)
             }
-            Shape::Text(_) => match self.parse(item) {
-                Some((expression, text)) => Typed { span: item.span, ..self.expression(&expression, text) },
-                None => self.broken(item.span),
-            },
             Shape::Group(group) if group.name.is_none() && (2..=3).contains(&group.items.len()) => {
                 let coordinates: Vec<Typed> = group.items.iter().map(|item| self.item(item)).collect();
                 self.point(&coordinates, item.span)
@@ -325,7 +335,8 @@ impl<'c> Compiler<'c> {
         self.typed(Node::ByLevel { first, len: nodes.len() as u32 }, kind, span)
     }
 
-    fn formula_has_room(&mut self, span: Span) -> bool {
+    /// Compiles one operation, unless the formula or the library has passed a limit.
+    fn operation(&mut self, span: Span, compile: impl FnOnce(&mut Self) -> Typed) -> Typed {
         let progress = &mut self.progress;
         progress.size += 1;
         let passed = progress.size > limits::FORMULA_SIZE || progress.depth > limits::FORMULA_DEPTH;
@@ -334,36 +345,36 @@ impl<'c> Compiler<'c> {
             self.report
                 .outermost_error(span, format!("with its functions written out, this passes the limit of {limits}"));
         }
-        !self.progress.abandoned
+        if self.progress.abandoned || !self.has_room(span) {
+            return self.broken(span);
+        }
+        self.progress.depth += 1;
+        let typed = compile(self);
+        self.progress.depth -= 1;
+        typed
     }
 
     pub(super) fn expression(&mut self, expression: &Expression, text: Text) -> Typed {
         let span = text.span(&expression.range);
-        if !self.formula_has_room(span) || !self.has_room(span) {
-            return self.broken(span);
-        }
-        self.progress.depth += 1;
-        let typed = match &expression.form {
-            Form::Number(number) => self.literal(*number, Type::Number, span),
-            Form::Boolean(truth) => self.literal(*truth, Type::Boolean, span),
+        self.operation(span, |this| match &expression.form {
+            Form::Number(number) => this.literal(*number, Type::Number, span),
+            Form::Boolean(truth) => this.literal(*truth, Type::Boolean, span),
             Form::List(items) => {
-                let choices = items.iter().map(|item| self.expression(item, text)).collect();
-                self.by_level(choices, span)
+                let choices = items.iter().map(|item| this.expression(item, text)).collect();
+                this.by_level(choices, span)
             }
-            Form::Name(reference) => Typed { span, ..self.reference(reference, text, span) },
+            Form::Name(reference) => Typed { span, ..this.reference(reference, text, span) },
             Form::Unary(operator, operand) => {
                 let kind = if *operator == Unary::Not { Type::Boolean } else { Type::Number };
-                let operand = self.expression(operand, text);
-                let operand = self.expect(operand, kind);
-                self.typed(Node::Unary(*operator, operand), kind, span)
+                let operand = this.expression(operand, text);
+                let operand = this.expect(operand, kind);
+                this.typed(Node::Unary(*operator, operand), kind, span)
             }
             Form::Binary(operator, left, right) => {
-                let operands = [self.expression(left, text), self.expression(right, text)];
-                self.binary(*operator, operands, span)
+                let operands = [this.expression(left, text), this.expression(right, text)];
+                this.binary(*operator, operands, span)
             }
-        };
-        self.progress.depth -= 1;
-        typed
+        })
     }
 
     pub(super) fn binary(&mut self, operator: Operator, operands: [Typed; 2], span: Span) -> Typed {

@@ -4,46 +4,15 @@ use super::Compiler;
 use super::calls::is_method;
 use super::formula::Text;
 use super::live::Read;
-use super::report::listed;
-use super::scope::{BUILT_IN_NAMES, Binding, Place, Typed};
-use super::tree::{Item, Shape, Word};
+use super::scope::{BUILT_IN_NAMES, Place, Typed};
+use super::tree::Word;
 use crate::diagnostic::Span;
-use crate::formula::syntax::{self, Expression, Form, Reference};
-use crate::formula::{ActorQuery, Context, EventField, Formula, Node, Scalar, Type, Variable};
-use crate::id::{AttributeIx, CurveIx, Id, NodeIx};
-use crate::library::{AttributeKind, Kind, SignalKind};
-use crate::limits;
+use crate::formula::syntax::Reference;
+use crate::formula::{ActorQuery, Context, Node, Type, Variable};
+use crate::id::{AttributeIx, NodeIx};
+use crate::library::{AttributeKind, Kind};
 
 pub(super) const ACTOR_FIELDS: [&str; 3] = ["team", "owner", "position"];
-
-pub(super) const EVENT_FIELDS: [(&str, EventField, Type); 11] = [
-    ("source", EventField::Source, Type::Actor),
-    ("target", EventField::Target, Type::Actor),
-    ("amount", EventField::Amount, Type::Number),
-    ("raw", EventField::Raw, Type::Number),
-    ("applied", EventField::Applied, Type::Number),
-    ("old", EventField::Old, Type::Number),
-    ("new", EventField::New, Type::Number),
-    ("duration", EventField::Duration, Type::Number),
-    ("ability", EventField::Ability, Type::Ability),
-    ("effect", EventField::Effect, Type::Effect),
-    ("aim", EventField::Aim, Type::Point),
-];
-
-fn carries(signal: SignalKind, field: EventField) -> bool {
-    use SignalKind as S;
-    let of_ability = matches!(signal, S::AbilityActivated | S::AbilityCommitted | S::AbilityEnded);
-    match field {
-        EventField::Source | EventField::Target | EventField::Ability => true,
-        EventField::Effect => !of_ability,
-        EventField::Aim => of_ability,
-        EventField::Amount => signal == S::Event || signal >= S::Outgoing,
-        EventField::Raw => signal >= S::Outgoing,
-        EventField::Applied => signal >= S::Received,
-        EventField::Old | EventField::New => signal == S::Changed,
-        EventField::Duration => matches!(signal, S::OutgoingEffect | S::IncomingEffect),
-    }
-}
 
 impl Compiler<'_> {
     pub(super) fn reference(&mut self, reference: &Reference, text: Text, span: Span) -> Typed {
@@ -54,7 +23,7 @@ impl Compiler<'_> {
         let Some(of) = &reference.of else {
             return match &reference.arguments {
                 Some(arguments) => self.call(&name, arguments, text, span),
-                None => self.bare_name(&name),
+                None => self.bare_name(&name, text),
             };
         };
         if of.dotted_name().is_some_and(|of| of == "event") {
@@ -102,7 +71,7 @@ impl Compiler<'_> {
         self.broken(name.span)
     }
 
-    fn bare_name(&mut self, name: &Word) -> Typed {
+    fn bare_name(&mut self, name: &Word, formula: Text) -> Typed {
         let (text, catalog) = (&*name.text, self.catalog);
         if let Some(binding) = self.scope.find(text) {
             self.report.seen.variable(name, binding.declared);
@@ -115,7 +84,7 @@ impl Compiler<'_> {
             return self.built_in_name(name);
         }
         if catalog.functions.contains_key(text) {
-            return self.call_function(name, &[], None, name.span);
+            return self.call_function(name, &[], formula, name.span);
         }
         if catalog.attributes.contains_key(text) || ACTOR_FIELDS.contains(&text) {
             let this = self.implied_self(name);
@@ -222,204 +191,5 @@ impl Compiler<'_> {
             Type::Number,
             span,
         )
-    }
-
-    /// Returns whether there is an `event` here. If not, that is reported.
-    pub(super) fn use_event(&mut self, field: Option<EventField>, span: Span) -> bool {
-        if self.scope.has_event() {
-            self.scope.found.event_uses.push((field, span));
-        } else {
-            self.report.error(
-                span,
-                format!(
-                    "{} needs an event, and only a reaction, or an ability with a trigger or a `WaitFor`, has one",
-                    self.quoted(span)
-                ),
-            );
-        }
-        self.scope.has_event()
-    }
-
-    fn of_event(&mut self, name: &Word, arguments: Option<&[Expression]>, text: Text, span: Span) -> Typed {
-        match (EVENT_FIELDS.iter().find(|field| *field.0 == *name.text), arguments) {
-            (None, Some([tag])) if &*name.text == "has" => {
-                if let (Some(tag), true) = (self.tag_argument(tag, text), self.use_event(None, span)) {
-                    return self.typed(Node::EventHas(tag), Type::Boolean, span);
-                }
-            }
-            (None, _) if &*name.text == "has" => _ = self.report.error(span, "`event.has` is written `event.has(Tag)`"),
-            (Some(&(_, field, kind)), None) if self.use_event(Some(field), span) => {
-                return self.typed(Node::Event(field), kind, span);
-            }
-            (Some(_), None) => {}
-            (Some(_), Some(_)) => _ = self.report.error(span, format!("`event.{}` takes no brackets", name.text)),
-            (None, _) => {
-                _ = self.report.unknown(
-                    "field of `event`",
-                    name,
-                    EVENT_FIELDS.map(|field| field.0).into_iter().chain(["has"]),
-                )
-            }
-        }
-        self.broken(span)
-    }
-
-    /// Checks the uses of `event` against the signals that can stand behind it, and forgets both.
-    pub(super) fn check_event_uses(&mut self) {
-        let signals = std::mem::take(&mut self.scope.found.signals);
-        for (field, span) in std::mem::take(&mut self.scope.found.event_uses) {
-            let lacking = field.filter(|&field| !signals.iter().any(|&signal| carries(signal, field)));
-            if signals.is_empty() {
-                self.report.error(
-                    span,
-                    format!(
-                        "{} needs an event, and an ability without a trigger or a `WaitFor` has none",
-                        self.quoted(span)
-                    ),
-                );
-            } else if let Some((name, ..)) = EVENT_FIELDS.iter().find(|known| Some(known.1) == lacking) {
-                let present =
-                    EVENT_FIELDS.iter().filter(|known| signals.iter().any(|&signal| carries(signal, known.1)));
-                let help = format!("it has {}", listed(present.map(|known| known.0)));
-                self.report.error(span, format!("the signal here has no `event.{name}`")).help(help);
-            }
-        }
-    }
-
-    pub(super) fn call_curve(&mut self, name: &Word, arguments: &[Expression], text: Text, span: Span) -> Typed {
-        self.report.seen.name(Kind::Curve, name);
-        let [x] = arguments else {
-            return self.mistake(span, format!("the curve `{0}` is written `{0}(x)`", name.text));
-        };
-        let x = self.expression(x, text);
-        let x = self.expect(x, Type::Number);
-        let curve: CurveIx = self.curve_names.id(&name.text).unwrap_or(CurveIx::at(0));
-        self.typed(Node::Curve(curve, x), Type::Number, span)
-    }
-
-    /// Writes a function's body out in its caller's scope.
-    pub(super) fn call_function(
-        &mut self,
-        name: &Word,
-        arguments: &[Expression],
-        text: Option<Text>,
-        span: Span,
-    ) -> Typed {
-        let function = &self.catalog.functions[&name.text];
-        let params = self.report.words(function.fields.get("params"));
-        self.used_functions.insert(name.text.clone());
-        self.report.seen.name(Kind::Function, name);
-        if params.len() != arguments.len() {
-            let shape = params.iter().map(|param| &*param.text).collect::<Vec<_>>().join(", ");
-            let shape = if params.is_empty() { shape } else { format!("({shape})") };
-            return self.mistake(span, format!("`{0}` is written `{0}{shape}`", name.text));
-        }
-        let (outer, mut bindings, mut computed) =
-            ((self.progress.arguments, self.progress.depth), Vec::new(), Vec::new());
-        for ((param, argument), text) in params.iter().zip(arguments).zip(text.into_iter().cycle()) {
-            let mut value = self.expression(argument, text);
-            // Only what is cheap and always the same may be repeated at each use.
-            let node = self.out.nodes[value.node];
-            if !matches!(node, Node::Constant(_) | Node::Variable(_) | Node::Event(_) | Node::Context(_))
-                || matches!(node, Node::Context(Context::Random))
-            {
-                computed.push(value);
-                value = self.typed(Node::Variable(Variable::Argument(self.progress.arguments)), value.kind, value.span);
-                self.progress.arguments += 1;
-                self.progress.depth += 1;
-            }
-            bindings.push(Binding { name: param.text.clone(), declared: param.span, value, variable: None });
-        }
-        // A call takes far more of the stack here than an operator does.
-        self.progress.depth += limits::FORMULA_DEPTH / limits::FUNCTION_NESTING - 1;
-        let body = self
-            .written_out(name, "function", bindings, |this| function.fields.get("value").map(|body| this.item(body)));
-        (self.progress.arguments, self.progress.depth) = outer;
-        let body = body.flatten().unwrap_or_else(|| self.broken(span));
-        let wrap = |body: Typed, value: Typed| {
-            self.typed(Node::Let { value: value.node, kind: value.kind, body: body.node }, body.kind, span)
-        };
-        computed.into_iter().rev().fold(body, wrap)
-    }
-
-    /// Does `work` inside a call of a function or routine, unless that would recurse.
-    pub(super) fn written_out<T>(
-        &mut self,
-        name: &Word,
-        kind: &'static str,
-        params: Vec<Binding>,
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> Option<T> {
-        if let Some(first) = self.open_calls.iter().position(|open| *open == (kind, name.text.clone())) {
-            let mut ring: Vec<&str> = self.open_calls[first..].iter().map(|open| &*open.1).collect();
-            let mut spans: Vec<Span> =
-                self.report.calls[first + 1..].iter().chain([name]).map(|call| call.span).collect();
-            // Whichever member the loop was entered by, it is told the same way, and so only once.
-            let least = (0..ring.len()).min_by_key(|&at| ring[at]).unwrap_or(0);
-            ring.rotate_left(least);
-            spans.rotate_left(least);
-            let message = format!("the {kind} `{0}` calls itself: {1} → {0}", ring[0], ring.join(" → "));
-            let problem = self.report.error(spans[0], message);
-            (1..ring.len()).for_each(|at| _ = problem.note(format!("`{}` is part of the loop", ring[at]), spans[at]));
-            return None;
-        }
-        self.open_calls.push((kind, name.text.clone()));
-        self.report.calls.push(name.clone());
-        let result = self.lexically(|this| {
-            this.scope.lexical.extend(params);
-            work(this)
-        });
-        self.report.calls.pop();
-        self.open_calls.pop();
-        Some(result)
-    }
-
-    fn definition(&mut self, name: &Word, kind: Type) -> Option<Scalar> {
-        match kind {
-            Type::Effect => self.effect_named(name).map(|id| Scalar::of_id(Some(id))),
-            _ => self.ability_named(name).map(|id| Scalar::of_id(Some(id))),
-        }
-    }
-
-    /// Whether `dotted` is meant as the name of an effect or ability, and not as a formula that gives one.
-    fn names_definition(&self, dotted: &str, kind: Type) -> bool {
-        let names = &self.catalog.names;
-        let defined = if kind == Type::Effect {
-            names.effects.id(dotted).is_some()
-        } else {
-            names.abilities.id(dotted).is_some()
-        };
-        defined || !self.starts_with_a_value(dotted)
-    }
-
-    /// An argument that is an effect or an ability: its name, or a formula that gives one.
-    pub(super) fn definition_argument(&mut self, argument: &Expression, kind: Type, text: Text) -> Typed {
-        let span = text.span(&argument.range);
-        match argument.dotted_name().filter(|dotted| self.names_definition(dotted, kind)) {
-            Some(dotted) => match self.definition(&text.word(&dotted, &argument.range), kind) {
-                Some(id) => self.literal(id, kind, span),
-                None => self.broken(span),
-            },
-            None => {
-                let typed = self.expression(argument, text);
-                Typed { node: self.expect(typed, kind), kind, ..typed }
-            }
-        }
-    }
-
-    /// As [`Self::definition_argument`], for a step's field.
-    pub(super) fn definition_field(&mut self, item: &Item, kind: Type) -> Formula {
-        let is_formula = |text: &str| match syntax::parse(text) {
-            Ok(expression) => match expression.dotted_name() {
-                Some(dotted) => !self.names_definition(&dotted, kind),
-                None => matches!(expression.form, Form::Name(_) | Form::List(_)),
-            },
-            Err(_) => text.contains('('),
-        };
-        if matches!(&item.shape, Shape::Text(text) if is_formula(text)) {
-            return self.value(item, kind);
-        }
-        let id = self.report.text(item).and_then(|name| self.definition(&name, kind));
-        self.implied(Node::Constant(id.unwrap_or(Scalar::ZERO)), item.span)
     }
 }

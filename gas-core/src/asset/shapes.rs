@@ -1,5 +1,7 @@
 //! Reading the plain shapes of RON: fields, lists, maps, names and numbers. A wrong one is reported and passed over.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -8,6 +10,7 @@ use super::report::{Problem, Report, listed};
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::{Span, closest};
 use crate::formula::syntax::is_identifier;
+use crate::library::Kind;
 use crate::limits;
 use crate::num::{Num, NumError};
 
@@ -68,18 +71,19 @@ impl Report {
                 return Fields { damaged: true, ..fields };
             }
         };
+        let unwritten =
+            LazyCell::new(|| Vec::from_iter(names.iter().copied().filter(|name| item.field(name).is_none())));
         for (word, value) in &group.fields {
             let name = names.iter().copied().find(|&name| name == &*word.text).or_else(|| {
-                let unused =
-                    names.iter().copied().filter(|&name| group.fields.iter().all(|other| *other.0.text != *name));
-                let meant = closest(&word.text, unused.filter(|name| !fields.entries.contains_key(name)));
+                let meant =
+                    closest(&word.text, unwritten.iter().copied().filter(|name| !fields.entries.contains_key(name)));
                 let help = meant.map_or_else(
                     || format!("its fields are {}", listed(names.iter().copied())),
                     |name| format!("did you mean `{name}`?"),
                 );
                 self.error(word.span, format!("{what} has no field `{}`", word.text)).help(help);
                 fields.damaged = true;
-                meant.and_then(|meant| names.iter().copied().find(|&name| name == meant))
+                meant
             });
             match name.map(|name| (name, fields.entries.get(name))) {
                 Some((name, Some(&(first, _)))) => {
@@ -150,16 +154,27 @@ impl Report {
         entries.into_values().collect()
     }
 
+    /// A map whose keys are numbers, each once, in ascending order.
+    pub fn numbered<'i>(&mut self, map: Option<&'i Item>) -> Vec<(Num, Span, &'i Item)> {
+        let mut entries = BTreeMap::new();
+        for (key, value) in self.map(map) {
+            let Some(number) = self.number(key) else { continue };
+            if let Some((_, first, _)) = entries.insert(number, (number, key.span, value)) {
+                self.error(key.span, format!("the key {number} is given twice")).note("first here", first);
+            }
+        }
+        entries.into_values().collect()
+    }
+
     /// A name without quotes is reported, and then taken as if it had them.
     pub fn text(&mut self, item: &Item) -> Option<Word> {
-        match &item.shape {
-            Shape::Text(text) => return Some(Word { text: text.clone(), span: item.span }),
-            _ => match item.tag().filter(|name| name.span == item.span) {
-                Some(name) => _ = self.expected(item, "text in quotes").help(format!("write \"{}\"", name.text)),
-                None => _ = self.expected(item, "text in quotes"),
-            },
+        if let Shape::Text(text) = &item.shape {
+            return Some(Word { text: text.clone(), span: item.span });
         }
-        item.tag().filter(|name| name.span == item.span).cloned()
+        let problem = self.expected(item, "text in quotes");
+        let name = item.tag().filter(|name| name.span == item.span)?;
+        problem.help(format!("write \"{}\"", name.text));
+        Some(name.clone())
     }
 
     pub fn words(&mut self, item: Option<&Item>) -> Vec<Word> {
@@ -167,11 +182,12 @@ impl Report {
     }
 
     /// Returns whether it is short enough to be used all the same.
-    pub fn check_name(&mut self, name: &Word, dotted: bool) -> bool {
+    pub fn check_name(&mut self, name: &Word, kind: Kind) -> bool {
         if name.text.len() > limits::NAME_BYTES {
             self.error(name.span, format!("this name is longer than the limit of {} bytes", limits::NAME_BYTES));
             return false;
         }
+        let dotted = kind.has_dotted_names();
         if !(if dotted { name.text.split('.').all(is_identifier) } else { is_identifier(&name.text) }) {
             let rule = "a name is letters, digits and `_`, and does not start with a digit";
             let dots = if dotted { "; dots may join several" } else { "" };

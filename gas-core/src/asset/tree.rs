@@ -62,6 +62,10 @@ impl Item {
         }
     }
 
+    pub fn text(&self) -> Option<&str> {
+        if let Shape::Text(text) = &self.shape { Some(text) } else { None }
+    }
+
     /// Without a check of the others.
     pub fn field(&self, name: &str) -> Option<&Item> {
         let Shape::Group(group) = &self.shape else { return None };
@@ -230,7 +234,6 @@ impl<'t> Parser<'t> {
             Some(':') => Some("`( )` holds fields, named without quotes; `{ }` holds entries, named in quotes"),
             Some(')' | ']' | '}') => Some("this bracket may not be of the kind that was last opened"),
             _ if *error == E::ExpectedComma => Some("a comma may be missing before this"),
-
             _ => None,
         };
         let span = if next.is_none() { self.span(&before[before.len()..]) } else { self.span(found) };

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Name};
+use super::{COOLDOWN_PREFIX, Kind, Name};
+use crate::limits;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Renames {
@@ -19,12 +20,14 @@ fn follow(links: &BTreeMap<(Kind, Name), Name>, kind: Kind, name: &str) -> Optio
     }
     let link = |kind, name: &str| links.get(&(kind, name.into()));
     let by_parent = || {
-        let mut parents = name.rmatch_indices('.').map(|(dot, _)| name.split_at(dot));
+        // A save can hold a name of any length, but no link can.
+        let start = &name[..name.floor_char_boundary(limits::NAME_BYTES + 1)];
+        let mut parents = start.rmatch_indices('.').map(|(dot, _)| name.split_at(dot));
         parents.find_map(|(parent, rest)| Some(link(Kind::Tag, parent).filter(|_| kind == Kind::Tag)?.clone() + rest))
     };
     let by_ability = || {
-        let ability = name.strip_prefix("Cooldown.").filter(|_| matches!(kind, Kind::Tag | Kind::Effect))?;
-        Some(Name::from("Cooldown.") + link(Kind::Ability, ability)?)
+        let ability = name.strip_prefix(COOLDOWN_PREFIX).filter(|_| matches!(kind, Kind::Tag | Kind::Effect))?;
+        Some(Name::from(COOLDOWN_PREFIX) + link(Kind::Ability, ability)?)
     };
     link(kind, name).cloned().or_else(by_ability).or_else(by_parent)
 }

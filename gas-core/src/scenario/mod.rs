@@ -12,7 +12,7 @@ pub(crate) mod watch;
 use std::num::NonZeroU32;
 
 use crate::diagnostic::Diagnostic;
-use crate::library::ScenarioDef;
+use crate::library::{Coverage, ScenarioDef};
 use crate::limits::Limits;
 use crate::num::Num;
 use crate::save::Replay;
@@ -63,7 +63,7 @@ pub struct Outcome {
     /// Its recording, if [`PlayOptions::record`] was set.
     pub replay: Option<Replay>,
     #[doc(hidden)]
-    pub coverage: crate::tools::Coverage,
+    pub coverage: Coverage,
 }
 
 impl Outcome {
@@ -124,7 +124,11 @@ impl Library {
     /// # Errors
     /// If there is none.
     pub fn scenario(&self, name: &str) -> Result<Scenario<'_>, UnknownName> {
-        let found = self.scenarios().find(|scenario| scenario.name() == name);
+        let found = self.0.scenario_place(name).map(|place| Scenario {
+            library: self,
+            definition: &self.0.scenarios[place],
+            place,
+        });
         found.ok_or_else(|| UnknownName::new("scenario", name, self.scenarios().map(Scenario::name)))
     }
 }

@@ -5,14 +5,12 @@ use super::timeline::{Record, Timeline};
 use super::{Outcome, PlayOptions};
 use crate::diagnostic::{Diagnostic, Location};
 use crate::formula::{Site, Value};
-use crate::library::{Comparison, Pc, ScenarioDef, ScriptStep, Step};
+use crate::library::{Comparison, Coverage, Pc, ScenarioDef, ScriptStep, Step};
 use crate::limits::{self, Limits};
 use crate::num::{Num, SCALE};
 use crate::save::{Part, Replay};
 use crate::sync::Checker;
-use crate::tools::Coverage;
-use crate::world::Library;
-use crate::world::{Command, Event, EventKind, LATEST, Refusal, Take, World};
+use crate::world::{Command, Event, EventKind, LATEST, Library, Refusal, Take, World};
 
 pub(super) struct Player {
     library: Library,
@@ -32,13 +30,8 @@ pub(super) struct Player {
     sync: Option<(Checker<Input>, Vec<Event>)>,
 }
 
-/// With its actors on stage.
-fn begin(library: &Library, scenario: usize, options: PlayOptions) -> Player {
-    begin_with(library, scenario, options, &mut |_| {})
-}
-
-/// `prepare` has the world while it is empty.
-pub(super) fn begin_with(
+/// With its actors on stage. `prepare` has the world while it is empty.
+pub(super) fn begin(
     library: &Library,
     scenario: usize,
     options: PlayOptions,
@@ -65,7 +58,7 @@ pub(super) fn begin_with(
 }
 
 pub(super) fn play(library: &Library, scenario: usize, options: PlayOptions) -> Outcome {
-    let mut player = begin(library, scenario, options);
+    let mut player = begin(library, scenario, options, &mut |_| {});
     while let Some(time) = player.go_on() {
         player.advance_to(time);
     }
@@ -236,7 +229,12 @@ impl Player {
         for event in self.world.drain_events() {
             self.outcome.timeline.learn_names(&event);
             if self.options.cover {
-                self.outcome.coverage.note_event(&event, &self.library.0);
+                let (coverage, library) = (&mut self.outcome.coverage, &self.library.0);
+                match event.kind {
+                    EventKind::AbilityStarted { ability, .. } => coverage.note_other(library.number(ability)),
+                    EventKind::Spawned { archetype: Some(id), .. } => coverage.note_other(library.number(id)),
+                    _ => {}
+                }
             }
             if let (EventKind::Fault(fault), true) = (&event.kind, unexpected) {
                 faults.push((*fault, event.time));
@@ -269,7 +267,7 @@ impl Player {
     /// With no site, it is laid at the scenario.
     fn failure(&self, site: Option<Site>, message: String) -> Diagnostic {
         let (library, site) = (&self.library.0, site.or(self.definition().map(|it| it.site)));
-        Diagnostic::new(message, site.map(|site| Location::new(&library.files, library.sites[site.0 as usize])))
+        Diagnostic::new(message, site.map(|site| Location::new(&library.files, library.span(site))))
     }
 
     fn fail(&mut self, failure: Diagnostic) {

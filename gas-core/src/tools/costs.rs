@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Index, Kind, Warning};
 use crate::formula::{Context, Formula, Node};
 use crate::id::{AbilityIx, AttributeIx, NodeIx};
-use crate::library::{ArchetypeDef, Cost, Definitions, Property, Verb};
+use crate::library::{ArchetypeDef, Cost, Definitions, Property, Step, Verb};
 use crate::num::Num;
 
 struct Bounds<'l> {
@@ -56,12 +56,9 @@ impl Bounds<'_> {
 
     /// The dearest level that is a plain number, and its amount.
     fn dearest(&self, cost: &Cost) -> Option<(Option<usize>, Num)> {
-        let constant = |root| self.library.constant(Formula { root, ..cost.amount }).map(|value| value.number());
-        let Node::ByLevel { first, len } = self.library.nodes[cost.amount.root] else {
-            return Some((None, constant(cost.amount.root)?));
-        };
-        let levels = self.library.level_lists[first as usize..][..len as usize].iter().zip(1..);
-        levels.filter_map(|(&node, level)| Some((Some(level), constant(node)?))).max_by_key(|level| level.1)
+        let is_by_level = matches!(self.library.nodes[cost.amount.root], Node::ByLevel { .. });
+        let levels = self.library.constants(cost.amount).zip(1..);
+        levels.filter_map(|(amount, level)| Some((is_by_level.then_some(level), amount?))).max_by_key(|level| level.1)
     }
 
     fn too_dear(&mut self, ability: AbilityIx, cost: &Cost) -> Option<String> {
@@ -112,7 +109,7 @@ pub(super) fn unpayable(library: &Definitions, index: &Index) -> Vec<Warning> {
     }
     let warning = |((ability, _), (cost, why)): ((AbilityIx, _), (&Cost, String))| Warning {
         about: library.names.abilities.name(ability).into(),
-        span: library.sites[cost.amount.site.0 as usize],
+        span: library.span(cost.amount.site),
         message: format!("`{}` {why}", library.names.abilities.name(ability)),
         help: "this cost can never be paid; change it, or the pool",
     };
@@ -124,14 +121,31 @@ fn written(library: &Definitions, index: &Index) -> BTreeSet<AttributeIx> {
     let modified =
         modified.filter(|it| it.kind == Kind::Attribute).filter_map(|it| library.names.attributes.id(&it.name));
     let mut written = BTreeSet::from_iter(modified);
-    let may_give = |cost: &&Cost| library.constant(cost.amount).is_none_or(|amount| amount.number() < Num::ZERO);
-    let is_by_level = |cost: &&Cost| matches!(library.nodes[cost.amount.root], Node::ByLevel { .. });
-    let costs = library.abilities.iter().flat_map(|(_, ability)| &ability.cost);
-    written.extend(costs.filter(|cost| may_give(cost) && !is_by_level(cost)).map(|cost| cost.pool));
+    let may_give = |cost: &&Cost| library.constants(cost.amount).any(|it| it.is_none_or(|amount| amount < Num::ZERO));
+    let paid = library.steps.iter().flat_map(|step| if let Step::Pay(costs) = step { &costs[..] } else { &[] });
+    let costs = library.abilities.iter().flat_map(|(_, ability)| &ability.cost).chain(paid);
+    written.extend(costs.filter(may_give).map(|cost| cost.pool));
     for step in &library.steps {
         if let Some(Verb::Spawn(spawn)) = step.verb() {
             written.extend(spawn.attributes.iter().map(|given| given.0));
         }
     }
     written
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_negative_cost_can_fill_a_pool() {
+        let is_unpayable = |rest: &str| {
+            let text = format!(
+                r#"(attribute_sets: {{"Fury": (attributes: {{"Rage": (kind: Pool)}})}},
+                abilities: {{"Slam": (cost: {{"Rage": 5}}), "Rest": ({rest})}})"#
+            );
+            let warnings = crate::Library::from_sources([("test.ron", text)]).unwrap().warnings();
+            warnings.iter().any(|it| it.message().starts_with("`Slam` costs"))
+        };
+        let rests = ["", r#"cost: {"Rage": -5}"#, r#"cost: {"Rage": [-5, -9]}"#, r#"steps: [Pay({"Rage": -5})]"#];
+        assert_eq!(rests.map(is_unpayable), [true, false, false, false]);
+    }
 }

@@ -1,18 +1,12 @@
 //! What is legal but probably not meant.
 
-use super::{Index, Kind, Mention, Span, Survey, costs};
+use super::{Index, Kind, Mention, Span, Survey, costs, leaks};
+use crate::asset::allow::{LEAK, NEVER_GRANTED, UNHEARD, UNPAYABLE, UNUSED};
 use crate::diagnostic::Diagnostic;
 use crate::library::Definitions;
+use crate::tag::ancestors;
 
-/// The kinds of warning, as `allow` names them.
-pub const LINTS: [&str; 5] = [UNUSED, NEVER_GRANTED, UNHEARD, UNPAYABLE, LEAK];
-const UNUSED: &str = "unused";
-const NEVER_GRANTED: &str = "never_granted";
-const UNHEARD: &str = "unheard";
-const UNPAYABLE: &str = "unpayable";
-const LEAK: &str = "leak";
-
-pub(crate) struct Warning {
+pub(super) struct Warning {
     /// What `allow` would name.
     pub about: String,
     pub span: Span,
@@ -52,8 +46,7 @@ impl Index {
 
     /// A tag and its ancestors.
     fn lineage(&self, tag: usize) -> impl Iterator<Item = usize> {
-        let name = &self.symbols[tag].name;
-        name.match_indices('.').filter_map(|(dot, _)| self.find(Kind::Tag, &name[..dot])).chain([tag])
+        ancestors(&self.symbols[tag].name).filter_map(|name| self.find(Kind::Tag, name)).chain([tag])
     }
 
     fn tag_uses(&self) -> impl Iterator<Item = (&Mention, Role)> {
@@ -147,7 +140,7 @@ impl Index {
             (NEVER_GRANTED, self.never_granted()),
             (UNHEARD, self.unheard()),
             (UNPAYABLE, costs::unpayable(library, self)),
-            (LEAK, library.leaks()),
+            (LEAK, leaks::leaks(library)),
         ];
         let kept = found.into_iter().filter(|(lint, _)| !allowed.contains(lint));
         let mut warnings: Vec<_> = kept.flat_map(|(lint, all)| all.into_iter().map(move |it| (lint, it))).collect();
