@@ -16,8 +16,10 @@ pub(crate) const FUNCTION_NESTING: usize = 32;
 pub(crate) const FORMULA_SIZE: usize = 20_000;
 /// Steps inside steps, once routines are written out.
 pub(crate) const STEP_NESTING: usize = 64;
-/// Steps and formula operations in a whole library, once routines and functions are written out.
+/// Steps, operations, inherited entries, archetypes' attributes and filters' matches, in a library written out in full.
 pub(crate) const LIBRARY_SIZE: usize = 4_000_000;
+/// This many definitions that a filter only looks at, or that a table only has a place for, count as one of those.
+pub(crate) const GLANCES_PER_PART: usize = 64;
 pub(crate) const GRAPH_LINKS: usize = 2_000_000;
 pub(crate) const REPORTED_ERRORS: usize = 1000;
 /// The size of a coordinate or a radius, in whole units. Products of two distances then fit 128 bits.
@@ -28,6 +30,8 @@ pub(crate) const STATE_BYTES: usize = 1 << 20;
 pub(crate) const STATES_PER_ACTOR: usize = 256;
 /// A save before it is deflated, and the file of a save or a replay.
 pub(crate) const SAVE_BYTES: usize = 1 << 30;
+/// How many times its size anything deflated may grow, so that a small file cannot ask for a great deal of memory.
+pub(crate) const INFLATION: usize = 32;
 /// Script steps and due items in one scenario. A fuzzer would spend all its time on those that reach it.
 pub(crate) const SCENARIO_WORK: u64 = if cfg!(fuzzing) { 10_000 } else { 10_000_000 };
 pub(crate) const TIMELINE_EVENTS: usize = 2_000_000;

@@ -141,3 +141,29 @@ fn a_saves_size() {
     drop(file);
     assert!(matches!(of_mebibytes(1500).to_bytes(), Err(FileError::TooLarge)));
 }
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn one_part_of_a_library_times_another() {
+    let each = |count, text: &str| repeated(count, |nth| text.replace('~', &nth.to_string()));
+    let suspending = |count| {
+        let effects = each(count, r#""E~": (duration: Infinite, suspends: ["T"]), "F~": (duration: Infinite, tags: ["T"]),"#);
+        format!(r#"(tags: ["T"], effects: {{ {effects} }})"#)
+    };
+    let talents = |count| {
+        let effects = each(count, r#""E~": (duration: Infinite, ability_modifiers: [(tags: ["T"], change: Cooldown, value: 1)]),"#);
+        let abilities = each(count, r#""A~": (tags: ["T"], cooldown: 1),"#);
+        format!(r#"(tags: ["T"], effects: {{ {effects} }}, abilities: {{ {abilities} }})"#)
+    };
+    let archetypes = |count| {
+        let (attributes, archetypes) = (each(count, r#""A~": (),"#), each(count, r#""U~": (attribute_sets: ["S"]),"#));
+        format!(r#"(attribute_sets: {{"S": (attributes: {{ {attributes} }})}}, archetypes: {{ {archetypes} }})"#)
+    };
+    let heirs = |count| {
+        let (tags, heirs) = (each(count, r#""T~","#), each(count, r#""E~": (extends: "Base"),"#));
+        format!(r#"(tags: [{tags}], effects: {{"Base": (tags: [{tags}]), {heirs} }})"#)
+    };
+    for library in [&suspending as &dyn Fn(usize) -> String, &talents, &archetypes, &heirs] {
+        assert_limit(library, 1950, &[30_000]);
+    }
+}

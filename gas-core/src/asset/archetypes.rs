@@ -12,6 +12,7 @@ use crate::geometry::FARTHEST;
 use crate::id::{AbilityIx, AttributeIx, LayoutIx, SetIx};
 use crate::library::{ArchetypeDef, AttributeKind, Layout, Replication, StartingValue};
 use crate::num::Num;
+use crate::limits;
 
 pub(super) const FIELDS: &[&str] = &[
     "attribute_sets",
@@ -35,7 +36,11 @@ impl Compiler<'_> {
 
     pub(super) fn compile_archetype(&mut self, fields: &Fields) -> ArchetypeDef {
         let listed = self.report.list(fields.get("attribute_sets"));
-        let sets: Vec<Option<SetIx>> = listed.iter().map(|set| self.set(set)).collect();
+        let mut sets: Vec<Option<SetIx>> = listed.iter().map(|set| self.set(set)).collect();
+        let attributes: usize = sets.iter().flatten().map(|&set| self.out.sets[set].attributes.len()).sum();
+        if !self.has_room_for(attributes + self.out.attributes.len() / limits::GLANCES_PER_PART, fields.span) {
+            sets = vec![None];
+        }
         let layout = self.layout(sets.iter().flatten().copied().collect::<IndexSet<_>>().into_iter().collect());
         // With a set unknown, what the archetype lacks is unknown too.
         let sure = !fields.damaged && sets.iter().all(Option::is_some);

@@ -27,6 +27,7 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
         section.entry(orphan).and_modify(|entry| entry.fields.damaged = true);
     }
     let (mut merged, mut too_long, errors) = (Vec::new(), Vec::new(), report.len());
+    let mut inherited = 0;
     for (child, parent) in &parents {
         let mut line = vec![child];
         let mut next = Some(parent);
@@ -38,6 +39,13 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
         }
         let own = &section[child].fields;
         let Some(stopped) = next else {
+            let had_room = inherited <= limits::LIBRARY_SIZE;
+            inherited += line[1..].iter().map(|name| entries_in(&section[*name].fields)).sum::<usize>();
+            if inherited > limits::LIBRARY_SIZE {
+                had_room.then(|| report.too_large(parent.span));
+                merged.push((child, Fields { damaged: true, ..own.clone() }));
+                continue;
+            }
             let fields = line
                 .iter()
                 .rev()
@@ -67,6 +75,15 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
         section.entry(child.clone()).and_modify(|entry| entry.fields = fields);
         section.entry(parents[child].text.clone()).and_modify(|entry| entry.is_parent = true);
     }
+}
+
+fn entries_in(fields: &Fields) -> usize {
+    let entries = |item: &Item| match &item.shape {
+        Shape::List(items) => items.len(),
+        Shape::Map(entries) => entries.len(),
+        _ => 0,
+    };
+    fields.entries.values().map(|(_, item)| entries(item)).sum()
 }
 
 /// `own` laid over `base`. A `vars` entry satisfies an inherited parameter.

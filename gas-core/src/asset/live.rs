@@ -9,6 +9,7 @@ use super::order::{Edge, order};
 use crate::diagnostic::Span;
 use crate::id::{AbilityIx, AttributeIx, EffectIx, Id, TagIx};
 use crate::library::{Property, Reader, Settled, Topic};
+use crate::limits;
 
 /// Something that a formula reads, or that follows from what is read. An ability of `None` could be any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,14 +75,15 @@ impl Compiler<'_> {
     }
 
     fn find_suspenders(&mut self) {
-        let effects = &mut self.out.effects;
-        let suspending: Vec<_> = effects
+        let suspending: Vec<_> = (self.out.effects)
             .iter()
             .filter(|(_, it)| !it.suspends.is_empty())
             .map(|(id, it)| (id, it.suspends.clone()))
             .collect();
-        for id in (0..effects.len()).map(EffectIx::at) {
-            let effect = &mut effects[id];
+        let catalog = self.catalog;
+        let Some(first) = catalog.effects.values().find_map(|it| it.fields.get("suspends")) else { return };
+        for id in (0..self.out.effects.len()).map(EffectIx::at) {
+            let effect = &mut self.out.effects[id];
             let tags = self
                 .applied_tags
                 .get(&id)
@@ -90,6 +92,10 @@ impl Compiler<'_> {
                 .iter()
                 .filter(|(other, filter)| *other != id && !effect.is_instant() && filter.intersects(&tags));
             effect.suspenders = suspenders.map(|suspender| suspender.0).collect();
+            let parts = effect.suspenders.len() + suspending.len() / limits::GLANCES_PER_PART;
+            if !self.has_room_for(parts, first.span) {
+                return;
+            }
         }
     }
 

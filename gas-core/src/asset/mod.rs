@@ -167,7 +167,7 @@ struct Compiler<'c> {
     in_scenario_stand_in: bool,
     /// The functions and routines being written out, by kind and name.
     open_calls: Vec<(Kind, Rc<str>)>,
-    /// The steps and formula operations that have been looked at.
+    /// The parts of the library so far, as [`limits::LIBRARY_SIZE`] counts them.
     work: usize,
     assumed: Hints,
     hints: Hints,
@@ -270,13 +270,15 @@ impl<'c> Compiler<'c> {
 
     /// Counts a step or an operation. Returns whether the library is still within its size.
     fn has_room(&mut self, span: Span) -> bool {
-        self.work += 1;
-        if self.work == limits::LIBRARY_SIZE + 1 {
-            let limit = format!("the limit of {} steps and operations", limits::LIBRARY_SIZE);
-            self.report.outermost_error(
-                span,
-                format!("with its functions and routines written out, the library passes {limit}"),
-            );
+        self.has_room_for(1, span)
+    }
+
+    /// Whatever grows as one part of the assets times another must be counted here.
+    fn has_room_for(&mut self, parts: usize, span: Span) -> bool {
+        let had_room = self.work <= limits::LIBRARY_SIZE;
+        self.work += parts;
+        if had_room && self.work > limits::LIBRARY_SIZE {
+            self.report.too_large(span);
         }
         self.work <= limits::LIBRARY_SIZE
     }

@@ -75,6 +75,11 @@ impl Report {
         self.calls = calls;
     }
 
+    pub fn too_large(&mut self, span: Span) {
+        let limit = limits::LIBRARY_SIZE;
+        self.outermost_error(span, format!("written out in full, the library passes the limit of {limit} parts"));
+    }
+
     pub fn has_error_in(&self, span: Span) -> bool {
         let bound = |at| (Span { start: at, end: 0, ..span }, String::new());
         self.problems.range(bound(span.start)..bound(span.end)).next().is_some()

@@ -8,6 +8,7 @@ use super::tree::{Item, Word};
 use crate::formula::Type;
 use crate::id::{AbilityIx, EffectIx};
 use crate::library::{AbilityModifier, Instancing, Property};
+use crate::limits;
 
 /// A variable is known by name until the ability is: each keeps it in another place.
 enum Change {
@@ -89,8 +90,10 @@ impl Compiler<'_> {
             (Some(ability), None) => Some(vec![self.ability(ability)?]),
             (None, Some(tags)) => {
                 let filter = self.tag_filter(Some(tags));
+                self.has_room_for(self.out.abilities.len() / limits::GLANCES_PER_PART, tags.span).then_some(())?;
                 let family = self.out.abilities.iter().filter(|(_, ability)| ability.tags.intersects(&filter));
-                Some(family.map(|(id, _)| id).collect()).filter(|_| !self.report.has_error_in(tags.span))
+                let family = Vec::from_iter(family.map(|(id, _)| id));
+                (self.has_room_for(family.len(), tags.span) && !self.report.has_error_in(tags.span)).then_some(family)
             }
             (None, None) if fields.damaged => None,
             _ => {

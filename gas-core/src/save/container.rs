@@ -35,18 +35,19 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> 
     }
 }
 
-/// Names repeat from actor to actor, and deflating makes that all but free.
+/// Names repeat from actor to actor, and deflating makes that all but free. What shrinks too far is padded with zeros.
 pub(super) fn pack(value: &impl Serialize) -> Result<Vec<u8>, FileError> {
     const EFFORT: u8 = 3;
-    Ok(miniz_oxide::deflate::compress_to_vec(&encode(value)?, EFFORT))
+    let encoded = encode(value)?;
+    let mut packed = miniz_oxide::deflate::compress_to_vec(&encoded, EFFORT);
+    packed.resize(packed.len().max(encoded.len() / limits::INFLATION + 1), 0);
+    Ok(packed)
 }
 
 pub(super) fn unpack<T: DeserializeOwned>(packed: &[u8]) -> Result<T, FileError> {
-    match miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limits::SAVE_BYTES) {
-        Ok(bytes) => decode(&bytes),
-        Err(error) if error.status == miniz_oxide::inflate::TINFLStatus::HasMoreOutput => Err(FileError::TooLarge),
-        Err(_) => Err(FileError::Damaged),
-    }
+    // Nothing larger is ever written.
+    let limit = packed.len().saturating_mul(limits::INFLATION).min(limits::SAVE_BYTES);
+    decode(&miniz_oxide::inflate::decompress_to_vec_with_limit(packed, limit).map_err(|_| FileError::Damaged)?)
 }
 
 /// The place in the file is the seed, so that a frame cannot be moved, repeated or left out unnoticed.
@@ -118,5 +119,18 @@ impl<'b> Reader<'b> {
     pub fn frame(&mut self) -> Result<&'b [u8], FileError> {
         let length = self.part(4)?.try_into().map(u32::from_le_bytes).map_err(|_| FileError::Damaged)?;
         self.part(length as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_written_reads_back_however_well_it_shrinks_and_a_bomb_does_not() {
+        let zeros = vec![0_u8; 100_000];
+        assert_eq!(unpack::<Vec<u8>>(&pack(&zeros).unwrap()).unwrap(), zeros);
+        let bomb = miniz_oxide::deflate::compress_to_vec(&encode(&zeros).unwrap(), 9);
+        assert!(matches!(unpack::<Vec<u8>>(&bomb), Err(FileError::Damaged)));
     }
 }

@@ -23,13 +23,8 @@ pub struct Director {
 }
 
 impl Director {
-    /// A world with the scenario's actors in it, and a server's if it `serves`.
-    pub fn stage(scenario: Scenario<'_>, serves: bool) -> Result<(World, Self), Mismatch> {
-        Self::stage_with(scenario, serves, &mut |_| {})
-    }
-
-    /// As [`Director::stage`]. `prepare` has the world while it is empty.
-    pub fn stage_with(
+    /// A world with the scenario's actors in it, and a server's if it `serves`. `prepare` has it while it is empty.
+    pub fn stage(
         scenario: Scenario<'_>,
         serves: bool,
         prepare: &mut dyn FnMut(&mut World),
