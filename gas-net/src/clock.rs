@@ -7,6 +7,10 @@ use std::time::Duration;
 use gas_core::Num;
 use serde::{Deserialize, Serialize};
 
+use crate::limits::{PREDICTION, RATE};
+
+pub(crate) const USUAL_RATE: NonZeroU32 = NonZeroU32::new(60).unwrap();
+
 /// A clock that is out by more than this jumps or waits, where otherwise it would dilate.
 const TOO_FAR: Num = millis(500);
 /// The most by which a clock runs fast or slow.
@@ -44,7 +48,7 @@ pub(crate) fn slack_for(loss: Num) -> Num {
 /// The ticks within which every player will have heard of something before their own clock gets there, though some
 /// packets are lost.
 pub(crate) fn countdown(schedule: &Schedule, longest_round_trip: Option<Num>) -> u32 {
-    let span = |trip: Num| (trip + trip).min(seconds(crate::limits::PREDICTION)) + millis(400);
+    let span = |trip: Num| (trip + trip).min(seconds(PREDICTION)) + millis(400);
     longest_round_trip.map_or(1, |trip| schedule.ticks_in(span(trip)) + 4)
 }
 
@@ -60,7 +64,7 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(rate: NonZeroU32, base: Num) -> Self {
-        let most = NonZeroU32::new(crate::limits::RATE).expect("the limit is not 0");
+        let most = NonZeroU32::new(RATE).expect("the limit is not 0");
         Self { rate: rate.min(most), base, start: None, end: None }
     }
 
@@ -81,7 +85,7 @@ impl Schedule {
     }
 
     pub fn is_sound(&self) -> bool {
-        self.rate.get() <= crate::limits::RATE
+        self.rate.get() <= RATE
     }
 
     /// About 30 states are sent in a second.
@@ -117,9 +121,13 @@ impl Schedule {
         self.end.is_some_and(|end| end <= tick)
     }
 
+    pub fn is_running(&self, tick: u32) -> bool {
+        self.has_started(tick) && !self.has_ended(tick)
+    }
+
     /// Whether world time moves on the way to this tick.
     pub fn moves(&self, tick: u32) -> bool {
-        tick.checked_sub(1).is_some_and(|before| self.has_started(before) && !self.has_ended(before))
+        tick.checked_sub(1).is_some_and(|before| self.is_running(before))
     }
 }
 

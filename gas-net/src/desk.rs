@@ -27,8 +27,8 @@ pub(crate) struct Desk {
     pub events: Mailbox<PlayerEvent>,
     /// Whether the host has been told that it has joined, and not since that it is lost.
     is_joined: bool,
-    /// Whether it has been told of the start, and of the end.
-    told: [bool; 2],
+    told_of_start: bool,
+    told_of_end: bool,
 }
 
 impl Desk {
@@ -72,7 +72,7 @@ impl Desk {
         }
         self.ledger.cancel_all();
         self.tell_of_cues(world);
-        (self.controlled, self.is_joined, self.told) = Default::default();
+        (self.controlled, self.is_joined, self.told_of_start, self.told_of_end) = Default::default();
     }
 
     pub fn note_joined(&mut self) {
@@ -117,12 +117,12 @@ impl Desk {
         }
     }
 
-    pub fn tell_of_changes(&mut self, [started, ended]: [bool; 2], changes: Vec<Event>) {
-        if started && !std::mem::replace(&mut self.told[0], true) {
+    pub fn tell_of_changes(&mut self, started: bool, ended: bool, changes: Vec<Event>) {
+        if started && !std::mem::replace(&mut self.told_of_start, true) {
             self.events.post(PlayerEvent::Started);
         }
         changes.into_iter().for_each(|event| self.events.post(PlayerEvent::World(event)));
-        if ended && !std::mem::replace(&mut self.told[1], true) {
+        if ended && !std::mem::replace(&mut self.told_of_end, true) {
             self.events.post(PlayerEvent::Ended);
         }
     }

@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use gas_core::{Event, Refusal};
+use gas_core::{Event, Num, Refusal, Replay};
 
 use crate::cue::CueNews;
-use crate::inputs_only::Desync;
 use crate::keys::PredictionKey;
 use crate::lobby::JoinRefusal;
 use crate::transport::PlayerId;
@@ -71,6 +70,21 @@ pub enum PlayerEvent {
     Departed { player: PlayerId, tick: u32 },
     /// From a peer: its world has gone another way than the relay's. It starts again from a save.
     Desync(Box<Desync>),
+}
+
+/// A peer's world has gone another way than the relay's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Desync {
+    /// The first tick whose checksums were found to differ, counted from the start.
+    pub tick: u32,
+    /// World time then.
+    pub time: Num,
+    /// The first actor and field that differed then, with the peer's value against the relay's. On the relay, this is the
+    /// peer's word.
+    pub difference: String,
+    /// The match as this machine played it, if [`RelayConfig::replays`](crate::RelayConfig::replays) is on.
+    pub replay: Option<Replay>,
 }
 
 /// An input that has been made.

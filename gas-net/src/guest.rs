@@ -6,6 +6,7 @@ use crate::bucket::{Bucket, count};
 use crate::clock::millis;
 use crate::limits::{PACKETS_PER_SECOND, PENDING_INPUTS};
 
+pub(crate) const USUAL_INPUTS_PER_SECOND: u32 = 120;
 /// The least time between the welcomes that a client can ask for.
 const BETWEEN_WELCOMES: Num = millis(250);
 /// How long one who has no seat is remembered.

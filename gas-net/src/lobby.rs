@@ -1,5 +1,6 @@
 //! Who may join a match, and when it starts.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use gas_core::net::RULES_VERSION;
@@ -12,8 +13,8 @@ use crate::limits::SEATS;
 /// It goes up whenever a message changes.
 const PROTOCOL_VERSION: u16 = 2;
 
-/// How long it waits for a welcome before it greets the server again.
-pub(crate) const PATIENCE: Num = millis(5000);
+/// How long a player waits for a welcome before greeting the hub again.
+pub(crate) const WELCOME_PATIENCE: Num = millis(5000);
 
 /// How players come and go.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ impl Default for Lobby {
 impl Lobby {
     /// The lowest number that is not `taken`.
     pub(crate) fn free_seat(&self, taken: impl Iterator<Item = u32>) -> Result<u32, JoinRefusal> {
-        let taken: std::collections::BTreeSet<u32> = taken.collect();
+        let taken: BTreeSet<u32> = taken.collect();
         (0..self.seats.min(SEATS)).find(|seat| !taken.contains(seat)).ok_or(JoinRefusal::Full)
     }
 }

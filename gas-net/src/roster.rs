@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 
-use gas_core::Num;
+use gas_core::{ActorId, Num};
 
-use crate::clock::seconds;
+use crate::clock::{Schedule, seconds};
 use crate::events::RefereeEvent;
 use crate::guest::{Allowances, Guest};
 use crate::limits::PACKET_BYTES;
 use crate::lobby::{Barrier, Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
 use crate::transport::{BadPacket, PlayerId};
+use crate::verdict::Rejection;
 
 type Events = Mailbox<RefereeEvent>;
 
@@ -94,6 +95,23 @@ impl<T> Roster<T> {
 
     pub fn guest(&mut self, player: PlayerId) -> &mut Guest {
         self.guests.get_mut(&player).expect("all who have seats are guests")
+    }
+
+    /// What every hub checks of an input that is to run in this tick. `by` is its actor, if that is the player's.
+    pub fn vet(
+        &mut self,
+        player: PlayerId,
+        by: Option<ActorId>,
+        schedule: &Schedule,
+        tick: u32,
+    ) -> Result<ActorId, Rejection> {
+        if schedule.has_ended(tick - 1) {
+            return Err(Rejection::Over);
+        }
+        if !self.guest(player).inputs.take_one(schedule.reading(tick)) {
+            return Err(Rejection::TooFast);
+        }
+        by.filter(|_| !self.seats[&player].greeting.spectator).ok_or(Rejection::NotYours)
     }
 
     /// Those who are not lost.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pacing;
 use super::order::{Digest, Order};
-use crate::clock::Schedule;
+use crate::clock::{Schedule, millis};
 use crate::codec::Part;
 use crate::input::Deed;
 use crate::lobby::{Greeting, JoinRefusal};
@@ -14,10 +14,13 @@ use crate::verdict::Verdict;
 
 /// Each tick and each input goes in one packet, and again in this many more.
 pub(super) const REPEATS: usize = 3;
-/// The least and the most time between packets.
-pub(super) const GAPS: [Num; 2] = [crate::clock::millis(12), crate::clock::millis(50)];
 /// The longest account of a desync.
 pub(super) const REPORT_BYTES: usize = 1000;
+
+/// The time between packets.
+pub(super) fn gap(has_news: bool) -> Num {
+    millis(if has_news { 12 } else { 50 })
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Up {

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use gas_core::{ActorId, Mismatch, Num, Scenario, World};
 
+use crate::clock::USUAL_RATE;
+use crate::inputs_only::Pacing;
 use crate::limits::{REHEARSAL, SEATS};
 use crate::memory::Conditions;
 use crate::verdict::Rejection;
@@ -24,7 +26,7 @@ pub enum Mode {
     /// A server makes every player wait this long, and nothing is predicted.
     EvenLatency(Duration),
     /// A relay puts inputs in order, and every peer runs the whole world.
-    InputsOnly(crate::Pacing),
+    InputsOnly(Pacing),
 }
 
 /// How to play a scenario under lag.
@@ -118,7 +120,7 @@ pub struct Report {
 impl Rehearsal {
     /// With the seed 0.
     pub fn new(mode: Mode, conditions: Conditions) -> Self {
-        Self { mode, conditions, seed: 0, players: 1, rate: crate::ServerConfig::default().rate }
+        Self { mode, conditions, seed: 0, players: 1, rate: USUAL_RATE }
     }
 
     fn seats(&self, actors: &[ActorId]) -> u32 {

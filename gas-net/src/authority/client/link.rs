@@ -5,20 +5,20 @@ use gas_core::{Library, Num};
 use super::Client;
 use super::mirror::Mirror;
 use crate::authority::wire::{Acks, Input, Up, Update, Welcome};
-
 use crate::clock::{millis, whole_millis};
 use crate::codec::{self, size};
 use crate::input::Repertoire;
 use crate::limits::PACKET_BYTES;
-use crate::lobby::{Greeting, Model, PATIENCE};
+use crate::lobby::{Greeting, Model, WELCOME_PATIENCE};
 use crate::roles::Player;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Packet};
 
 /// A new input is sent at once, and then this many times in quick succession.
 const QUICK_REPEATS: u8 = 2;
-/// The time between updates: for those repeats, while an input is unanswered, and otherwise.
-const GAPS: [Num; 3] = [millis(16), millis(72), millis(72)];
+/// The time between updates, for those repeats and otherwise.
+const QUICK_GAP: Num = millis(16);
+const USUAL_GAP: Num = millis(72);
 /// The states that it takes to know the time well enough to be ready.
 const STATES_TO_BE_READY: u32 = 10;
 /// For an update's header.
@@ -90,7 +90,7 @@ impl<S: Simulation> Client<S> {
         let heard_at = self.receipts.heard_at;
         let deadline = match &mut self.link {
             Link::Closed => return,
-            Link::Greeting(since) => heard_at.max(*since.get_or_insert(self.now)) + PATIENCE,
+            Link::Greeting(since) => heard_at.max(*since.get_or_insert(self.now)) + WELCOME_PATIENCE,
             Link::Open(session) => heard_at + session.welcome.silence,
         };
         if self.now >= deadline {
@@ -135,7 +135,7 @@ impl<S: Simulation> Client<S> {
 
     pub(super) fn next_update(&mut self) -> Option<Packet> {
         let (session, unexecuted) = (self.link.session()?, &self.desk.keys.unexecuted);
-        let gap = GAPS[if unexecuted.is_empty() { 2 } else { usize::from(session.quick_repeats == 0) }];
+        let gap = if session.quick_repeats > 0 && !unexecuted.is_empty() { QUICK_GAP } else { USUAL_GAP };
         if session.sent_at.is_some_and(|sent_at| self.now - sent_at < gap) {
             return None;
         }

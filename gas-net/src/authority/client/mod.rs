@@ -1,7 +1,6 @@
 //! A player's machine, as its host sees it.
 
 mod correct;
-
 mod link;
 mod mirror;
 mod predict;
@@ -136,7 +135,7 @@ impl<S: Simulation> Player for Client<S> {
     fn is_playing(&self) -> bool {
         !self.spectator
             && !matches!(self.link, Link::Closed)
-            && self.timeline.as_ref().is_some_and(Timeline::is_running)
+            && self.timeline.as_ref().is_some_and(|timeline| timeline.schedule.is_running(timeline.tick))
     }
 
     fn pending(&self) -> usize {
@@ -146,7 +145,7 @@ impl<S: Simulation> Player for Client<S> {
     fn stats(&self) -> PlayerStats {
         let Some(timeline) = &self.timeline else { return self.desk.stats };
         PlayerStats {
-            buffer: duration(timeline.buffer()),
+            buffer: duration(timeline.buffer),
             round_trip: timeline.round_trip.map(duration),
             ..self.desk.stats
         }

@@ -7,7 +7,6 @@ use super::timeline::Timeline;
 use crate::events::Predicted;
 use crate::input::{Deed, InputError, is_local_only};
 use crate::keys::Pending;
-
 use crate::roles::Player;
 use crate::simulation::Simulation;
 

@@ -47,6 +47,6 @@ impl<S: Simulation> Client<S> {
         self.desk.tell_of_cues(self.simulation.world_mut());
         let Timeline { schedule, tick, confirmed, .. } = *self.timeline();
         let changes = self.desk.presentation.changes(self.simulation.world_mut());
-        self.desk.tell_of_changes([schedule.has_started(tick), schedule.has_ended(confirmed)], changes);
+        self.desk.tell_of_changes(schedule.has_started(tick), schedule.has_ended(confirmed), changes);
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Timeline {
     pub round_trip: Option<Num>,
     ahead: Dial,
     behind: Dial,
-    buffer: Num,
+    pub buffer: Num,
 }
 
 impl Timeline {
@@ -32,7 +32,6 @@ impl Timeline {
             max_rewind: 0,
             tick,
             confirmed: tick,
-
             uplink: Samples::default(),
             downlink: Samples::default(),
             loss: None,
@@ -76,14 +75,6 @@ impl Timeline {
         self.schedule.tick_at(reading).min(self.furthest(self.confirmed))
     }
 
-    pub fn buffer(&self) -> Num {
-        self.buffer
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
-    }
-
     pub fn own_time(&self) -> Num {
         let [earliest, latest] = [self.tick, self.tick.saturating_add(1)].map(|tick| self.schedule.reading(tick));
         self.schedule.world_time_at(self.ahead.reading().clamp(earliest, latest))
@@ -97,7 +88,7 @@ impl Timeline {
         self.schedule.world_time_at(self.proxy_reading())
     }
 
-    /// The nearest.
+    /// The tick that is nearest to where proxies are drawn.
     pub fn proxy_tick(&self) -> u32 {
         self.schedule.tick_at(self.proxy_reading() + self.schedule.reading(1) * millis(500))
     }

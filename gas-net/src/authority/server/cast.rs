@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gas_core::net::{Fields, Outline, Sight};
 use gas_core::{ActorId, Num, Point, World};
 
+use crate::given::Given;
 use crate::track::Track;
 use crate::transport::PlayerId;
 
@@ -29,7 +30,7 @@ pub(super) struct Cast {
     members: BTreeMap<u32, Member>,
     gone: Vec<u32>,
     births: u32,
-    given: BTreeMap<u32, (ActorId, PlayerId)>,
+    pub given: Given,
     /// Those that have changed hands since the last tick.
     regiven: BTreeSet<u32>,
     own: BTreeSet<(PlayerId, u32)>,
@@ -52,7 +53,7 @@ impl Cast {
         // In another world a birth number is another actor's.
         let is_here = |actor: ActorId| self.members.get(&actor.birth_number()).is_some_and(|it| it.outline.id == actor);
         self.weights.retain(|_, weight| is_here(weight.0));
-        self.given.retain(|_, given| is_here(given.0));
+        self.given.0.retain(|_, given| is_here(given.0));
     }
 
     /// Returns those that have come, changed or gone.
@@ -77,7 +78,7 @@ impl Cast {
             return self.gone.extend(self.members.contains_key(&birth).then_some(birth));
         };
         let spawner = self.members.get(&outline.spawner).map(|spawner| spawner.player);
-        let controller = self.controller(outline.id);
+        let controller = self.given.player_of(outline.id);
         let new = || Member { outline, player: None, public: None, is_stale: true, track: Track::default() };
         let member = self.members.entry(birth).or_insert_with(new);
         // One whose spawner has left stays with the player that it had.
@@ -95,7 +96,7 @@ impl Cast {
         for birth in self.gone.drain(..) {
             let player = self.members.remove(&birth).and_then(|member| member.player);
             player.into_iter().for_each(|player| _ = self.own.remove(&(player, birth)));
-            self.given.remove(&birth);
+            self.given.0.remove(&birth);
             self.weights.extract_if((birth, PlayerId(0))..=(birth, PlayerId(u64::MAX)), |_, _| true).for_each(drop);
         }
     }
@@ -110,29 +111,11 @@ impl Cast {
 
     /// Returns whether it has been taken from a player.
     pub fn control(&mut self, actor: ActorId, player: Option<PlayerId>) -> bool {
-        let (birth, before) = (actor.birth_number(), self.controller(actor));
+        let before = self.given.give(actor, player);
         if before != player {
-            self.given.remove(&birth);
-            self.given.extend(player.map(|player| (birth, (actor, player))));
-            self.regiven.insert(birth);
+            self.regiven.insert(actor.birth_number());
         }
         before.is_some() && before != player
-    }
-
-    pub fn controller(&self, actor: ActorId) -> Option<PlayerId> {
-        self.given.get(&actor.birth_number()).filter(|given| given.0 == actor).map(|given| given.1)
-    }
-
-    pub fn given_to(&self, player: PlayerId, birth: u32) -> Option<ActorId> {
-        self.given.get(&birth).filter(|given| given.1 == player).map(|given| given.0)
-    }
-
-    pub fn controlled(&self, world: &World, player: PlayerId) -> Vec<ActorId> {
-        self.given
-            .values()
-            .filter(|given| given.1 == player && world.actor(given.0).is_ok())
-            .map(|given| given.0)
-            .collect()
     }
 
     pub fn own(&self, player: PlayerId) -> impl Iterator<Item = u32> {
@@ -158,7 +141,7 @@ impl Cast {
     }
 
     pub fn hides(&self, player: PlayerId, birth: u32) -> bool {
-        self.weight(player, birth) == 0 && !self.is_own(player, birth) && self.given_to(player, birth).is_none()
+        self.weight(player, birth) == 0 && !self.is_own(player, birth) && self.given.actor_of(player, birth).is_none()
     }
 
     pub fn sight(&self, player: PlayerId, birth: u32) -> Option<Sight> {

@@ -70,7 +70,7 @@ impl<S: Simulation> Server<S> {
                 Due::Leaving => self.vacate(player),
             }
         }
-        let has_an_actor = |player| !self.cast.controlled(self.simulation.world(), player).is_empty();
+        let has_an_actor = |player| !self.cast.given.actors_of(player, self.simulation.world()).is_empty();
         for player in self.roster.forget_guests(self.now, has_an_actor) {
             self.cast.forget_weights(player, |_| true);
         }

@@ -166,8 +166,9 @@ impl Feed {
             .entries
             .extend(versions.iter().map(|(birth, version)| self.mirrors[birth].entry(*birth, version, number)));
         used += size(&state.entries);
+        // A state that must go in parts anyway may take the whole budget.
         let room =
-            budget.map_or(OPENING_BYTES, |budget| budget.min(if used > PACKET_BYTES { budget } else { PACKET_BYTES }));
+            budget.map_or(OPENING_BYTES, |budget| if used > PACKET_BYTES { budget } else { budget.min(PACKET_BYTES) });
 
         self.flashes.retain(|flash| world.time() - flash.0 <= STALE);
         let share = if others.is_empty() { room } else { used + room.saturating_sub(used) / 2 };
@@ -197,7 +198,9 @@ impl Feed {
             self.mirrors.get_mut(birth).expect("it was gathered").note_sent(version, number);
         }
         self.in_flight.push_back(Sent { number, at: now, versions, flashes: state.flashes.clone() });
-        if let Some(oldest) = (self.in_flight.len() > MOST_IN_FLIGHT).then(|| self.in_flight.pop_front()).flatten() {
+        if self.in_flight.len() > MOST_IN_FLIGHT
+            && let Some(oldest) = self.in_flight.pop_front()
+        {
             self.settle(None, oldest);
         }
     }

@@ -3,7 +3,6 @@
 mod cast;
 mod door;
 mod feed;
-
 mod inbox;
 mod seat;
 mod tick;
@@ -16,20 +15,19 @@ use gas_core::net::{Flash, Terms};
 use gas_core::{ActorId, Command, Library, Mismatch, Num, Refusal, Reloaded, World};
 
 use super::wire::{Down, Up};
-use crate::clock::{Metronome, Schedule, duration, seconds};
+use crate::clock::{Metronome, Schedule, USUAL_RATE, duration, seconds};
 use crate::codec;
 use crate::events::RefereeEvent;
-use crate::guest::Allowances;
+use crate::guest::{Allowances, USUAL_INPUTS_PER_SECOND};
 use crate::input::Repertoire;
-use crate::roster::Roster;
-
 use crate::lobby::{Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
 use crate::roles::{Referee, check_command};
+use crate::roster::Roster;
 use crate::simulation::Simulation;
 use crate::transport::{BadPacket, Hub, Packet, PlayerId};
 use cast::Cast;
-
+use inbox::Arrival;
 use seat::Seat;
 
 /// How a [`Server`] runs its match.
@@ -59,10 +57,10 @@ pub struct ServerConfig {
 impl Default for ServerConfig {
     fn default() -> Self {
         Self {
-            rate: const { NonZeroU32::new(60).unwrap() },
+            rate: USUAL_RATE,
             lobby: Lobby::default(),
             bytes_per_second: 32_000,
-            inputs_per_second: 120,
+            inputs_per_second: USUAL_INPUTS_PER_SECOND,
             max_rewind: Duration::from_millis(500),
             even_latency: None,
             relevance: 1,
@@ -179,13 +177,6 @@ impl<S: Simulation> Server<S> {
     fn reading(&mut self) -> Num {
         self.metronome.read(self.now, &self.schedule, self.tick)
     }
-
-    fn notice(&mut self, now: Duration) {
-        self.now = self.now.max(seconds(now));
-        if self.identity != Identity::of(self.world()) || self.world().births() < self.cast.births() {
-            self.resync();
-        }
-    }
 }
 
 impl<S: Simulation> Hub for Server<S> {
@@ -206,7 +197,7 @@ impl<S: Simulation> Hub for Server<S> {
             }
             (Up::Update(update), Some(seat)) => {
                 let hold = self.config.even_latency.map(|even| seconds(even) - seat.round_trip.unwrap_or_default());
-                let arrival = inbox::Arrival { schedule: &self.schedule, reading, hold, repertoire: &self.repertoire };
+                let arrival = Arrival { schedule: &self.schedule, reading, hold, repertoire: &self.repertoire };
                 let ready = seat.take_update(self.now, &update, &arrival)?;
                 seat.hear(self.now, from, ready, &mut self.events);
             }
@@ -219,7 +210,10 @@ impl<S: Simulation> Hub for Server<S> {
     }
 
     fn update(&mut self, now: Duration) {
-        self.notice(now);
+        self.now = self.now.max(seconds(now));
+        if self.identity != Identity::of(self.world()) || self.world().births() < self.cast.births() {
+            self.resync();
+        }
         self.tend_seats();
 
         let (before, reading) = (self.tick, self.reading());
@@ -266,7 +260,7 @@ impl<S: Simulation> Referee for Server<S> {
     }
 
     fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
-        self.cast.controlled(self.world(), player)
+        self.cast.given.actors_of(player, self.world())
     }
 
     fn players(&self) -> impl Iterator<Item = PlayerId> {
@@ -286,7 +280,7 @@ impl<S: Simulation> Referee for Server<S> {
     }
 
     fn is_playing(&self) -> bool {
-        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
+        self.schedule.is_running(self.tick)
     }
 
     fn is_settled(&self) -> bool {

@@ -16,9 +16,8 @@ use crate::codec::{self, bytes_in};
 use crate::guest::Guest;
 use crate::input::Stamp;
 use crate::limits::PENDING_INPUTS;
-use crate::verdict::Verdict;
-
 use crate::transport::{BadPacket, Channel, Packet, PlayerId};
+use crate::verdict::Verdict;
 
 /// A player's own cue is sent for at most this long.
 const STALE: Num = millis(5000);
@@ -49,7 +48,7 @@ pub(super) struct Seat {
     /// The number of the last state.
     pub sent: u32,
     acked: u32,
-    /// A tick.
+    /// The tick from which the next state is due.
     pub next_send: u32,
     /// Each with the first state that carried it, or will.
     notices: VecDeque<(u32, Notice)>,
@@ -112,7 +111,6 @@ impl Seat {
     pub fn take_update(&mut self, now: Num, update: &Update, arrival: &Arrival<'_>) -> Result<bool, BadPacket> {
         let Some(session) = self.session.as_mut().filter(|session| session.id == update.session) else {
             // The client is still there, and its welcome is on the way.
-
             return Ok(false);
         };
         BadPacket::unless(update.acks.latest <= self.sent, "it acknowledges a state that was not sent")?;

@@ -63,7 +63,7 @@ impl<S: Simulation> Server<S> {
         let first = self.tick as usize % players.len().max(1);
         players.rotate_left(first);
         loop {
-            let wanted = self.simulation.turn().and_then(|actor| self.cast.controller(actor));
+            let wanted = self.simulation.turn().and_then(|actor| self.cast.given.player_of(actor));
             let due = wanted.iter().chain(&players).copied();
             let next = due
                 .filter_map(|player| Some((player, self.roster.seats.get_mut(&player)?.inbox.next(self.tick)?)))
@@ -79,14 +79,7 @@ impl<S: Simulation> Server<S> {
     }
 
     fn vet(&mut self, player: PlayerId, input: &Waiting) -> Result<ActorId, Rejection> {
-        let is_spectator = self.roster.seats[&player].greeting.spectator;
-        if self.schedule.has_ended(self.tick - 1) {
-            return Err(Rejection::Over);
-        }
-        if !self.roster.guest(player).inputs.take_one(self.schedule.reading(self.tick)) {
-            return Err(Rejection::TooFast);
-        }
-        let by = self.cast.given_to(player, input.by).filter(|_| !is_spectator).ok_or(Rejection::NotYours)?;
+        let by = self.roster.vet(player, self.cast.given.actor_of(player, input.by), &self.schedule, self.tick)?;
         let is_hidden = input.deed.target().is_some_and(|target| self.cast.hides(player, target.birth_number()));
         if is_hidden { Err(Rejection::Refused(Refusal::NoSuchActor)) } else { Ok(by) }
     }
@@ -125,11 +118,8 @@ impl<S: Simulation> Server<S> {
             }
             _ => rejection,
         };
-        self.roster
-            .seats
-            .get_mut(&player)
-            .into_iter()
-            .for_each(|seat| seat.notify(Notice::Verdict(number, Verdict::Rejected(told))));
+        let seat = self.roster.seats.get_mut(&player).expect("the input came from its seat");
+        seat.notify(Notice::Verdict(number, Verdict::Rejected(told)));
         self.events.post(RefereeEvent::Rejected { player, rejection });
     }
 
@@ -163,7 +153,8 @@ impl<S: Simulation> Server<S> {
     pub(super) fn send_states(&mut self) {
         let world = self.simulation.world();
         for (&player, seat) in self.roster.seats.iter_mut().filter(|it| it.1.next_send <= self.tick) {
-            let controlled = if seat.greeting.spectator { Vec::new() } else { self.cast.controlled(world, player) };
+            let controlled =
+                if seat.greeting.spectator { Vec::new() } else { self.cast.given.actors_of(player, world) };
             seat.tell(Standing { start: self.schedule.start, end: self.schedule.end, controlled });
             let guest = self.roster.guests.get_mut(&player).expect("all who have seats are guests");
             let packets = seat.state(self.now, self.tick, world, &mut self.cast, player, guest);

@@ -6,7 +6,7 @@ use gas_core::{Event, EventKind};
 
 use super::guess::Guess;
 use super::play::Play;
-use super::session::Doubt;
+use super::session::{Doubt, Session};
 use crate::events::PlayerEvent;
 use crate::inputs_only::order::{Frame, Order, digest};
 use crate::inputs_only::wire::Up;
@@ -16,27 +16,22 @@ use crate::verdict::Verdict;
 
 impl<S: Simulation> Play<'_, S> {
     fn follow(&mut self, order: &Order, news: &mut BTreeMap<u32, Option<Verdict>>) {
+        let Session { schedule, ticks, given, present, pace, .. } = &mut *self.session;
+        let tick = schedule.since_start(ticks.played);
         match *order {
             Order::Input { .. } | Order::Command(_) => {}
             Order::Verdict { number, verdict, .. } => _ = news.insert(number, verdict),
-            Order::Give(actor, Some(player)) => _ = self.session.given.insert(actor, player),
-            Order::Give(actor, None) => _ = self.session.given.remove(&actor),
+            Order::Give(actor, player) => _ = given.give(actor, player),
             Order::Arrived(player) => {
-                self.session.present.insert(player);
-                self.desk.events.post(PlayerEvent::Arrived {
-                    player,
-                    tick: self.session.schedule.since_start(self.session.ticks.played),
-                });
+                present.insert(player);
+                self.desk.events.post(PlayerEvent::Arrived { player, tick });
             }
             Order::Departed(player) => {
-                self.session.present.remove(&player);
-                self.desk.events.post(PlayerEvent::Departed {
-                    player,
-                    tick: self.session.schedule.since_start(self.session.ticks.played),
-                });
+                present.remove(&player);
+                self.desk.events.post(PlayerEvent::Departed { player, tick });
             }
-            Order::Schedule { start, end } => (self.session.schedule.start, self.session.schedule.end) = (start, end),
-            Order::Pace(pacing) => self.session.pace.pacing = pacing,
+            Order::Schedule { start, end } => (schedule.start, schedule.end) = (start, end),
+            Order::Pace(pacing) => pace.pacing = pacing,
         }
     }
 

@@ -44,8 +44,7 @@ impl<S: Simulation> Play<'_, S> {
     }
 
     fn guess_input(&mut self, input: &Pending) -> Result<(), Refusal> {
-        let is_ours = self.session.given.get(&input.by) == Some(&self.session.player);
-        if !is_ours || self.session.schedule.has_ended(self.session.tick() - 1) {
+        if !self.session.is_ours(input.by) || self.session.schedule.has_ended(self.session.tick() - 1) {
             return Err(Refusal::Unknown);
         }
         self.simulation.world().actor(input.by)?;

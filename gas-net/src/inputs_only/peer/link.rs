@@ -11,12 +11,12 @@ use super::updates::Sent;
 use super::{Link, Peer};
 use crate::clock::millis;
 use crate::codec;
-use crate::events::PlayerEvent;
+use crate::events::{Desync, PlayerEvent};
+use crate::given::Given;
 use crate::input::Repertoire;
-use crate::inputs_only::Desync;
 use crate::inputs_only::journal::Journal;
 use crate::inputs_only::wire::{Down, Header, REPORT_BYTES, Span, Up, Welcome};
-use crate::lobby::{Greeting, Model, PATIENCE};
+use crate::lobby::{Greeting, Model, WELCOME_PATIENCE};
 use crate::roles::Player;
 use crate::simulation::Simulation;
 use crate::transport::BadPacket;
@@ -42,7 +42,7 @@ impl<S: Simulation> Peer<S> {
 
     pub(super) fn tend_link(&mut self) {
         if let Link::Greeting(since) = &mut self.link
-            && self.now >= self.heard_at.max(*since.get_or_insert(self.now)) + PATIENCE
+            && self.now >= self.heard_at.max(*since.get_or_insert(self.now)) + WELCOME_PATIENCE
         {
             self.desk.note_lost();
             self.greet();
@@ -113,7 +113,7 @@ impl<S: Simulation> Peer<S> {
             schedule,
             checksum_interval: welcome.checksum_interval,
             repertoire: Repertoire::of(world.library()),
-            given: welcome.given.into_iter().collect(),
+            given: Given::of(welcome.given),
             present: welcome.present.into_iter().collect(),
             ticks: Ticks::after(tick),
             guesses: VecDeque::new(),

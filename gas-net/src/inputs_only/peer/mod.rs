@@ -87,9 +87,8 @@ impl<S: Simulation> Peer<S> {
     }
 
     fn drawn_time(&self) -> Option<Num> {
-        let Session { schedule, .. } = self.session.as_ref()?;
-        let tick = self.session.as_ref()?.tick();
-        let [before, now] = [tick.saturating_sub(1), tick].map(|tick| schedule.world_time(tick));
+        let session = self.session.as_ref()?;
+        let [before, now] = [1, 0].map(|back| session.schedule.world_time(session.tick().saturating_sub(back)));
         Some(before + (now - before) * self.fraction())
     }
 }

@@ -10,7 +10,8 @@ use crate::inputs_only::{InputDelay, Pacing};
 use crate::limits::{CATCH_UP, PREDICTION};
 
 /// A delay that follows the round trip shrinks when it has been this many ticks too long for this much time.
-const ROOM: (u32, Num) = (3, millis(5000));
+const ROOM_TICKS: u32 = 3;
+const ROOM_TIME: Num = millis(5000);
 /// The share of a tick by which the delay moves in each.
 const EASING: Num = millis(50);
 /// Without prediction, inputs may get this much further ahead of a stalled world than the delay.
@@ -30,8 +31,10 @@ pub(super) struct Pace {
     freshest: Option<Num>,
     pub round_trip: Option<Num>,
     slipped: Num,
+    /// That of the latest packet.
     number: Option<u8>,
     loss: Num,
+    /// How many packets have brought an uplink sample.
     pub heard: u32,
     dial: Dial,
     /// Where inputs are made, and where the world should be.
@@ -41,7 +44,7 @@ pub(super) struct Pace {
     pub delay: u32,
     eased: Num,
     roomy_since: Option<Num>,
-    then: Num,
+    followed_at: Num,
     pub allowance: Bucket,
 }
 
@@ -64,7 +67,7 @@ impl Pace {
             delay: 0,
             eased: Num::ZERO,
             roomy_since: None,
-            then: now,
+            followed_at: now,
             allowance: Bucket::full(now, per_second, (per_second / 8).max(CATCH_UP)),
         }
     }
@@ -95,12 +98,13 @@ impl Pace {
             InputDelay::RoundTrip => schedule.ticks_in(lead - slowest + slack_for(self.loss)),
         };
         let wanted = wanted.min(schedule.ticks_in(seconds(PREDICTION)));
-        self.roomy_since = (wanted + ROOM.0 <= self.delay).then(|| self.roomy_since.unwrap_or(now));
+        self.roomy_since = (wanted + ROOM_TICKS <= self.delay).then(|| self.roomy_since.unwrap_or(now));
         let is_fixed = self.pacing.input_delay != InputDelay::RoundTrip;
-        if is_free || is_fixed || wanted > self.delay || self.roomy_since.is_some_and(|since| now - since >= ROOM.1) {
+        if is_free || is_fixed || wanted > self.delay || self.roomy_since.is_some_and(|since| now - since >= ROOM_TIME)
+        {
             self.delay = wanted;
         }
-        let most = if is_free { Num::MAX } else { (now - self.then) * count(schedule.rate.get()) * EASING };
+        let most = if is_free { Num::MAX } else { (now - self.followed_at) * count(schedule.rate.get()) * EASING };
         self.eased += (count(self.delay) - self.eased).clamp(-most, most);
     }
 
@@ -120,7 +124,7 @@ impl Pace {
         self.inputs_at = (reading * count(schedule.rate.get())).max(Num::ZERO);
         // When the relay forgets time, this goes back with it, but not past what has been drawn.
         let drawn = self.world_at.min(count(tick) + Num::ONE);
-        (self.world_at, self.then) = (drawn.max(self.inputs_at - self.eased), now);
+        (self.world_at, self.followed_at) = (drawn.max(self.inputs_at - self.eased), now);
     }
 
     pub fn is_known(&self) -> bool {

@@ -7,6 +7,7 @@ use super::session::Session;
 use crate::clock::millis;
 use crate::codec;
 use crate::desk::Desk;
+use crate::inputs_only::InputDelay;
 use crate::inputs_only::wire::Up;
 use crate::simulation::{Simulation, drain};
 
@@ -57,6 +58,7 @@ impl<S: Simulation> Play<'_, S> {
         if self.session.ticks.played < last {
             self.close_last_guess();
         }
+        // It first gets back to where it was, so that a correction can be told from progress.
         for end in [before, target] {
             while self.session.ticks.played < last.min(end) {
                 let played = self.session.ticks.played;
@@ -96,7 +98,7 @@ impl<S: Simulation> Peer<S> {
         let (now, guesses, mut messages) = (self.now, !self.spectator, Vec::new());
         if self.spectator {
             // It guesses nothing, so it keeps far enough behind to have each tick in time.
-            self.play().session.pace.pacing.input_delay = crate::InputDelay::RoundTrip;
+            self.play().session.pace.pacing.input_delay = InputDelay::RoundTrip;
         }
         self.play().advance(now, guesses, &mut messages);
         self.play().present();

@@ -17,20 +17,18 @@ impl<S: Simulation> Play<'_, S> {
 
     fn may_show(&self, event: &Event) -> bool {
         !is_local_only(self.simulation.world().library(), event.cause.ability)
-            || event.cause.source().is_some_and(|user| self.session.given.get(&user) == Some(&self.session.player))
+            || event.cause.source().is_some_and(|user| self.session.is_ours(user))
     }
 
     pub(super) fn present(&mut self) {
         let (Session { schedule, ticks, given, player, .. }, world) = (&*self.session, self.simulation.world_mut());
-        self.desk.controlled =
-            given.iter().filter(|it| it.1 == player && world.actor(*it.0).is_ok()).map(|it| *it.0).collect();
-        let progress =
-            [self.session.is_live && schedule.has_started(self.session.tick()), schedule.has_ended(ticks.played)];
+        self.desk.controlled = given.actors_of(*player, world);
+        let started = self.session.is_live && schedule.has_started(self.session.tick());
         self.desk.tell_of_cues(world);
         let mut changes = self.desk.presentation.changes(world);
         let changed: Vec<u32> = self.desk.presentation.changed().collect();
         self.desk.follow_tracks(world, changed, schedule.world_time(self.session.tick().saturating_sub(2)));
         changes.retain(|event| !matches!(event.kind, EventKind::Cue { .. }) || self.may_show(event));
-        self.desk.tell_of_changes(progress, changes);
+        self.desk.tell_of_changes(started, schedule.has_ended(ticks.played), changes);
     }
 }

@@ -1,6 +1,6 @@
 //! All that a peer knows from one welcome to the next.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
 use gas_core::{ActorId, Num, Replay, Save};
 
@@ -9,6 +9,7 @@ use super::pace::Pace;
 use super::ticks::Ticks;
 use super::updates::Sent;
 use crate::clock::{Schedule, millis};
+use crate::given::Given;
 use crate::input::Repertoire;
 use crate::inputs_only::journal::Journal;
 use crate::inputs_only::wire::Span;
@@ -33,7 +34,7 @@ pub(super) struct Session {
     pub schedule: Schedule,
     pub checksum_interval: u32,
     pub repertoire: Repertoire,
-    pub given: BTreeMap<ActorId, PlayerId>,
+    pub given: Given,
     pub present: BTreeSet<PlayerId>,
     pub ticks: Ticks,
     /// One for each tick past the last that is confirmed.
@@ -45,6 +46,7 @@ pub(super) struct Session {
     pub is_live: bool,
     /// The furthest tick that the clock has called for.
     pub wanted: u32,
+    /// It will make no more inputs for this tick, or any before.
     pub sealed: u32,
     pub journal: Journal,
     pub doubt: Option<Doubt>,
@@ -65,7 +67,11 @@ impl Session {
         self.ticks.add(span, self.checksum_interval)
     }
 
+    pub fn is_ours(&self, actor: ActorId) -> bool {
+        self.given.player_of(actor) == Some(self.player)
+    }
+
     pub fn takes_inputs(&self) -> bool {
-        self.is_live && self.schedule.has_started(self.tick()) && !self.schedule.has_ended(self.tick())
+        self.is_live && self.schedule.is_running(self.tick())
     }
 }

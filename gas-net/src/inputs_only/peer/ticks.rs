@@ -66,15 +66,15 @@ impl Ticks {
 
     /// The first and last ticks to ask for, if it is time.
     pub fn due_fetch(&mut self, now: Num) -> Option<(u32, u32)> {
-        let covered = self.asked.max(self.whole);
-        let reach = self.beyond.iter().fold((covered, None), |(end, gap), (&first, &last)| {
-            (
-                end.max(last),
-                if first - 1 > end { Some((gap.map_or(end + 1, |(first, _)| first), first - 1)) } else { gap },
-            )
-        });
-        self.gap_since = reach.1.map(|_| self.gap_since.unwrap_or(now));
-        let (first, last) = reach.1.filter(|_| self.gap_since.is_some_and(|since| now - since >= PATIENCE))?;
+        let (mut covered, mut gaps) = (self.asked.max(self.whole), None);
+        for (&first, &last) in &self.beyond {
+            if first - 1 > covered {
+                gaps.get_or_insert((covered + 1, 0)).1 = first - 1;
+            }
+            covered = covered.max(last);
+        }
+        self.gap_since = gaps.map(|_| self.gap_since.unwrap_or(now));
+        let (first, last) = gaps.filter(|_| self.gap_since.is_some_and(|since| now - since >= PATIENCE))?;
         (self.asked, self.gap_since) = (last, None);
         Some((first, last))
     }

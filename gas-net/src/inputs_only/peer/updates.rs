@@ -7,7 +7,7 @@ use gas_core::Num;
 use super::{Link, Peer};
 use crate::clock::whole_millis;
 use crate::codec::{self, size};
-use crate::inputs_only::wire::{Footing, GAPS, Input, REPEATS, Up, Update};
+use crate::inputs_only::wire::{Footing, Input, REPEATS, Up, Update, gap};
 use crate::limits::PACKET_BYTES;
 use crate::simulation::Simulation;
 use crate::transport::Packet;
@@ -85,7 +85,7 @@ impl<S: Simulation> Peer<S> {
     pub(super) fn next_update(&mut self) -> Option<Packet> {
         let session = self.session.as_ref().filter(|_| self.link == Link::Open)?;
         let has_news = |sealed| sealed != session.sealed || session.sent.inputs[0] != self.desk.keys.last;
-        if session.sent.last.is_some_and(|(at, sealed)| self.now - at < GAPS[usize::from(!has_news(sealed))]) {
+        if session.sent.last.is_some_and(|(at, sealed)| self.now - at < gap(has_news(sealed))) {
             return None;
         }
         let sent_at = whole_millis(self.now - session.opened_at).try_into().unwrap_or(u32::MAX);

@@ -107,7 +107,7 @@ impl<S: Simulation> Relay<S> {
             checksum_interval: self.config.checksum_interval,
             replays: self.config.replays,
             silence: seconds(self.config.lobby.silence),
-            given: self.given.values().copied().collect(),
+            given: self.given.0.values().copied().collect(),
             present: self.present.iter().copied().collect(),
             tick: self.tick,
             save,

@@ -2,19 +2,22 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use gas_core::{Mark, Save, World};
+use gas_core::{Mark, Num, Save, World};
 
 use crate::clock::{Schedule, millis};
 use crate::inputs_only::order::{Digest, Frame, digest};
 use crate::inputs_only::wire::{Slot, Span};
 
-/// How long ticks can be fetched, and how long a doubt can be answered with a save.
-const KEPT: [i64; 2] = [30_000, 5_000];
+/// How long ticks can be fetched.
+const FRAMES_KEPT: Num = millis(30_000);
+/// How long a doubt can be answered with a save.
+const MARKS_KEPT: Num = millis(5000);
 
 #[derive(Debug)]
 pub(super) struct History {
     /// In ticks.
-    kept: [u32; 2],
+    frames_kept: u32,
+    marks_kept: u32,
     interval: u32,
     oldest: u32,
     /// Those that are not empty.
@@ -25,8 +28,9 @@ pub(super) struct History {
 
 impl History {
     pub fn new(schedule: &Schedule, interval: u32) -> Self {
-        let kept = KEPT.map(|span| schedule.ticks_in(millis(span)));
-        Self { kept, interval, oldest: 1, frames: BTreeMap::new(), digests: BTreeMap::new(), marks: VecDeque::new() }
+        let [frames_kept, marks_kept] = [FRAMES_KEPT, MARKS_KEPT].map(|span| schedule.ticks_in(span));
+        let (frames, digests, marks) = Default::default();
+        Self { frames_kept, marks_kept, interval, oldest: 1, frames, digests, marks }
     }
 
     pub fn add(&mut self, tick: u32, frame: Frame, world: &mut World) {
@@ -36,10 +40,10 @@ impl History {
         if let Some(digest) = digest(world, tick, self.interval) {
             self.digests.insert(tick, digest);
             self.marks.push_back((tick, world.mark()));
-            while self.marks.pop_front_if(|mark| tick - mark.0 > self.kept[1]).is_some() {}
+            while self.marks.pop_front_if(|mark| tick - mark.0 > self.marks_kept).is_some() {}
             _ = world.release_marks_before(self.marks[0].1);
         }
-        if tick - self.oldest >= self.kept[0] {
+        if tick - self.oldest >= self.frames_kept {
             _ = (self.frames.remove(&self.oldest), self.digests.remove(&self.oldest));
             self.oldest += 1;
         }

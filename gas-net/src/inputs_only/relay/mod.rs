@@ -5,21 +5,23 @@ mod history;
 mod seat;
 mod tick;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::num::NonZeroU32;
 use std::time::Duration;
 
 use gas_core::{ActorId, Command, Num, Refusal, Replay, World};
 
+use super::Pacing;
 use super::journal::Journal;
 use super::order::{Frame, Order};
 use super::wire::{Down, Footing, REPORT_BYTES, Up};
-use super::{Desync, Pacing};
-use crate::clock::{Metronome, Schedule, countdown, duration, seconds};
+use crate::clock::{Metronome, Schedule, USUAL_RATE, countdown, duration, seconds};
 use crate::codec;
-use crate::events::RefereeEvent;
-use crate::guest::Allowances;
+use crate::events::{Desync, RefereeEvent};
+use crate::given::Given;
+use crate::guest::{Allowances, USUAL_INPUTS_PER_SECOND};
 use crate::input::Repertoire;
+use crate::limits::PREDICTION;
 use crate::lobby::{Greeting, JoinRefusal, Lobby};
 use crate::mailbox::Mailbox;
 use crate::roles::{Referee, check_command};
@@ -53,7 +55,7 @@ pub struct RelayConfig {
 impl RelayConfig {
     /// With all else at its default.
     pub fn new(pacing: Pacing) -> Self {
-        let crate::ServerConfig { rate, lobby, inputs_per_second, .. } = crate::ServerConfig::default();
+        let (rate, lobby, inputs_per_second) = (USUAL_RATE, Lobby::default(), USUAL_INPUTS_PER_SECOND);
         Self { pacing, rate, lobby, inputs_per_second, checksum_interval: 1, replays: true }
     }
 }
@@ -74,8 +76,7 @@ pub struct Relay<S> {
     roster: Roster<Seat>,
     /// Those who have arrived and not departed, as peers have been told.
     present: BTreeSet<PlayerId>,
-    /// By birth number.
-    given: BTreeMap<u32, (ActorId, PlayerId)>,
+    given: Given,
     /// The next tick, so far. Its orders have been carried out here.
     frame: Frame,
     /// Whether time has moved in that.
@@ -102,7 +103,7 @@ impl<S: Simulation> Relay<S> {
                 Allowances { inputs: config.inputs_per_second, bytes: SAVE_BYTES_PER_SECOND },
             ),
             present: BTreeSet::new(),
-            given: BTreeMap::new(),
+            given: Given::default(),
             frame: Frame::default(),
             has_stepped: false,
             history: History::new(&schedule, config.checksum_interval),
@@ -132,7 +133,7 @@ impl<S: Simulation> Relay<S> {
     }
 
     fn after_countdown(&self) -> u32 {
-        let trips = self.roster.present().map(|seat| seat.round_trip().unwrap_or_default());
+        let trips = self.roster.present().map(|seat| seat.round_trip.unwrap_or_default());
         // In a stall the clock is ahead of the last tick, and so are the peers.
         self.tick.max(self.schedule.tick_at(self.metronome.last)).saturating_add(countdown(&self.schedule, trips.max()))
     }
@@ -150,14 +151,11 @@ impl<S: Simulation> Relay<S> {
         match (message, self.roster.seats.get_mut(&from).filter(|seat| !seat.is_lost())) {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
-            (Up::Update(update), None) => {
-                // It must not overtake a refusal, or one who has been kicked would join again.
-                self.outbox.push_back((from, codec::reliable(&Down::Stranger(update.session))))
-            }
+            // It must not overtake a refusal, or one who has been kicked would join again.
+            (Up::Update(update), None) => self.send_reliably(from, &Down::Stranger(update.session)),
             (_, None) => {}
             (Up::Update(update), Some(seat)) => {
-                let furthest =
-                    self.schedule.tick_at(self.metronome.last + seconds(crate::limits::PREDICTION) * 2.into());
+                let furthest = self.schedule.tick_at(self.metronome.last + seconds(PREDICTION) * 2.into());
                 let is_current = seat.take_update(&update, clock, furthest)?;
                 seat.hear(now, from, is_current && update.footing >= Footing::Ready, &mut self.events);
             }
@@ -240,23 +238,26 @@ impl<S: Simulation> Referee for Relay<S> {
 
     fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         check_command(command, self.schedule.has_ended(self.tick))?;
-        self.give(Order::Command(Box::new(command.clone())))
+        let order = Order::Command(Box::new(command.clone()));
+        let (result, events) = order.carry_out(&mut self.simulation, &self.repertoire);
+        self.note(order);
+        self.hear(events);
+        result
     }
 
     fn control(&mut self, player: impl Into<Option<PlayerId>>, actor: ActorId) {
-        let (player, birth) = (player.into(), actor.birth_number());
-        let before = self.given.get(&birth).filter(|given| given.0 == actor).map(|given| given.1);
+        let player = player.into();
+        let before = self.given.give(actor, player);
         if before != player {
-            self.given.remove(&birth);
-            self.given.extend(player.map(|player| (birth, (actor, player))));
             self.note(Order::Give(actor, player));
-            before.into_iter().for_each(|_| self.release_keys_of(actor));
+            if before.is_some() {
+                self.release_keys_of(actor);
+            }
         }
     }
 
     fn controlled(&self, player: PlayerId) -> Vec<ActorId> {
-        let given = self.given.values().filter(|given| given.1 == player && self.world().actor(given.0).is_ok());
-        given.map(|given| given.0).collect()
+        self.given.actors_of(player, self.world())
     }
 
     fn players(&self) -> impl Iterator<Item = PlayerId> {
@@ -264,7 +265,7 @@ impl<S: Simulation> Referee for Relay<S> {
     }
 
     fn round_trip(&self, player: PlayerId) -> Option<Duration> {
-        self.roster.seats.get(&player)?.round_trip().map(duration)
+        self.roster.seats.get(&player)?.round_trip.map(duration)
     }
 
     fn kick(&mut self, player: PlayerId) {
@@ -279,7 +280,7 @@ impl<S: Simulation> Referee for Relay<S> {
     }
 
     fn is_playing(&self) -> bool {
-        self.schedule.has_started(self.tick) && !self.schedule.has_ended(self.tick)
+        self.schedule.is_running(self.tick)
     }
 
     fn is_settled(&self) -> bool {

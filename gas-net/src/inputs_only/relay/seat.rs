@@ -8,7 +8,7 @@ use super::history::History;
 use crate::clock::{millis, whole_millis};
 use crate::codec;
 use crate::input::Deed;
-use crate::inputs_only::wire::{Down, Footing, GAPS, Header, REPEATS, Update};
+use crate::inputs_only::wire::{Down, Footing, Header, REPEATS, Update, gap};
 use crate::limits::{PACKET_BYTES, PENDING_INPUTS};
 use crate::queue::QueuedPresses;
 use crate::transport::{BadPacket, Packet};
@@ -60,7 +60,7 @@ pub(super) struct Seat {
     pub queued: QueuedPresses,
     /// The latest, for a peer that comes back.
     pub verdicts: VecDeque<(u32, Option<Verdict>)>,
-    round_trip: Option<Num>,
+    pub round_trip: Option<Num>,
     session: Option<Session>,
 }
 
@@ -80,10 +80,6 @@ impl Seat {
 
     pub fn footing(&self) -> Footing {
         self.session.as_ref().map_or(Footing::Loading, |session| session.footing)
-    }
-
-    pub fn round_trip(&self) -> Option<Num> {
-        self.round_trip
     }
 
     /// Inputs that came after a gap are dropped, since a peer that has restarted will use their numbers again.
@@ -194,9 +190,10 @@ impl Seat {
         index: u32,
         history: &History,
         tick: u32,
-        [late, slipped]: [Num; 2],
+        late: Num,
+        slipped: Num,
     ) -> Vec<Packet> {
-        let is_due = |it: &&mut Session| now - it.sent_at >= GAPS[usize::from(it.sent.back() == Some(&tick))];
+        let is_due = |it: &&mut Session| now - it.sent_at >= gap(it.sent.back() != Some(&tick));
         let Some(session) = self.session.as_mut().filter(is_due) else { return Vec::new() };
         let (first, mut packets) = (session.sent[0] + 1, Vec::new());
         (session.sent_at, session.number) = (now, session.number.wrapping_add(1));

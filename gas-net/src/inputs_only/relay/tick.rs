@@ -1,6 +1,6 @@
 //! Confirming a tick: deciding its orders, and playing them.
 
-use gas_core::{ActorId, Event, Num, Refusal};
+use gas_core::{Event, Num};
 
 use super::Relay;
 use super::seat::{Item, Waiting};
@@ -22,19 +22,12 @@ impl<S: Simulation> Relay<S> {
         self.frame.push(self.has_stepped, order);
     }
 
-    pub(super) fn give(&mut self, order: Order) -> Result<Option<ActorId>, Refusal> {
-        let (result, events) = order.carry_out(&mut self.simulation, &self.repertoire);
-        self.note(order);
-        self.hear(events);
-        result
-    }
-
     pub(super) fn take_events(&mut self) {
         let events = drain(&mut self.simulation);
         self.hear(events);
     }
 
-    fn hear(&mut self, events: Vec<Event>) {
+    pub(super) fn hear(&mut self, events: Vec<Event>) {
         for event in events {
             let started = started_from_queue(&event).and_then(|stamp| {
                 self.roster.seats.iter_mut().find_map(|(&player, seat)| Some((player, seat.queued.confirm(stamp)?)))
@@ -95,7 +88,7 @@ impl<S: Simulation> Relay<S> {
         players.rotate_left(first);
         let mut players = players.into_iter().peekable();
         loop {
-            let wanted = self.simulation.turn().and_then(|actor| Some(self.given.get(&actor.birth_number())?.1));
+            let wanted = self.simulation.turn().and_then(|actor| self.given.player_of(actor));
             self.note_own_commands();
             self.take_events();
             let mut next_of = |player| Some((player, self.roster.seats.get_mut(&player)?.next(self.tick)?));
@@ -117,21 +110,9 @@ impl<S: Simulation> Relay<S> {
         }
     }
 
-    fn vet(&mut self, player: PlayerId, input: &Waiting) -> Result<ActorId, Rejection> {
-        let is_spectator = self.roster.seats[&player].greeting.spectator;
-        if self.schedule.has_ended(self.tick - 1) {
-            return Err(Rejection::Over);
-        }
-        if !self.roster.guest(player).inputs.take_one(self.schedule.reading(self.tick)) {
-            return Err(Rejection::TooFast);
-        }
-        let given = self.given.get(&input.by).filter(|given| given.1 == player && !is_spectator);
-        let by = given.ok_or(Rejection::NotYours)?.0;
-        self.world().actor(by).map(|_| by).map_err(Rejection::Refused)
-    }
-
     fn run_input(&mut self, player: PlayerId, number: u32, input: Waiting) {
-        let by = match self.vet(player, &input) {
+        let vetted = self.roster.vet(player, self.given.actor_of(player, input.by), &self.schedule, self.tick);
+        let by = match vetted.and_then(|by| self.world().actor(by).map(|_| by).map_err(Rejection::Refused)) {
             Ok(by) => by,
             Err(rejection) => return self.judge(player, number, Some(Verdict::Rejected(rejection))),
         };
@@ -162,9 +143,9 @@ impl<S: Simulation> Relay<S> {
     }
 
     pub(super) fn send_ticks(&mut self, reading: Num) {
-        let clock = [reading - self.schedule.reading(self.tick), self.metronome.slipped];
+        let (late, slipped) = (reading - self.schedule.reading(self.tick), self.metronome.slipped);
         for (&player, place) in &mut self.roster.seats {
-            let packets = place.seat.packets(self.now, place.index, &self.history, self.tick, clock);
+            let packets = place.seat.packets(self.now, place.index, &self.history, self.tick, late, slipped);
             self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
         }
     }
