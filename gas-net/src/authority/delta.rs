@@ -1,5 +1,7 @@
 //! One version of an actor's fields, told as edits of another.
 
+use std::collections::BTreeSet;
+
 use gas_core::net::Fields;
 use serde::{Deserialize, Serialize};
 
@@ -30,10 +32,11 @@ pub(super) fn edits(old: &Fields, new: &Fields) -> Vec<Edit> {
     removed.chain(changed).collect()
 }
 
-/// `None` if the edits were not made from this base.
+/// `None` if the edits were not made from this base, or name a field twice: each costs as much as its whole field.
 pub(super) fn edited(base: &Fields, edits: &[Edit]) -> Option<Fields> {
-    let mut fields = base.clone();
+    let (mut fields, mut done) = (base.clone(), BTreeSet::new());
     for &Edit { field, kept: [head, tail], ref middle } in edits {
+        done.insert(field).then_some(())?;
         let old = fields.remove(&field).unwrap_or_default();
         let (head, rest) = old.split_at_checked(head as usize)?;
         let new = [head, middle, &rest[rest.len().checked_sub(tail as usize)?..]].concat();
@@ -47,6 +50,11 @@ pub(super) fn edited(base: &Fields, edits: &[Edit]) -> Option<Fields> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_field_is_edited_only_once() {
+        assert_eq!(edited(&Fields::new(), &[edit(0, b"", b"a"), edit(0, b"a", b"ab")]), None);
+    }
 
     #[test]
     fn edits_lead_from_any_version_to_any_other() {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Pacing;
 use crate::input::{Deed, Repertoire, Stamp};
+use crate::roles::check_command;
 use crate::simulation::{Simulation, drain};
 use crate::transport::PlayerId;
 use crate::verdict::Verdict;
@@ -38,6 +39,11 @@ pub(super) enum Order {
 impl Order {
     pub fn is_for(&self, reader: u32) -> bool {
         !matches!(*self, Self::Verdict { seat, .. } if seat != reader)
+    }
+
+    /// Above all, no command may move time, since nothing would bound that work.
+    pub fn is_allowed(&self) -> bool {
+        !matches!(self, Self::Command(command) if check_command(command, false).is_err())
     }
 
     /// Whether a guess that leaves it out is wrong.

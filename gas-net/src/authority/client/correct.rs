@@ -1,6 +1,6 @@
 //! Taking the server's word: a state goes into the world, and inputs get their verdicts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gas_core::Num;
 
@@ -71,6 +71,8 @@ impl<S: Simulation> Client<S> {
         let kept = self.timeline.take().filter(is_near).unwrap_or_else(|| Timeline::new(welcome.schedule, state.tick));
         let timeline = self.timeline.insert(kept);
         (timeline.schedule, timeline.confirmed) = (welcome.schedule, state.tick);
+        // Also if the state turns out to be bad, or the next update would play every tick up to it.
+        timeline.tick = timeline.tick.max(state.tick);
         (timeline.predicts, timeline.max_rewind) = (welcome.predicts, welcome.max_rewind);
         self.desk.tracks.clear();
         if is_reload {
@@ -97,10 +99,13 @@ impl<S: Simulation> Client<S> {
                 self.desk.controlled.clone_from(&standing.controlled);
             }
         }
+        // Each entry costs as much as its whole actor, however short it is.
+        let changed: BTreeSet<u32> = state.entries.iter().map(|entry| entry.birth).collect();
+        BadPacket::unless(changed.len() == state.entries.len(), "it has an actor twice")?;
         let fits = state.entries.iter().try_for_each(|entry| session.mirror.take(state.number, entry));
         BadPacket::unless(fits.is_some(), "it builds on a state that did not come")?;
-        let (time, changed) = (timeline.schedule.world_time(state.tick), state.entries.iter().map(|entry| entry.birth));
-        let fields = changed.clone().map(|birth| (birth, session.mirror.latest(birth)));
+        let time = timeline.schedule.world_time(state.tick);
+        let fields = state.entries.iter().map(|entry| (entry.birth, session.mirror.latest(entry.birth)));
         world
             .install(time, state.births, fields)
             .map_err(|unloadable| BadPacket::Impossible(unloadable.to_string()))?;

@@ -7,6 +7,7 @@ use gas_core::{Event, EventKind};
 use super::guess::Guess;
 use super::play::Play;
 use super::session::{Doubt, Session};
+use crate::clock::Schedule;
 use crate::events::PlayerEvent;
 use crate::inputs_only::order::{Frame, Order, digest};
 use crate::inputs_only::wire::Up;
@@ -30,7 +31,13 @@ impl<S: Simulation> Play<'_, S> {
                 present.remove(&player);
                 self.desk.events.post(PlayerEvent::Departed { player, tick });
             }
-            Order::Schedule { start, end } => (schedule.start, schedule.end) = (start, end),
+            Order::Schedule { start, end } => {
+                // One that changes the past cannot be true, and could make a single step cover years.
+                let (new, past) = (Schedule { start, end, ..*schedule }, ticks.played - 1);
+                if new.world_time(past) == schedule.world_time(past) {
+                    *schedule = new;
+                }
+            }
             Order::Pace(pacing) => pace.pacing = pacing,
         }
     }

@@ -35,6 +35,7 @@ impl Ticks {
     pub fn add(&mut self, Span { last, count, orders, digests }: Span, interval: u32) -> Result<(), BadPacket> {
         let is_in_range = count <= last && orders.iter().all(|order| order.0.ticks_back() < count);
         BadPacket::unless(is_in_range, "its ticks are out of range")?;
+        BadPacket::unless(orders.iter().all(|order| order.1.is_allowed()), "it has a command that no host can give")?;
         let mut frames = BTreeMap::<u32, Frame>::new();
         for (slot, order) in orders {
             frames.entry(last - slot.ticks_back()).or_default().push(slot.is_after_step(), order);

@@ -76,7 +76,7 @@ impl<S: Simulation> Peer<S> {
             return;
         }
         while let Some(update) = self.update_after(after, None).filter(|update| !update.inputs.is_empty()) {
-            after = update.first + update.inputs.len() as u32 - 1;
+            after = update.first - 1 + update.inputs.len() as u32;
             self.outbox.push_back(codec::reliable(&Up::Update(update)));
         }
         self.session.iter_mut().for_each(|session| session.sent.reliably = session.sent.reliably.max(after));
