@@ -8,12 +8,13 @@ use gas_core::{
     World,
 };
 use gas_net::{
-    Client, Conditions, CueAudit, Direction, Lobby, Network, Pacing, Peer, Player, PlayerEvent, PlayerId,
-    PredictionKey, Referee, RefereeEvent, Rejection, Relay, RelayConfig, Rig, Server, ServerConfig, Simulation,
-    Verdict,
+    Conditions, CueAudit, Direction, Lobby, Network, Pacing, Player, PlayerEvent, PlayerId, PredictionKey, Referee,
+    RefereeEvent, Rejection, Relay, RelayConfig, Rig, Server, ServerConfig, Simulation, Verdict,
 };
 use gas_tests::in_repository;
 use rand_core::{Rng, SeedableRng};
+
+use crate::harness::Model;
 
 const PLAYED: Duration = Duration::from_secs(6);
 
@@ -85,11 +86,9 @@ impl Simulation for Counting {
 }
 
 /// What differs between the two models.
-trait Host: Referee<Simulation = Counting> {
-    type Machine: Player<Simulation = Counting>;
+trait Host: Model<Simulation = Counting> {
     const KEEPS_SECRETS: bool;
 
-    fn machine(simulation: Counting, spectator: bool) -> Self::Machine;
     fn command(&mut self, command: &Command) -> Option<ActorId> {
         self.execute(command).ok()?
     }
@@ -98,12 +97,7 @@ trait Host: Referee<Simulation = Counting> {
 }
 
 impl Host for Server<Counting> {
-    type Machine = Client<Counting>;
     const KEEPS_SECRETS: bool = true;
-
-    fn machine(simulation: Counting, spectator: bool) -> Self::Machine {
-        if spectator { Client::spectator(simulation) } else { Client::new(simulation) }
-    }
 
     fn show(&mut self, player: PlayerId, actor: ActorId, weight: u8) {
         self.set_relevance(player, actor, weight);
@@ -111,12 +105,7 @@ impl Host for Server<Counting> {
 }
 
 impl Host for Relay<Counting> {
-    type Machine = Peer<Counting>;
     const KEEPS_SECRETS: bool = false;
-
-    fn machine(simulation: Counting, spectator: bool) -> Self::Machine {
-        if spectator { Peer::spectator(simulation) } else { Peer::new(simulation) }
-    }
 
     fn check_end(&mut self) {
         let replay = self.replay().unwrap();

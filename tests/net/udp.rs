@@ -1,149 +1,14 @@
-//! The sockets, over loopback in one process. The test supplies the time, so a slow machine times nothing out.
+//! The sockets.
 
-use std::collections::VecDeque;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use gas_core::World;
 use gas_net::limits::PACKET_BYTES;
-use gas_net::udp::{ClientSocket, Key, ServerSocket, Status, Token};
-use gas_net::{
-    BadPacket, Channel, Client, Hub, HubTransport, Packet, Player, PlayerId, Referee, Server, ServerConfig, Spoke,
-    SpokeTransport,
-};
+use gas_net::udp::{Key, ServerSocket, Status, Token};
+use gas_net::{BadPacket, Client, Direction, Player, Referee, Server, ServerConfig};
 
-const ANA: PlayerId = PlayerId(u64::MAX - 1);
-const FRAME: Duration = Duration::from_millis(20);
-
-/// A hub or a spoke that notes what it is told, and sends what it is given.
-#[derive(Default)]
-struct Stenographer {
-    heard: Vec<Vec<u8>>,
-    senders: Vec<PlayerId>,
-    connects: u32,
-    disconnects: Vec<PlayerId>,
-    outbox: VecDeque<Packet>,
-}
-
-impl Stenographer {
-    fn say(&mut self, bytes: &[u8]) {
-        self.outbox.push_back(Packet { channel: Channel::Reliable, bytes: bytes.to_vec() });
-    }
-}
-
-impl Hub for Stenographer {
-    fn handle_packet(&mut self, now: Duration, from: PlayerId, bytes: &[u8]) -> Result<(), BadPacket> {
-        self.senders.push(from);
-        Spoke::handle_packet(self, now, bytes)
-    }
-
-    fn handle_disconnect(&mut self, player: PlayerId) {
-        self.disconnects.push(player);
-    }
-
-    fn update(&mut self, _: Duration) {}
-
-    fn poll_packet(&mut self) -> Option<(PlayerId, Packet)> {
-        self.outbox.pop_front().map(|packet| (ANA, packet))
-    }
-}
-
-impl Spoke for Stenographer {
-    fn handle_connect(&mut self) {
-        self.connects += 1;
-    }
-
-    fn handle_packet(&mut self, _: Duration, bytes: &[u8]) -> Result<(), BadPacket> {
-        self.heard.push(bytes.to_vec());
-        if bytes == b"bad" { Err(BadPacket::Unreadable) } else { Ok(()) }
-    }
-
-    fn update(&mut self, _: Duration) {}
-
-    fn poll_packet(&mut self) -> Option<Packet> {
-        self.outbox.pop_front()
-    }
-}
-
-fn loopback() -> (UdpSocket, SocketAddr) {
-    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let address = socket.local_addr().unwrap();
-    (socket, address)
-}
-
-struct Table<H = Stenographer, S = Stenographer> {
-    key: Key,
-    address: SocketAddr,
-    socket: ServerSocket,
-    hub: H,
-    spokes: Vec<(ClientSocket, S)>,
-    bad: Vec<(PlayerId, BadPacket)>,
-    now: Duration,
-}
-
-impl<H: Hub, S: Spoke> Table<H, S> {
-    fn behind(hub: H, socket: UdpSocket, address: SocketAddr) -> Self {
-        let key = Key::generate();
-        let socket = ServerSocket::new(socket, address, &key).unwrap();
-        Self { key, address, socket, hub, spokes: Vec::new(), bad: Vec::new(), now: Duration::ZERO }
-    }
-
-    fn new(hub: H) -> Self {
-        let (socket, address) = loopback();
-        Self::behind(hub, socket, address)
-    }
-
-    fn token(&self) -> Vec<u8> {
-        Token::issue(&self.key, ANA, self.address).to_bytes()
-    }
-
-    fn connect(&mut self, token: &[u8], spoke: S) {
-        self.spokes.push((ClientSocket::connect(Token::from_bytes(token).unwrap()).unwrap(), spoke));
-    }
-
-    fn step(&mut self) {
-        self.now += FRAME;
-        self.bad.extend(self.socket.receive(self.now, &mut self.hub));
-        self.hub.update(self.now);
-        self.socket.send(&mut self.hub);
-        for (socket, spoke) in &mut self.spokes {
-            assert_eq!(socket.receive(self.now, spoke), None);
-            spoke.update(self.now);
-            socket.send(spoke);
-        }
-        // Loopback is not instant on every system.
-        std::thread::sleep(Duration::from_micros(200));
-    }
-
-    #[track_caller]
-    fn until(&mut self, done: impl Fn(&Self) -> bool) {
-        assert!((0..1500).any(|_| (self.step(), done(self)).1), "it never happens");
-    }
-
-    /// What comes of the last to connect.
-    fn outcome(&mut self) -> Status {
-        let status = |table: &Self| table.spokes.last().unwrap().0.status();
-        self.until(|table| status(table) != Status::Connecting);
-        status(self)
-    }
-}
-
-impl Table {
-    fn empty() -> Self {
-        Self::new(Stenographer::default())
-    }
-
-    fn try_token(&mut self, token: &[u8]) -> Status {
-        self.connect(token, Stenographer::default());
-        self.outcome()
-    }
-
-    fn with_ana() -> Self {
-        let mut table = Self::empty();
-        assert_eq!(table.try_token(&table.token()), Status::Connected);
-        table
-    }
-}
+use crate::loopback::{ANA, Proxy, Stenographer, Table, loopback};
 
 #[test]
 fn a_player_is_who_the_sealed_part_of_their_token_says() {
@@ -264,20 +129,14 @@ fn garbage() -> impl Iterator<Item = Vec<u8>> {
 /// Garbage is read further when it comes from the address of a connection. So all goes through a proxy, which adds some.
 #[test]
 fn garbage_disturbs_neither_end_even_from_the_other_s_address() {
-    let ((proxy, public), (stranger, _), (socket, server)) = (loopback(), loopback(), loopback());
-    proxy.set_nonblocking(true).unwrap();
-    let mut table: Table = Table::behind(Stenographer::default(), socket, public);
-    table.connect(&table.token(), Stenographer::default());
-    let (mut client, mut buffer, mut garbage) = (None, [0; 2000], garbage().peekable());
+    let ((mut proxy, mut table), (stranger, _)) = (Proxy::before_ana(), loopback());
+    let mut garbage = garbage().peekable();
     for _ in 0..3000 {
         table.step();
-        while let Ok((length, from)) = proxy.recv_from(&mut buffer) {
-            let client = *client.get_or_insert(from);
-            proxy.send_to(&buffer[..length], if from == server { client } else { server }).unwrap();
-        }
-        if let (Status::Connected, Some(client)) = (table.spokes[0].0.status(), client) {
+        proxy.forward(|_, _| true);
+        if let (Status::Connected, Some(client)) = (table.spokes[0].0.status(), proxy.client) {
             for bytes in garbage.by_ref().take(16) {
-                for (from, to) in [(&proxy, server), (&proxy, client), (&stranger, server)] {
+                for (from, to) in [(&proxy.socket, proxy.server), (&proxy.socket, client), (&stranger, proxy.server)] {
                     from.send_to(&bytes, to).unwrap();
                 }
                 table.spokes[0].1.say(b"up");
@@ -294,20 +153,13 @@ fn garbage_disturbs_neither_end_even_from_the_other_s_address() {
 #[test]
 fn a_player_joins_though_the_word_that_lets_them_in_is_lost() {
     const KEEP_ALIVE: u8 = 4;
-    let ((proxy, public), (socket, server)) = (loopback(), loopback());
-    proxy.set_nonblocking(true).unwrap();
-    let mut table: Table = Table::behind(Stenographer::default(), socket, public);
-    table.connect(&table.token(), Stenographer::default());
-    let (mut client, mut buffer, mut is_lost) = (None, [0; 2000], false);
+    let ((mut proxy, mut table), mut is_lost) = (Proxy::before_ana(), false);
     for _ in 0..200 {
         table.hub.say(b"down");
         table.step();
-        while let Ok((length, from)) = proxy.recv_from(&mut buffer) {
-            let client = *client.get_or_insert(from);
-            if from != server || buffer[0] & 0xF != KEEP_ALIVE || std::mem::replace(&mut is_lost, true) {
-                proxy.send_to(&buffer[..length], if from == server { client } else { server }).unwrap();
-            }
-        }
+        proxy.forward(|direction, datagram| {
+            direction == Direction::Up || datagram[0] & 0xF != KEEP_ALIVE || std::mem::replace(&mut is_lost, true)
+        });
     }
     assert!(is_lost && !table.spokes[0].1.heard.is_empty());
 }

@@ -4,10 +4,7 @@ use gas_core::{AbilityId, Aim, Point};
 use gas_net::{BadPacket, Direction, Hub, Player, Referee, Spoke, limits};
 
 use super::harness::*;
-use crate::damage::Dice;
-
-/// The most that one frame of a small match may have allocated at once.
-const MOST_BYTES: u64 = 2 << 20;
+use crate::damage::{Dice, play_seeds, rewrite};
 
 /// `ANA` uses all that she has over a link that damages packets, while `BO` plays on a sound one.
 fn play(seed: u64, damaged: Direction) {
@@ -25,15 +22,7 @@ fn play(seed: u64, damaged: Direction) {
             _ = game.truth().press(wolf, abilities[dice.below(abilities.len())], aim);
             game.press(BO, "Tap", Aim::NONE);
         }
-        let heap = allocation_counter::measure(|| {
-            game.step_with(|player, direction, packet| {
-                if (player, direction) == (ANA, damaged) && dice.below(4) == 0 {
-                    dice.damage(packet);
-                }
-                true
-            });
-        });
-        assert!(heap.bytes_max < MOST_BYTES, "{} bytes", heap.bytes_max);
+        dice.step(&mut game, damaged);
     }
     assert!(game.bad_packets.iter().all(|bad| bad.0 == ANA));
 
@@ -48,21 +37,14 @@ fn play(seed: u64, damaged: Direction) {
     assert_eq!(game.milestones(BO).len(), 3);
 }
 
-fn play_all(damaged: Direction) {
-    let seeds = std::env::var("GAS_GARBAGE").map_or(40, |seeds| seeds.parse().unwrap());
-    let failed: Vec<u64> =
-        (0..seeds).filter(|&seed| std::panic::catch_unwind(|| play(seed, damaged)).is_err()).collect();
-    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
-}
-
 #[test]
 fn damaged_packets_harm_neither_the_server_nor_other_players() {
-    play_all(Direction::Up);
+    play_seeds(40, |seed| play(seed, Direction::Up));
 }
 
 #[test]
 fn damaged_packets_do_a_client_no_lasting_harm() {
-    play_all(Direction::Down);
+    play_seeds(40, |seed| play(seed, Direction::Down));
 }
 
 #[test]
@@ -96,9 +78,7 @@ fn a_client_that_is_told_of_an_input_which_never_arrived_starts_afresh() {
     game.wait_with(100, |player, direction, packet| {
         if (player, direction) == (ANA, Direction::Down) {
             // After a state's tag and session come its number, its tick, the births, and the last input that was run.
-            let (_, rest) = postcard::take_from_bytes::<(u8, u8, u32, u32, u32)>(&packet.bytes).unwrap();
-            let at = packet.bytes.len() - rest.len();
-            packet.bytes[at] = 1;
+            rewrite(packet, |(head, _): ((u8, u8, u32, u32, u32), u32)| (head, 1_u32));
         }
         direction == Direction::Down
     });
@@ -109,4 +89,48 @@ fn a_client_that_is_told_of_an_input_which_never_arrived_starts_afresh() {
     game.press(ANA, "Tap", Aim::NONE);
     game.settle();
     assert_eq!(value(game.truth(), ana, "Shots"), Some(1));
+}
+
+/// The tag of a state.
+const STATE: u8 = 2;
+
+#[test]
+fn a_bad_first_state_from_the_far_future_is_not_caught_up_with() {
+    // With nothing predicted, a client's world simply follows the last state's tick.
+    let (mut game, ..) = duel_with(config(|it| it.even_latency = Some(ms(100))), lag(50));
+    game.watch(CY);
+    game.wait(1000);
+    let (machine, mut is_forged) = (game.disconnect(CY).unwrap(), false);
+    game.join(CY, machine);
+    game.wait_with(2000, |player, direction, packet| {
+        if (player, direction, packet.bytes[0]) == (CY, Direction::Down, STATE)
+            && !std::mem::replace(&mut is_forged, true)
+        {
+            rewrite(packet, |(head, _tick): ((u8, u8, u32), u32)| (head, u32::MAX));
+        }
+        true
+    });
+    let bad = std::mem::take(&mut game.bad_packets);
+    assert!(matches!(bad[..], [(CY, Direction::Down, BadPacket::Impossible(_))]), "{bad:?}");
+    game.settle();
+}
+
+#[test]
+fn a_state_that_has_an_actor_twice_is_an_error() {
+    let (mut game, ..) = duel(0);
+    // Each is a birth number, with no base and no edits.
+    let entries = postcard::to_stdvec(&vec![(99_u32, 0_u32, 0_u8); 2]).unwrap();
+    let mut is_forged = false;
+    game.wait_with(1000, |player, direction, packet| {
+        if (player, direction, packet.bytes[0]) == (ANA, Direction::Down, STATE)
+            && !std::mem::replace(&mut is_forged, true)
+        {
+            assert_eq!(packet.bytes.pop(), Some(0), "an idle state ends with no entries");
+            packet.bytes.extend(&entries);
+        }
+        true
+    });
+    let bad = std::mem::take(&mut game.bad_packets);
+    assert_eq!(bad, [(ANA, Direction::Down, BadPacket::Impossible("it has an actor twice".into()))]);
+    game.settle();
 }

@@ -7,7 +7,6 @@ use gas_net::{
 };
 
 use super::harness::*;
-use super::prediction::all_of;
 
 #[test]
 fn a_correction_is_not_lost_at_the_prediction_limit() {
@@ -34,15 +33,15 @@ fn a_birthmark_does_not_change_across_a_rolled_back_spawn() {
     spawn(game.truth(), "Wisp", 9);
     game.press(ANA, "Summon", Aim::NONE);
     let marks = |game: &Match| {
-        let wolves = all_of(game, ANA, "Wolf").into_iter();
+        let wolves = game.all_of(ANA, "Wolf").into_iter();
         wolves.map(|wolf| game[ANA].world().actor(wolf).unwrap().birthmark().unwrap()).collect::<Vec<_>>()
     };
-    let (guess, mark) = (all_of(&game, ANA, "Wolf"), marks(&game));
+    let (guess, mark) = (game.all_of(ANA, "Wolf"), marks(&game));
     for _ in 0..200 {
         game.step();
         assert_eq!(marks(&game), mark);
     }
-    assert!(mark.len() == 1 && all_of(&game, ANA, "Wolf") != guess);
+    assert!(mark.len() == 1 && game.all_of(ANA, "Wolf") != guess);
     game.settle();
 }
 
@@ -116,7 +115,7 @@ fn remove_then_re_add_is_not_seen_as_an_edit() {
 fn a_predicted_object_that_dies_before_it_is_confirmed_does_not_come_back() {
     let (mut game, ..) = duel(400);
     game.press(ANA, "Spark", Aim::NONE);
-    let wisp = all_of(&game, ANA, "Wisp")[0];
+    let wisp = game.all_of(ANA, "Wisp")[0];
     game.wait(1000);
     game.settle();
     let story: Vec<_> = game.changes(ANA).into_iter().filter(|it| it.0 == wisp).map(|it| it.1).collect();

@@ -178,7 +178,7 @@ fn nothing_happens_after_the_end() {
     game.press(ANA, "Charge", Aim::NONE);
     let late = game.press(BO, "Tap", Aim::NONE);
     game.hub.finish();
-    game.wait_with(2000, |player, direction, _| (player, direction) != (BO, Direction::Up));
+    game.wait_with(2000, cut(BO, Direction::Up));
     game.settle();
     assert_eq!(game.verdict(BO, late), Some(Verdict::Rejected(Rejection::Over)));
     game.disconnect(ANA);

@@ -3,7 +3,7 @@
 mod budget;
 mod cheats;
 mod garbage;
-pub mod harness;
+mod harness;
 mod known_faults;
 mod lobby;
 mod movement;

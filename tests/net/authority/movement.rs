@@ -6,10 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::harness::*;
 
-fn millis(number: Num) -> i64 {
-    number.millionths() / 1000
-}
-
 /// Over a second, in thousandths: the least and the most that an actor is drawn to move along x in a frame.
 fn strides<S: Simulation>(game: &mut Match<S>, player: gas_net::PlayerId, actor: ActorId) -> (i64, i64) {
     let stride = |_| {

@@ -1,6 +1,6 @@
 //! What a client foresees, what it leaves to the server, and what lasts through a correction.
 
-use gas_core::{AbilityId, ActorId, Aim, ArchetypeId, EventKind, Num, Point, ProjectileId, Refusal, Role};
+use gas_core::{AbilityId, Aim, EventKind, Num, Point, ProjectileId, Refusal, Role};
 use gas_net::CueStatus::{Confirmed, Predicted};
 use gas_net::{Direction, InputError, Player, PlayerId, Referee, Rejection, Verdict, limits};
 
@@ -125,11 +125,6 @@ fn a_rejected_projectile_ends() {
     assert!(projectiles(&mut game, BO)[0].is_empty());
 }
 
-pub fn all_of(game: &Match, player: PlayerId, archetype: &str) -> Vec<ActorId> {
-    let actors = game[player].world().actors();
-    actors.filter(|it| it.archetype() == Some(ArchetypeId::named(archetype))).map(|it| it.id()).collect()
-}
-
 #[test]
 fn a_summon_is_there_at_once_and_goes_if_it_is_rejected() {
     for is_stunned in [false, true] {
@@ -138,13 +133,13 @@ fn a_summon_is_there_at_once_and_goes_if_it_is_rejected() {
             apply(game.truth(), "Stun", ana);
         }
         game.press(ANA, "Summon", Aim::NONE);
-        let wolf = all_of(&game, ANA, "Wolf")[0];
+        let wolf = game.all_of(ANA, "Wolf")[0];
         assert_eq!(game[ANA].world().actor(wolf).unwrap().role(), Role::Owner);
         game.settle();
         let story = game.changes(ANA).into_iter().filter(|it| it.0 == wolf).map(|it| it.1);
         let story = story.filter(|it| matches!(it, EventKind::Spawned { .. } | EventKind::Despawned));
         assert_eq!(story.count(), 1 + usize::from(is_stunned));
-        assert_eq!(all_of(&game, BO, "Wolf"), [wolf][usize::from(is_stunned)..]);
+        assert_eq!(game.all_of(BO, "Wolf"), [wolf][usize::from(is_stunned)..]);
     }
 }
 

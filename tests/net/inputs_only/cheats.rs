@@ -4,6 +4,7 @@ use gas_core::{AbilityId, Aim};
 use gas_net::{BadPacket, Channel, Direction, Hub, Pacing, Packet, Player, Referee, RefereeEvent, Rejection, Verdict};
 
 use super::harness::*;
+use crate::damage::rewrite;
 
 #[test]
 fn an_input_for_another_players_actor_is_refused() {
@@ -54,8 +55,7 @@ fn the_relay_checks_costs_and_the_rate_of_inputs() {
 /// Puts 0 for the last tick for which an update promises no more inputs.
 fn unseal(packet: &mut Packet) {
     // Before it come the message's tag, the session, the footing and the time.
-    let ((head, _), rest) = postcard::take_from_bytes::<((u8, u8, u8, Option<u32>), u32)>(&packet.bytes).unwrap();
-    packet.bytes = [&postcard::to_stdvec(&(head, 0_u32)).unwrap(), rest].concat();
+    rewrite(packet, |(head, _): ((u8, u8, u8, Option<u32>), u32)| (head, 0_u32));
 }
 
 #[test]

@@ -1,13 +1,11 @@
 //! Damaged packets, each way. `GAS_GARBAGE=1000` plays that many seeds.
 
-use gas_core::{AbilityId, Aim, Point};
+use gas_core::{AbilityId, Aim, Command, Point};
 use gas_net::{BadPacket, Direction, Hub, Pacing, Player, PlayerEvent, Referee, Spoke, limits};
+use serde::Serialize;
 
 use super::harness::*;
-use crate::damage::Dice;
-
-/// The most that one frame of a small match may have allocated at once.
-const MOST_BYTES: u64 = 2 << 20;
+use crate::damage::{Dice, play_seeds, rewrite};
 
 /// `ANA` uses all that she has over a link that damages packets, while `BO` plays on a sound one.
 fn play(seed: u64, damaged: Direction) {
@@ -25,15 +23,7 @@ fn play(seed: u64, damaged: Direction) {
         if frame % 30 == 0 {
             game.execute(apply("Mend", wolf));
         }
-        let heap = allocation_counter::measure(|| {
-            game.step_with(|player, direction, packet| {
-                if (player, direction) == (ANA, damaged) && dice.below(4) == 0 {
-                    dice.damage(packet);
-                }
-                true
-            });
-        });
-        assert!(heap.bytes_max < MOST_BYTES, "{} bytes", heap.bytes_max);
+        dice.step(&mut game, damaged);
     }
     assert!(game.bad_packets.iter().all(|bad| bad.0 == ANA));
 
@@ -46,21 +36,14 @@ fn play(seed: u64, damaged: Direction) {
     assert!(!game.heard(BO).iter().any(|it| matches!(it, PlayerEvent::Desync(_))));
 }
 
-fn play_all(damaged: Direction) {
-    let seeds = std::env::var("GAS_GARBAGE").map_or(45, |seeds| seeds.parse().unwrap());
-    let failed: Vec<u64> =
-        (0..seeds).filter(|&seed| std::panic::catch_unwind(|| play(seed, damaged)).is_err()).collect();
-    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
-}
-
 #[test]
 fn damaged_packets_harm_neither_the_relay_nor_other_players() {
-    play_all(Direction::Up);
+    play_seeds(45, |seed| play(seed, Direction::Up));
 }
 
 #[test]
 fn damaged_packets_do_a_peer_no_lasting_harm() {
-    play_all(Direction::Down);
+    play_seeds(45, |seed| play(seed, Direction::Down));
 }
 
 #[test]
@@ -89,4 +72,61 @@ fn fetched_ticks_from_the_future_are_an_error() {
     let (now, bytes) = (game.now(), postcard::to_stdvec(&(5_u8, 1_u8, u32::MAX, 1_u32, 0_u8, 0_u8)).unwrap());
     assert!(matches!(game[ANA].handle_packet(now, &bytes), Err(BadPacket::Impossible(_))));
     game.settle();
+}
+
+/// For a moment, the last tick of each of `ANA`'s packets begins with this order.
+fn forge_order(game: &mut Match, order: impl Serialize) {
+    // The tag, the header, the last tick and the count.
+    type Head = (u8, (u8, u8, u16, u32, Option<i32>), u32, u32);
+    game.wait_with(100, |player, direction, packet| {
+        if (player, direction, packet.bytes[0]) == (ANA, Direction::Down, 2) {
+            rewrite(packet, |(head, orders): (Head, u32)| (head, orders + 1, 0_u32, &order));
+        }
+        true
+    });
+}
+
+#[test]
+fn an_order_to_move_time_is_an_error() {
+    let (mut game, ..) = duel(Pacing::OPTIMISTIC, 50);
+    forge_order(&mut game, (1_u8, Command::AdvanceTo { time: 1000.into() }));
+    game.wait(1000);
+    let bad = std::mem::take(&mut game.bad_packets);
+    assert!(matches!(bad[..], [(ANA, Direction::Down, BadPacket::Impossible(_)), ..]), "{bad:?}");
+    game.settle();
+}
+
+#[test]
+fn an_order_that_moves_the_start_into_the_past_moves_no_time() {
+    for pacing in PRESETS {
+        let (mut game, ..) = duel(pacing, 50);
+        forge_order(&mut game, (6_u8, Some(0_u32), None::<u32>));
+        game.wait(1000);
+        game.settle();
+    }
+}
+
+#[test]
+fn the_last_number_that_an_input_can_have_can_be_sent_again() {
+    let (mut game, ..) = staged(gas_net::RelayConfig::new(Pacing::OPTIMISTIC), lag(0));
+    game.enter(ANA);
+    // `ANA` is told that she has made all but one, and the relay that she has made none.
+    game.wait_with(3000, |_, direction, packet| {
+        match (direction, packet.bytes[0]) {
+            (Direction::Down, 1) => {
+                rewrite(packet, |(head, _received): ((u8, u8, u32, u32, u64), u32)| (head, u32::MAX - 1))
+            }
+            (Direction::Up, 1) => {
+                rewrite(packet, |(head, _first): ((u8, u8, u8, Option<u32>, u32), u32)| (head, 1_u32))
+            }
+            _ => {}
+        }
+        true
+    });
+    game.tap(ANA);
+    let ana = game[ANA].controlled()[0];
+    assert_eq!(game[ANA].aim(ana, Aim::NONE), Err(gas_net::InputError::Backlog));
+    let (now, gap) = (game.now(), postcard::to_stdvec(&(7_u8, 1_u8, u32::MAX - 1)).unwrap());
+    assert_eq!(game[ANA].handle_packet(now, &gap), Ok(()));
+    assert_eq!(game[ANA].poll_packet().map(|packet| packet.channel), Some(gas_net::Channel::Reliable));
 }
