@@ -31,9 +31,9 @@ pub use library::LoadedLibrary;
 pub use mirror::MirrorPlugin;
 #[cfg(feature = "overlay")]
 pub use overlay::{Overlay, OverlayPlugin};
-pub use param::{CommandError, Gas, Target};
+pub use param::{Gas, Target};
 pub use plugin::{GasPlugin, GasSystems};
-pub use session::Session;
+pub use session::{CommandError, Session};
 pub use space::{Axes, Space};
 
 #[cfg(all(doctest, feature = "udp"))]

@@ -5,10 +5,9 @@ use std::ops::{Deref, DerefMut};
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Vec2, Vec3};
-use gas_core::{AbilityId, Aim, Apply, AttributeId, Command, EffectId, Num, NumError, Progress, Refusal, TagId};
-use gas_net::InputError;
+use gas_core::{AbilityId, Aim, Apply, AttributeId, Command, EffectId, Num, Progress, Refusal, TagId};
 
-use crate::{Session, Space};
+use crate::{CommandError, Session, Space};
 
 /// Reads and commands actors by their entities, and derefs to the [`Session`]. A system or observer that has one is
 /// skipped while there is no session. One that only reads can take `If<Res<Session>>`, and run beside others.
@@ -48,24 +47,6 @@ impl From<Vec2> for Target {
     fn from(at: Vec2) -> Self {
         at.extend(0.0).into()
     }
-}
-
-/// Why a command came to nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum CommandError {
-    /// The rules refused it, or an entity has no actor.
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    /// A player can make no input now.
-    #[error(transparent)]
-    Input(#[from] InputError),
-    /// A translation is no position.
-    #[error(transparent)]
-    Position(#[from] NumError),
-    /// This is a player's machine, and the command is no input.
-    #[error("only the server or the relay can give this command")]
-    NoAuthority,
 }
 
 impl Gas<'_> {

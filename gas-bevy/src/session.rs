@@ -7,13 +7,14 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Real, Time};
 use gas_core::{
-    AbilityId, ActorId, ActorView, Command, Library, Mismatch, Num, Point, ProjectileId, Refusal, Reloaded, Role, World,
+    AbilityId, ActorId, ActorView, Command, Library, Mismatch, Num, NumError, Point, ProjectileId, Refusal, Reloaded,
+    Role, World,
 };
 use gas_net::{
-    HubTransport, Listen, Player, PlayerEvent, PlayerStats, PredictionKey, Referee, RefereeEvent, SpokeTransport,
+    HubTransport, InputError, Listen, Player, PlayerEvent, PlayerStats, PredictionKey, Referee, RefereeEvent,
+    SpokeTransport,
 };
 
-use crate::CommandError;
 use crate::machine::Machine;
 use crate::ties::Ties;
 
@@ -23,6 +24,24 @@ pub(crate) enum News {
     Referee(RefereeEvent),
     Player(PlayerEvent),
     Disconnected,
+}
+
+/// Why a command came to nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CommandError {
+    /// The rules refused it, or an entity has no actor.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// A player can make no input now.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// A translation is no position.
+    #[error(transparent)]
+    Position(#[from] NumError),
+    /// This is a player's machine, and the command is no input.
+    #[error("only the server or the relay can give this command")]
+    NoAuthority,
 }
 
 /// A world, offline or in a match. Insert another at any time, as for a loaded save or the next match: entities whose
