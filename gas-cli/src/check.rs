@@ -7,7 +7,10 @@ use clap::builder::PossibleValuesParser;
 use gas_core::tools::{LINTS, Survey};
 use gas_core::{AbilityId, ArchetypeId, AttributeId, EffectId};
 
-use crate::{Assets, ERROR, Error, GOOD, complain};
+use crate::error::Error;
+use crate::options::Assets;
+use crate::terminal::{GOOD, fail, point_out};
+use crate::text::counted;
 
 const SHOWN_WARNINGS: usize = 100;
 
@@ -24,17 +27,13 @@ pub struct Check {
     allow: Vec<String>,
 }
 
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 impl Check {
     /// Returns whether no warning was denied.
-    pub fn check(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let survey = Survey::of_paths(&self.assets.paths);
         let warnings = survey.warnings_except(&Vec::from_iter(self.allow.iter().map(String::as_str)));
         let library = survey.library?;
-        warnings.iter().take(SHOWN_WARNINGS).for_each(|warning| complain(format_args!("{warning:#}\n")));
+        warnings.iter().take(SHOWN_WARNINGS).for_each(point_out);
         let shown = if warnings.len() > SHOWN_WARNINGS {
             format!(", of which {SHOWN_WARNINGS} are shown")
         } else {
@@ -42,7 +41,7 @@ impl Check {
         };
         let warned = counted(warnings.len(), "warning", "warnings") + &shown;
         if self.deny_warnings && !warnings.is_empty() {
-            complain(format_args!("{ERROR}error{ERROR:#}: --deny-warnings refuses {warned}"));
+            fail(format_args!("--deny-warnings refuses {warned}"));
             return Ok(false);
         }
         let counts = [

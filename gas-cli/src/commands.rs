@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::error::Error;
 use crate::watch::Watch;
-use crate::{Assets, Error, Play, check, explain, lsp, net, new, replay, report, run, sim, table, test};
+use crate::{check, explain, lsp, net, new, replay, report, run, show, sim, table, test};
 
 /// Check, test and run gameplay abilities written in RON.
 #[derive(Parser)]
@@ -20,6 +21,7 @@ pub struct Arguments {
     pub command: Command,
 }
 
+/// `tests/cli/manual.rs` runs those of each command in order, on the game that the tutorial leaves.
 macro_rules! examples {
     ($($line:literal),+) => {
         concat!("Examples:", $("\n  gas ", $line),+)
@@ -55,18 +57,16 @@ pub enum Command {
     #[command(after_help = examples!("run my-game --scenario duel --watch", "run my-game --scenario duel --record duel.replay"))]
     Run {
         #[command(flatten)]
-        play: Play,
-        /// Print one JSON object for each event
-        #[arg(long)]
-        json: bool,
-        /// Also write a replay of the scenario to this file
-        #[arg(long, value_name = "FILE")]
-        record: Option<PathBuf>,
+        run: run::Run,
         #[command(flatten)]
         watch: Watch,
     },
     /// Write a page that shows a scenario or a replay, and lists the library
-    #[command(after_help = examples!("report my-game --scenario duel -o duel.html", "report my-game --file duel.replay -o duel.html"))]
+    #[command(after_help = examples!(
+        "report my-game --scenario duel -o duel.html",
+        "run my-game --scenario duel --record duel.replay",
+        "report my-game --file duel.replay -o duel.html"
+    ))]
     Report {
         #[command(flatten)]
         report: report::Report,
@@ -74,14 +74,15 @@ pub enum Command {
         watch: Watch,
     },
     /// Say what an actor has at one time, why a number is what it is, or why an ability would be refused
-    #[command(after_help = examples!("explain my-game --scenario duel --at 2.5 ana", "explain my-game --scenario duel --at 2.5 ana.Health"))]
+    #[command(after_help = examples!("explain my-game --scenario duel --at 2.5 mage", "explain my-game --scenario duel --at 2.5 mage.Health"))]
     Explain(explain::Explain),
     /// Play a scenario with many seeds, and sum up each Measure
     #[command(after_help = examples!(
-        "sim my-game --scenario duel --runs 1000",
-        "sim my-game --scenario duel --runs 1000 --sweep Firebolt.cooldown=2..6:1 --report cooldown.html",
-        "sim my-game --scenario duel --runs 1000 --against last-week",
-        "sim my-game --scenario duel --runs 1000 --seed 1000 --save second.runs",
+        "sim my-game --scenario duel",
+        "sim my-game --scenario duel --runs 100 --sweep Firebolt.cooldown=2..6:1 --report cooldown.html",
+        "sim my-game --scenario duel --runs 100 --against last-week",
+        "sim my-game --scenario duel --runs 100 --save first.runs",
+        "sim my-game --scenario duel --runs 100 --seed 100 --save second.runs",
         "sim --merge first.runs second.runs"
     ))]
     Sim(sim::Sim),
@@ -89,22 +90,13 @@ pub enum Command {
     #[command(after_help = examples!("table my-game --levels 10 --archetype Mage -o values.csv"))]
     Table(table::Table),
     /// Play a replay, print what happens, and check it against its checksums
-    #[command(after_help = examples!("replay my-game --file duel.replay"))]
-    Replay {
-        #[command(flatten)]
-        assets: Assets,
-        /// The replay, from `gas run --record` or from a game
-        #[arg(long, value_name = "FILE")]
-        file: PathBuf,
-        /// Print one JSON object for each event
-        #[arg(long)]
-        json: bool,
-    },
+    #[command(after_help = examples!("run my-game --scenario duel --record duel.replay", "replay my-game --file duel.replay"))]
+    Replay(replay::Replay),
     /// Play a scenario under lag, and show what each machine ends with
     #[command(after_help = examples!("net my-game --scenario duel --mode rollback --rtt 200 --loss 5"))]
     Net(net::Net),
     /// Serve an editor, by the Language Server Protocol on standard input and output
-    #[command(after_help = examples!("lsp", "lsp shared campaign"))]
+    #[command(after_help = examples!("lsp", "lsp my-game"))]
     Lsp(lsp::Lsp),
     /// Print a save as RON
     #[command(after_help = examples!("show slot1.save"))]
@@ -120,45 +112,28 @@ pub enum Command {
 
 impl Command {
     /// Returns whether all is well.
-    pub fn obey(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let passed = match self {
-            Self::New { folder } => new::new(folder, out).map(|()| true)?,
-            Self::Check { check, watch } => watch.over(&check.assets, out, |out| check.check(out))?,
-            Self::Test { test, watch } => watch.over(&test.play.assets, out, |out| test.test(out))?,
-            Self::Run { play, json, record, watch } => {
-                watch.over(&play.assets, out, |out| run::run(play, *json, record.as_deref(), out))?
-            }
-            Self::Report { report, watch } => watch.over(&report.assets, out, |out| report.write(out))?,
-            Self::Explain(explain) => explain.print(out)?,
+            Self::New { folder } => new::run(folder, out).map(|()| true)?,
+            Self::Check { check, watch } => watch.over(&check.assets, out, |out| check.run(out))?,
+            Self::Test { test, watch } => watch.over(&test.play.assets, out, |out| test.run(out))?,
+            Self::Run { run, watch } => watch.over(&run.play.assets, out, |out| run.run(out))?,
+            Self::Report { report, watch } => watch.over(&report.assets, out, |out| report.run(out))?,
+            Self::Explain(explain) => explain.run(out)?,
             Self::Sim(sim) => sim.run(out).map(|()| true)?,
-            Self::Table(table) => table.write(out).map(|()| true)?,
-            Self::Replay { assets, file, json } => replay::replay(&assets.load()?, file, *json, out)?,
-            Self::Net(net) => net.play(out)?,
-            Self::Lsp(lsp) => lsp.serve()?,
-            Self::Show { file } => replay::show(file, out).map(|()| true)?,
+            Self::Table(table) => table.run(out).map(|()| true)?,
+            Self::Replay(replay) => replay.run(out)?,
+            Self::Net(net) => net.run(out)?,
+            Self::Lsp(lsp) => lsp.run()?,
+            Self::Show { file } => show::run(file, out).map(|()| true)?,
             Self::Completions { shell } => {
-                clap_complete::generate(*shell, &mut Arguments::command(), "gas", out);
-                true
+                // `generate` panics if it cannot write.
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Arguments::command(), "gas", &mut script);
+                out.write_all(&script).map(|()| true)?
             }
         };
         out.flush()?;
         Ok(passed)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_command_has_examples_that_it_accepts() {
-        for command in Arguments::command().get_subcommands() {
-            let help = command.get_after_help().unwrap_or_else(|| panic!("{} has no example", command.get_name()));
-            for example in help.to_string().lines().skip(1) {
-                let words = Vec::from_iter(example.split_whitespace().take_while(|&word| word != ">"));
-                assert_eq!(words[1], command.get_name());
-                Arguments::try_parse_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
-            }
-        }
     }
 }

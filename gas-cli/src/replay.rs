@@ -1,43 +1,61 @@
-//! `gas replay` and `gas show`.
+//! `gas replay`, and the playing of a replay for `gas report`.
 
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use gas_core::{AssetChange, ExtensionId, Library, Playback, PlaybackError, Replay, Save};
+use clap::Args;
+use gas_core::{AssetChange, ExtensionId, Library, Playback, PlaybackError};
 
-use crate::run::print_timeline;
-use crate::{ERROR, Error, complain, warn};
+use crate::error::Error;
+use crate::options::Assets;
+use crate::terminal::{complain, fail, warn};
+use crate::timeline::Format;
 
 /// A longer timeline is printed in pieces, each with its own column widths. A scenario's is never so long.
 const LINES_AT_ONCE: usize = 2_100_000;
 const LISTED_CHANGES: usize = 20;
 
+#[derive(Args)]
+pub struct Replay {
+    #[command(flatten)]
+    assets: Assets,
+    /// The replay, from `gas run --record` or from a game
+    #[arg(long, value_name = "FILE")]
+    file: PathBuf,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Replay {
+    /// Returns whether it played as it was recorded.
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
+        let played = play(&self.assets.load()?, &self.file, |playback, name| self.print(playback, name, out))?;
+        Ok(played.failure.is_none())
+    }
+
+    fn print(&self, playback: &mut Playback<'_>, name: Option<&str>, out: &mut impl Write) -> io::Result<Ending> {
+        name.map_or(Ok(()), |name| self.format.heading(name, out))?;
+        loop {
+            let step = playback.step();
+            let goes_on = matches!(step, Ok(true));
+            if !goes_on || playback.undrained() > LINES_AT_ONCE {
+                self.format.print(&playback.drain_timeline(), name, out)?;
+            }
+            if !goes_on {
+                return Ok(step.map(drop));
+            }
+        }
+    }
+}
+
+type Ending = Result<(), PlaybackError>;
+
 fn changes_in_words(changes: &[AssetChange]) -> Option<String> {
     (!changes.is_empty()).then(|| {
         let listed: String = changes.iter().take(LISTED_CHANGES).map(|change| format!("\n  {change}")).collect();
-        let more = changes.len().checked_sub(LISTED_CHANGES + 1).map(|more| format!("\n  and {} more", more + 1));
+        let more = (changes.len() > LISTED_CHANGES).then(|| format!("\n  and {} more", changes.len() - LISTED_CHANGES));
         format!("the assets have changed since this was recorded:{listed}{}", more.unwrap_or_default())
     })
-}
-
-/// Plays it as far as it goes. The outer error is the output's.
-fn print(
-    playback: &mut Playback<'_>,
-    name: Option<&str>,
-    as_json: bool,
-    out: &mut impl Write,
-) -> Result<Result<(), PlaybackError>, Error> {
-    let mut heading = true;
-    loop {
-        let step = playback.step();
-        let goes_on = matches!(step, Ok(true));
-        if !goes_on || playback.undrained() > LINES_AT_ONCE {
-            print_timeline(&playback.drain_timeline(), name, std::mem::take(&mut heading), as_json, out)?;
-        }
-        if !goes_on {
-            return Ok(step.map(drop));
-        }
-    }
 }
 
 /// How a replay went. All of it has been said on standard error.
@@ -47,7 +65,7 @@ pub struct Played {
     pub failure: Option<String>,
 }
 
-fn caveats(replay: &Replay, playback: &Playback<'_>, reached_end: bool) -> impl Iterator<Item = String> {
+fn caveats(replay: &gas_core::Replay, playback: &Playback<'_>, reached_end: bool) -> impl Iterator<Item = String> {
     let (world, skipped) = (playback.world(), playback.skipped_parts());
     let caveats = [
         (replay.scenario().is_none() && world.library().all::<ExtensionId>().next().is_some()).then(|| {
@@ -65,9 +83,9 @@ fn caveats(replay: &Replay, playback: &Playback<'_>, reached_end: bool) -> impl 
 pub fn play(
     library: &Library,
     file: &Path,
-    drive: impl FnOnce(&mut Playback<'_>, Option<&str>) -> Result<Result<(), PlaybackError>, Error>,
+    drive: impl FnOnce(&mut Playback<'_>, Option<&str>) -> io::Result<Ending>,
 ) -> Result<Played, Error> {
-    let replay = Replay::read(file).map_err(|error| Error::file("read", file, &error))?;
+    let replay = gas_core::Replay::read(file).map_err(|error| Error::file("read", file, error))?;
     let mut warnings = Vec::new();
     let result = match replay.play(&library.with_stand_ins()) {
         Ok(mut playback) => {
@@ -85,19 +103,10 @@ pub fn play(
             return Err(Error::file("play", file, error));
         }
         Err(error @ PlaybackError::Scenario(mistakes)) => {
-            complain(format_args!("{mistakes:#}\n{ERROR}error{ERROR:#}: {error}"))
+            complain(format_args!("{mistakes:#}"));
+            fail(error);
         }
-        Err(error) => complain(format_args!("{ERROR}error{ERROR:#}: {error}")),
+        Err(error) => fail(error),
     }
     Ok(Played { scenario: replay.scenario().map(Into::into), warnings, failure: result.err().map(|it| it.to_string()) })
-}
-
-/// Returns whether it played as it was recorded.
-pub fn replay(library: &Library, file: &Path, as_json: bool, out: &mut impl Write) -> Result<bool, Error> {
-    Ok(play(library, file, |playback, name| print(playback, name, as_json, out))?.failure.is_none())
-}
-
-pub fn show(file: &Path, out: &mut impl Write) -> Result<(), Error> {
-    let save = Save::read(file).map_err(|error| Error::file("read", file, &error))?;
-    Ok(out.write_all(save.to_ron().as_bytes())?)
 }

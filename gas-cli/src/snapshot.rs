@@ -6,7 +6,8 @@ use std::{fs, io};
 
 use similar::{ChangeTag, TextDiff};
 
-use crate::{ERROR, Error, GOOD};
+use crate::error::Error;
+use crate::terminal::{ERROR, GOOD};
 
 pub struct Store<'p> {
     pub folder: &'p Path,
@@ -41,13 +42,13 @@ impl Store<'_> {
             // A checkout or an editor may have changed its encoding or its line endings.
             Ok(bytes) => Some(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(Error::file("read", &path, &error)),
+            Err(error) => return Err(Error::file("read", &path, error)),
         };
         if stored.as_ref().is_some_and(|stored| stored.trim_end() == timeline.trim_end()) {
             return Ok(None);
         }
         if self.bless {
-            return self.write(&path, timeline).map(|()| None).map_err(|error| Error::file("write", &path, &error));
+            return self.write(&path, timeline).map(|()| None).map_err(|error| Error::file("write", &path, error));
         }
         Ok(Some(match stored {
             Some(stored) => format!(

@@ -3,6 +3,8 @@
 use clap::{Args, ValueEnum};
 use gas_core::Num;
 
+use crate::text::one_line;
+
 /// What makes a spreadsheet take a cell for a formula, with the full-width forms that some also take.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
@@ -32,7 +34,7 @@ pub enum Cell {
 /// Also where the file is opened with another separator, which would begin a cell in the middle of the text.
 fn inert(text: &str) -> String {
     let mut safe = String::new();
-    for character in crate::one_line(text).chars() {
+    for character in one_line(text).chars() {
         let before = safe.trim_end_matches([' ', '"']);
         if FORMULA_SIGNS.contains(&character) && before.is_empty() {
             safe.insert(0, '\'');

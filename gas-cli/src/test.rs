@@ -7,8 +7,11 @@ use clap::Args;
 use gas_core::Library;
 use gas_core::tools::{Coverage, Index};
 
+use crate::error::Error;
+use crate::options::{Play, chosen};
 use crate::snapshot::Store;
-use crate::{ERROR, Error, GOOD, HEADING, Play, complain, one_line};
+use crate::terminal::{ERROR, GOOD, HEADING, point_out};
+use crate::text::one_line;
 
 #[derive(Args)]
 #[group(skip)]
@@ -31,13 +34,13 @@ pub struct Test {
 
 impl Test {
     /// Returns whether every scenario passed.
-    pub fn test(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let library = self.play.assets.load()?;
         let snapshots = self.snapshots.as_deref().map(|folder| Store { folder, bless: self.bless });
         let mut options = self.play.options();
         (options.verdict_only, options.sync, options.cover) = (snapshots.is_none(), self.sync, self.coverage);
         let (mut passed, mut failed, mut coverage) = (0, 0, Coverage::default());
-        for scenario in self.play.scenarios(&library)? {
+        for scenario in chosen(&library, self.play.scenario.as_deref())? {
             let outcome = scenario.play(options);
             coverage.add(&outcome.coverage);
             let difference =
@@ -52,7 +55,7 @@ impl Test {
             }
             difference.iter().try_for_each(|difference| writeln!(out, "{difference}"))?;
             out.flush()?;
-            outcome.failures.iter().for_each(|failure| complain(format_args!("{failure:#}\n")));
+            outcome.failures.iter().for_each(point_out);
         }
         if self.coverage {
             print_gaps(&coverage, &library, out)?;

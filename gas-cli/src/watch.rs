@@ -11,7 +11,9 @@ use std::time::{Duration, SystemTime};
 use clap::Args;
 use gas_core::tools::{asset_files, sheet_files};
 
-use crate::{Assets, Error, complain};
+use crate::error::Error;
+use crate::options::Assets;
+use crate::terminal::complain;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
 /// A save that takes several writes is over once nothing has changed for this long.

@@ -1,39 +1,16 @@
 //! Whether a press would be refused, and why.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
-use gas_core::{AbilityId, AbilityView, ActorView, Aim, EffectView, Library, Num, Obstacle, Refusal, TagId};
+use gas_core::{AbilityId, AbilityView, ActorView, Aim, EffectView, Num, Refusal, TagId};
 
 use super::{Moment, print_table, sheet};
-use crate::{HEADING, one_line};
+use crate::refusal::{obstacle_in_words, refusal_in_brief};
+use crate::terminal::HEADING;
+use crate::text::one_line;
 
 /// Only the nearest actors are listed as targets.
 const TARGETS: usize = 12;
-
-/// With no figures, so that it holds for as long as the reason does.
-pub fn refusal_in_brief(library: &Library, refusal: Refusal) -> Cow<'static, str> {
-    Cow::Owned(match refusal {
-        Refusal::Cooldown { .. } => return "on cooldown".into(),
-        Refusal::NetSecurity => return "not the player's to start".into(),
-        Refusal::AlreadyActive => return "already running".into(),
-        Refusal::Cost { pool, .. } => format!("short of {}", library.name(pool)),
-        Refusal::BlockedTag(tag) => format!("blocked by the tag {}", library.name(tag)),
-        Refusal::MissingTag(tag) => format!("needs the tag {}", library.name(tag)),
-        Refusal::BlockedByAbility(ability) => format!("blocked by the ability {}", library.name(ability)),
-        Refusal::BlockedByEffect(effect) => format!("blocked by the effect {}", library.name(effect)),
-        other => other.to_string(),
-    })
-}
-
-pub(super) fn obstacle_in_words(library: &Library, Obstacle { refusal, clears_in, .. }: Obstacle) -> String {
-    let figure = match (refusal, clears_in) {
-        (Refusal::Cost { missing, .. }, _) => format!(" by {missing}"),
-        (_, Some(seconds)) => format!(" for {seconds} s more"),
-        _ => String::new(),
-    };
-    format!("{}{figure}", refusal_in_brief(library, refusal))
-}
 
 /// What the actor has that brings a refusal about.
 fn culprits(moment: &Moment, actor: ActorView<'_>, ability: AbilityView<'_>, refusal: Refusal) -> Vec<String> {

@@ -6,7 +6,7 @@ use gas_core::tools::{Happening, Link};
 use gas_core::{ActorView, AttributeId, EventKind};
 
 use super::{Moment, print_table};
-use crate::HEADING;
+use crate::terminal::HEADING;
 
 const LATEST_CHANGES: usize = 5;
 /// A longer chain has its middle left out.

@@ -11,9 +11,12 @@ use clap::Args;
 use gas_core::tools::{Happening, Link, Tracer};
 use gas_core::{AbilityId, ActorId, ActorView, AttributeId, EventKind, Library, Num, UnknownName, World};
 
-use crate::columns::aligned;
-use crate::{Error, complain, one_line, parse_seed, warn};
-pub use ability::refusal_in_brief;
+use crate::error::Error;
+use crate::options::parse_seed;
+use crate::terminal::{fail, point_out, warn};
+use crate::text::{aligned, one_line};
+
+const LISTED_ACTORS: usize = 20;
 
 #[derive(Args)]
 #[command(override_usage = "gas explain <PATH>... --scenario <NAME> --at <TIME> <ACTOR[.NAME]>")]
@@ -65,7 +68,8 @@ impl Moment {
         }
         let names = Vec::from_iter(self.world.actors().map(|actor| self.tracer.name(actor.id())));
         let unknown = UnknownName::new("actor", name, names.iter().copied());
-        let listed = names[..names.len().min(20)].join(", ") + if names.len() > 20 { ", ..." } else { "" };
+        let more = if names.len() > LISTED_ACTORS { ", ..." } else { "" };
+        let listed = names[..names.len().min(LISTED_ACTORS)].join(", ") + more;
         Err(Error::Usage(format!(
             "{unknown}\n  at {time} s there {}",
             if names.is_empty() { "is nobody".into() } else { format!("are: {listed}") }
@@ -79,7 +83,7 @@ fn is_despawn(link: &Link) -> bool {
 
 impl Explain {
     /// Returns whether the scenario got as far as the time asked for.
-    pub fn print(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let Some((subject, paths @ [_, ..])) = self.paths_and_subject.split_last() else {
             return Err(Error::Usage(
                 "give the assets, and then the actor to explain, such as `ana` or `ana.Health`".into(),
@@ -90,8 +94,8 @@ impl Explain {
         let scenario = library.scenario(&self.scenario)?;
         let watched = scenario.watch(self.seed, Some(self.at), &mut |world| links.extend(tracer.take(world)));
         if watched.world.time() < self.at {
-            watched.outcome.failures.last().into_iter().for_each(|failure| complain(format_args!("{failure:#}\n")));
-            complain(Error::Usage(format!("the scenario stops at {} s, before {} s", watched.world.time(), self.at)));
+            watched.outcome.failures.last().into_iter().for_each(point_out);
+            fail(format_args!("the scenario stops at {} s, before {} s", watched.world.time(), self.at));
             return Ok(false);
         }
         if let Some(end) = watched.script_ended.filter(|&end| end < self.at) {

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use gas_core::{AbilityView, ActorView, EffectView, Num, RunView};
 
-use super::ability::obstacle_in_words;
 use super::{Moment, print_table};
-use crate::HEADING;
+use crate::refusal::obstacle_in_words;
+use crate::terminal::HEADING;
 
 fn section<const N: usize>(
     title: &str,

@@ -9,6 +9,8 @@ use std::time::{Duration, Instant, SystemTime};
 use crossbeam_channel::{Receiver, bounded};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::paths::{identity, is_ron, is_spreadsheet};
+
 /// Differs after a write.
 pub type Stamp = (Option<SystemTime>, u64);
 
@@ -57,8 +59,7 @@ fn list(roots: &Mutex<Vec<PathBuf>>) -> Listing {
         let metadata = entry.metadata().ok().filter(|metadata| metadata.is_file())?;
         Some((entry.into_path(), (metadata.modified().ok(), metadata.len())))
     };
-    let matters =
-        |it: &DirEntry| it.depth() == 0 || ["ron", "csv", "tsv"].iter().any(|wanted| has_extension(it.path(), wanted));
+    let matters = |it: &DirEntry| it.depth() == 0 || is_ron(it.path()) || is_spreadsheet(it.path());
     roots.iter().flat_map(walk).filter(matters).filter_map(stamped).collect()
 }
 
@@ -66,20 +67,6 @@ fn is_worth_a_look(entry: &DirEntry) -> bool {
     let name = entry.file_name().as_encoded_bytes();
     let is_built = || name == b"node_modules" || entry.path().join("CACHEDIR.TAG").exists();
     entry.depth() == 0 || !(name.starts_with(b".") || (entry.file_type().is_dir() && is_built()))
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-pub fn is_ron(path: &Path) -> bool {
-    has_extension(path, "ron")
-}
-
-/// The same for every way of writing a file's path, even if the file is not there yet.
-pub fn identity(path: &Path) -> PathBuf {
-    let by_folder = || Some(identity(path.parent()?).join(path.file_name()?));
-    path.canonicalize().ok().or_else(by_folder).unwrap_or_else(|| path.to_owned())
 }
 
 /// For a file outside the workspace: its folder, and those above for as long as they hold .ron files too.

@@ -5,11 +5,12 @@ use std::ops::Range;
 use gas_core::tools::Kind;
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
 
-use super::analysis::{Analysis, Place, Target};
+use super::analysis::{Analysis, Target};
 use super::cursor::{Cursor, Wants};
 use super::formula::Spot;
 use super::schema::Value;
 use super::{built_ins, navigation, reference};
+use crate::text::dedented;
 
 pub fn hover(analysis: &Analysis, file: usize, at: usize) -> Option<Hover> {
     let text = &analysis.files[file].source.text;
@@ -53,7 +54,7 @@ fn definition(analysis: &Analysis, target: Target) -> String {
     let symbol = &analysis.index.symbols[at];
     let mut parts = vec![format!("{} `{}`, {home}", symbol.kind.noun(), symbol.name)];
     match symbol.body {
-        Some(body) => parts.push(code(&dedented(analysis, &analysis.place(body)))),
+        Some(body) => parts.push(code(&dedented(analysis.written(&analysis.place(body))))),
         None if symbol.is_implied => parts.extend(reference::meaning(&["abilities#Cooldowns#`Cooldown."], "Cooldown")),
         None => {
             let prefix = format!("{}.", symbol.name);
@@ -63,13 +64,6 @@ fn definition(analysis: &Analysis, target: Target) -> String {
         }
     }
     parts.join("\n\n")
-}
-
-fn dedented(analysis: &Analysis, place: &Place) -> String {
-    let written = analysis.written(place);
-    let indent_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let indent = written.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
-    written.lines().map(|line| &line[indent.min(indent_of(line))..]).collect::<Vec<_>>().join("\n")
 }
 
 fn shortened(text: &str) -> String {

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod built_ins;
+mod client;
 mod completion;
 mod cursor;
 mod diagnostics;
@@ -34,8 +35,9 @@ use lsp_server::{Connection, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Error;
-use server::{Client, Server};
+use crate::error::Error;
+use client::Client;
+use server::Server;
 use workspace::Workspace;
 
 #[derive(Args)]
@@ -63,7 +65,7 @@ fn failed(error: impl std::fmt::Display) -> Error {
 
 impl Lsp {
     /// Returns whether the editor asked it to shut down before it left.
-    pub fn serve(&self) -> Result<bool, Error> {
+    pub fn run(&self) -> Result<bool, Error> {
         let (connection, threads) = Connection::stdio();
         let (id, mut parameters) = connection.initialize_start().map_err(failed)?;
         uri::mend_all(&mut parameters);

@@ -8,6 +8,7 @@ use lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
 use super::analysis::{Analysis, Place, Target};
 use super::formula::is_in_name;
 use super::navigation::{COOLDOWN, cooldown_of};
+use super::outline::lineage;
 use super::syntax::Tree;
 
 /// The new name of each thing whose name changes.
@@ -113,10 +114,6 @@ fn part_that_changes<'n>(analysis: &Analysis, tag: &'n Subject, at: usize, new: 
     let dot = tag.name.match_indices('.').find(|(dot, _)| tag.place.bytes.start + dot >= at);
     let parents = dot.and_then(|(dot, _)| Some((&tag.name[..dot], new.strip_suffix(&tag.name[dot..])?)));
     parents.filter(|(_, new)| analysis.symbol(Kind::Tag, new).is_none()).unwrap_or((&tag.name, new))
-}
-
-fn lineage(tag: &str) -> impl Iterator<Item = &str> {
-    tag.match_indices('.').map(|(at, _)| &tag[..at]).chain([tag])
 }
 
 fn with_children(analysis: &Analysis, old: &str, new: &str) -> Result<Names, String> {

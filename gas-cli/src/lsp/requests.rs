@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::analysis::Analysis;
-use super::server::{Refusal, Server};
+use super::client::Refusal;
+use super::server::Server;
 use super::{completion, hover, navigation, rename, scenarios};
 
 pub fn capabilities() -> Value {

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::outline::{self, Definition};
 use super::syntax::touches;
 use super::workspace::Source;
+use crate::text::one_line;
 
 /// Its arguments are a file's URI, and a scenario's name or a position in one.
 pub const RUN: &str = "gas.runScenario";
@@ -72,7 +73,7 @@ pub fn play(library: &Library, written: &str) -> Result<Played, String> {
 
 impl Played {
     pub fn verdict(&self) -> String {
-        let name = crate::one_line(&self.name);
+        let name = one_line(&self.name);
         self.failures.first().map_or_else(|| format!("pass: {name}"), |it| format!("FAIL: {name}: {}", it.message()))
     }
 

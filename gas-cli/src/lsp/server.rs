@@ -4,59 +4,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak};
 
 use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
-use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use lsp_types::notification::{self as notified, Notification as _};
 use lsp_types::request::{Request as _, ShowDocument, Shutdown};
-use lsp_types::{LogMessageParams, MessageType, PublishDiagnosticsParams, ShowMessageParams};
+use lsp_types::{LogMessageParams, MessageType, ShowMessageParams};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::analysis::Analysis;
+use super::client::{Client, Refusal};
 use super::diagnostics::Shown;
 use super::loads::{self, Loads};
 use super::scenarios::{self, Played};
 use super::uri;
 use super::workspace::{Source, Workspace};
-
-pub struct Client {
-    pub sender: Sender<Message>,
-    pub has_snippets: bool,
-    pub shows_documents: bool,
-}
-
-impl Client {
-    /// If the editor has gone, the loop is about to find that out.
-    fn send(&self, message: impl Into<Message>) {
-        let _ = self.sender.send(message.into());
-    }
-
-    fn notify<N: notified::Notification>(&self, parameters: N::Params) {
-        self.send(Notification::new(N::METHOD.into(), parameters));
-    }
-
-    pub fn warn(&self, message: String) {
-        self.notify::<notified::ShowMessage>(ShowMessageParams { typ: MessageType::WARNING, message });
-    }
-
-    fn publish(&self, news: Vec<PublishDiagnosticsParams>) {
-        news.into_iter().for_each(|file| self.notify::<notified::PublishDiagnostics>(file));
-    }
-
-    fn answer(&self, id: RequestId, answer: Result<Value, Refusal>) {
-        self.send(match answer {
-            Ok(result) => Response::new_ok(id, result),
-            Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
-        });
-    }
-}
-
-pub struct Refusal(pub ErrorCode, pub String);
-
-impl From<String> for Refusal {
-    fn from(message: String) -> Self {
-        Self(ErrorCode::RequestFailed, message)
-    }
-}
 
 type Run = (RequestId, Arc<Analysis>, Result<Played, String>);
 

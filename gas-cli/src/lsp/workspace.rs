@@ -12,10 +12,11 @@ use lsp_types::Uri;
 use super::disk::{self, Disk, Listing, Stamp};
 use super::text::Text;
 use super::{grouping, outline, uri};
+use crate::paths::{identity, is_ron};
 
 /// One version of a file.
 pub struct Source {
-    /// See [`disk::identity`].
+    /// See [`identity`].
     pub id: PathBuf,
     pub path: PathBuf,
     pub uri: Uri,
@@ -58,7 +59,7 @@ pub struct Workspace {
 
 impl Source {
     fn new(path: PathBuf, uri: Uri, text: &str) -> Self {
-        Self { id: disk::identity(&path), path, uri, text: Text::new(text), defect: OnceLock::new() }
+        Self { id: identity(&path), path, uri, text: Text::new(text), defect: OnceLock::new() }
     }
 
     pub fn on_disk(path: &Path, text: &str) -> Self {
@@ -109,9 +110,9 @@ impl Workspace {
     }
 
     pub fn read_disk(&mut self) {
-        let (files, spreadsheets): (Listing, _) = self.disk.list().into_iter().partition(|it| disk::is_ron(&it.0));
+        let (files, spreadsheets): (Listing, _) = self.disk.list().into_iter().partition(|it| is_ron(&it.0));
         self.spreadsheets = Arc::new(spreadsheets);
-        let files: BTreeMap<_, _> = files.into_iter().map(|file| (disk::identity(&file.0), file)).collect();
+        let files: BTreeMap<_, _> = files.into_iter().map(|file| (identity(&file.0), file)).collect();
         self.documents.retain(|id, document| document.stamp.is_none() || files.contains_key(id));
         for (id, (path, stamp)) in files {
             if self.documents.get(&id).is_none_or(|known| known.stamp.is_some_and(|read| read != stamp)) {
@@ -133,12 +134,12 @@ impl Workspace {
     }
 
     pub fn open(&mut self, uri: Uri, text: &str) {
-        let Some(path) = uri::to_path(&uri).filter(|path| disk::is_ron(path)) else { return };
+        let Some(path) = uri::to_path(&uri).filter(|path| is_ron(path)) else { return };
         let source = Source::new(path, uri, text);
         let known = self.documents.remove(&source.id).map(|document| document.source);
         if known.is_none() {
             self.disk.edit_roots(|roots| {
-                if !roots.iter().any(|root| source.id.starts_with(disk::identity(root))) {
+                if !roots.iter().any(|root| source.id.starts_with(identity(root))) {
                     roots.extend(disk::root_for(&source.path).map(Path::to_owned));
                 }
             });
@@ -171,7 +172,7 @@ impl Workspace {
     }
 
     fn document(&mut self, uri: &Uri) -> Option<(PathBuf, &mut Document)> {
-        let id = disk::identity(&uri::to_path(uri)?);
+        let id = identity(&uri::to_path(uri)?);
         self.documents.get_mut(&id).map(|document| (id, document))
     }
 
@@ -182,7 +183,7 @@ impl Workspace {
 
     fn group(&mut self) {
         let members = |paths: &Vec<PathBuf>| -> BTreeSet<PathBuf> {
-            let paths: Vec<_> = paths.iter().map(|path| (path, disk::identity(path))).collect();
+            let paths: Vec<_> = paths.iter().map(|path| (path, identity(path))).collect();
             let is_in = |it: &Source| paths.iter().any(|(path, id)| it.path.starts_with(path) || it.id.starts_with(id));
             self.documents.iter().filter(|(_, it)| is_in(&it.source)).map(|(id, _)| id.clone()).collect()
         };
@@ -199,7 +200,7 @@ impl Workspace {
 
     /// With its library. `None` for a file that is in none.
     pub fn find(&self, uri: &Uri) -> Option<(Arc<Source>, usize)> {
-        let id = disk::identity(&uri::to_path(uri)?);
+        let id = identity(&uri::to_path(uri)?);
         Some((self.documents.get(&id)?.source.clone(), self.home(&id)?))
     }
 

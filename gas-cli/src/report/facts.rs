@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::cast::Cast;
 use super::values::{Number, Place, Words, place};
-use crate::explain::refusal_in_brief;
+use crate::refusal::refusal_in_brief;
 
 /// What a fact is about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,6 +3,8 @@
 use gas_core::tools::{Index, Span};
 use serde::Serialize;
 
+use crate::text::dedented;
+
 #[derive(Serialize)]
 pub struct Definition<'i> {
     kind: &'static str,
@@ -26,13 +28,6 @@ impl<'i> Lines<'i> {
         let (name, ends) = &self.0[span.file as usize];
         format!("{name}:{}", ends.partition_point(|&end| end < span.range().start) + 1)
     }
-}
-
-/// Its first line was cut from the middle of one, so only the others are indented.
-fn dedented(text: &str) -> String {
-    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-    let least = text.lines().skip(1).filter(|line| !line.trim().is_empty()).map(indent).min().unwrap_or(0);
-    Vec::from_iter(text.lines().map(|line| &line[indent(line).min(least)..])).join("\n")
 }
 
 pub fn listing(index: &Index) -> Vec<Definition<'_>> {

@@ -1,7 +1,6 @@
 //! `gas report`.
 
 mod cast;
-mod destination;
 mod facts;
 mod history;
 mod listing;
@@ -18,8 +17,11 @@ use clap::Args;
 use gas_core::tools::Survey;
 use gas_core::{Library, Scenario};
 
-use crate::{Assets, Error, complain, parse_seed, replay};
-pub use destination::check_destination;
+use crate::destination::Destination;
+use crate::error::Error;
+use crate::options::{Assets, chosen, featured, parse_seed};
+use crate::replay;
+use crate::terminal::point_out;
 pub use network::rehearse;
 pub use page::write_page;
 use recording::{Recorder, Recording};
@@ -45,25 +47,20 @@ pub struct Report {
 
 impl Report {
     /// Returns whether all that it shows passed. The page is written either way.
-    pub fn write(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let Survey { library, index } = Survey::of_paths(&self.assets.paths);
         let library = library?;
-        check_destination(&self.output, &self.assets, self.file.as_deref())?;
+        Destination::Page.check(Some(&self.output), &self.assets.paths, self.file.as_slice())?;
         let recordings = match &self.file {
             Some(file) => vec![record_replay(&library, file)?],
-            None => self.scenarios(&library)?.into_iter().map(|it| self.record_scenario(&library, it)).collect(),
+            None => {
+                let scenarios = featured(&chosen(&library, self.scenario.as_deref())?);
+                scenarios.into_iter().map(|scenario| self.record_scenario(&library, scenario)).collect()
+            }
         };
         write_page(&self.output, &index, &recordings)?;
         writeln!(out, "wrote {}", self.output.display())?;
         Ok(recordings.iter().all(|recording| recording.heading.failures.is_empty()))
-    }
-
-    fn scenarios<'l>(&self, library: &'l Library) -> Result<Vec<Scenario<'l>>, Error> {
-        let any_featured = library.scenarios().any(Scenario::is_featured);
-        Ok(match &self.scenario {
-            Some(name) => vec![library.scenario(name)?],
-            None => library.scenarios().filter(|scenario| scenario.is_featured() || !any_featured).collect(),
-        })
     }
 
     fn record_scenario(&self, library: &Library, scenario: Scenario<'_>) -> Recording {
@@ -72,7 +69,7 @@ impl Report {
         let mut recording = recorder.finish(scenario.name(), &watched.world);
         recording.heading.measure(&watched.outcome.measures);
         for failure in &watched.outcome.failures {
-            complain(format_args!("{failure:#}\n"));
+            point_out(failure);
             recording.heading.failures.push(failure.to_string());
         }
         recording

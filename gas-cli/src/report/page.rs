@@ -7,9 +7,8 @@ use serde::Serialize;
 
 use super::listing::listing;
 use super::recording::Recording;
-use crate::Error;
-
-pub const DOCTYPE: &str = "<!doctype html>";
+use crate::destination::{self, DOCTYPE};
+use crate::error::Error;
 
 macro_rules! page_files {
     ($($name:literal),*) => {
@@ -50,5 +49,5 @@ pub fn write_page(file: &Path, index: &Index, recordings: &[Recording]) -> Resul
     page += &data("headings-data", &Vec::from_iter(recordings.iter().map(|recording| &recording.heading)));
     page.extend(recordings.iter().enumerate().map(|(nth, it)| data(&format!("recording-data-{nth}"), it)));
     page += &format!("<script>\n\"use strict\";\n{SCRIPT}</script>\n");
-    std::fs::write(file, page).map_err(|error| Error::file("write", file, &error))
+    destination::write(file, page)
 }

@@ -11,7 +11,7 @@ use super::facts::Reader;
 use super::history::{History, Track};
 use super::log::Log;
 use super::values::{Number, Place, Words, place};
-use crate::warn;
+use crate::terminal::warn;
 
 /// Rows and spans in one recording. A browser would choke on many more.
 const MOST_ITEMS: usize = 2_000_000;

@@ -1,8 +1,7 @@
 //! Numbers, places and words as the page is given them.
 
-use std::collections::HashMap;
-
 use gas_core::{Num, Point};
+use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -25,19 +24,16 @@ pub fn place(Point { x, y, z }: Point) -> Place {
 
 /// Texts that repeat, each kept once and known by its place.
 #[derive(Default)]
-pub struct Words(HashMap<String, usize>);
+pub struct Words(IndexSet<String>);
 
 impl Words {
     pub fn number(&mut self, text: &str) -> usize {
-        let next = self.0.len();
-        self.0.get(text).copied().unwrap_or_else(|| *self.0.entry(text.into()).or_insert(next))
+        self.0.get_index_of(text).unwrap_or_else(|| self.0.insert_full(text.into()).0)
     }
 }
 
 impl Serialize for Words {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut texts = vec![""; self.0.len()];
-        self.0.iter().for_each(|(text, &number)| texts[number] = text);
-        texts.serialize(serializer)
+        serializer.collect_seq(&self.0)
     }
 }

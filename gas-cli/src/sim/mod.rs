@@ -9,24 +9,29 @@ mod sweep;
 mod text;
 
 use std::io::Write;
-use std::num::NonZeroUsize;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use clap::Args;
 use gas_core::Library;
 use gas_core::tools::Survey;
 
-use crate::report::check_destination;
+use crate::destination::{self, Destination};
+use crate::error::Error;
+use crate::options::{parse_count, parse_seed};
 use crate::spreadsheet::Dialect;
-use crate::{Assets, Error, check_output_name, one_line, parse_seed, warn, write_file};
+use crate::terminal::warn;
+use crate::text::one_line;
 use study::Study;
 use summary::Summary;
 use sweep::Sweep;
 
 /// In all versions together. Every value is kept, since percentiles and merging need them.
-const MOST_RUNS: u64 = 10_000_000;
+const MOST_RUNS: u32 = 10_000_000;
+const MOST_THREADS: u32 = 1024;
 
 #[derive(Args)]
+#[command(mut_arg("separator", |it| it.requires("csv")), mut_arg("decimal_comma", |it| it.requires("csv")))]
 pub struct Sim {
     /// Asset files, and folders to search for .ron files
     #[arg(value_name = "PATH", required_unless_present = "merge")]
@@ -35,8 +40,8 @@ pub struct Sim {
     #[arg(long, value_name = "NAME", required_unless_present = "merge")]
     scenario: Option<String>,
     /// How many seeds to play
-    #[arg(long, value_name = "N", default_value = "1000", value_parser = clap::value_parser!(u64).range(1..=MOST_RUNS))]
-    runs: u64,
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = parse_count::<MOST_RUNS>, allow_negative_numbers = true)]
+    runs: NonZeroU32,
     /// The first seed; the others follow it
     #[arg(long, value_name = "N", default_value = "0", value_parser = parse_seed, allow_negative_numbers = true)]
     seed: u64,
@@ -47,8 +52,8 @@ pub struct Sim {
     #[arg(long, value_name = "PATH", num_args = 1..)]
     against: Vec<PathBuf>,
     /// Use this many threads, and not one for each core; no result changes
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = parse_count::<MOST_THREADS>, allow_negative_numbers = true)]
+    threads: Option<NonZeroU32>,
     /// Also write every run's figures to this file, for --merge
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -78,7 +83,6 @@ impl Sim {
         let Survey { library, index } = Survey::of_paths(&self.paths);
         let library = library?;
         library.scenario(scenario)?;
-        self.save.iter().try_for_each(|file| check_output_name(file, Some(&library)))?;
         let mut versions = match &self.sweep {
             Some(sweep) => sweep.versions(&index, scenario)?,
             None => vec![(label(&self.paths), library)],
@@ -90,20 +94,22 @@ impl Sim {
     }
 
     fn play(&self, scenario: &str) -> Result<Study, Error> {
-        let versions = self.versions(scenario)?;
-        if self.runs * versions.len() as u64 > MOST_RUNS {
+        let (versions, runs) = (self.versions(scenario)?, u64::from(self.runs.get()));
+        if runs * versions.len() as u64 > u64::from(MOST_RUNS) {
             return Err(Error::Usage(format!("all versions together would pass the limit of {MOST_RUNS} runs")));
         }
-        let end = self.seed.checked_add(self.runs).ok_or(Error::Usage("the last seed would be too large".into()))?;
-        let threads = self.threads.map_or(0, |threads| threads.get().min(1024));
+        let end = self.seed.checked_add(runs).ok_or(Error::Usage("the last seed would be too large".into()))?;
+        let threads = self.threads.map_or(0, |threads| threads.get() as usize);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
         pool.map_err(|error| Error::Usage(error.to_string()))?
             .install(|| Study::play(scenario, &versions, self.seed..end))
     }
 
     pub fn run(&self, out: &mut impl Write) -> Result<(), Error> {
-        let assets = Assets { paths: [&self.paths[..], &self.against].concat() };
-        self.report.iter().try_for_each(|file| check_destination(file, &assets, None))?;
+        let assets = [&self.paths[..], &self.against].concat();
+        // The runs may replace one of their own parts, which are read first.
+        Destination::Runs.check(self.save.as_deref(), &assets, &[])?;
+        Destination::Page.check(self.report.as_deref(), &assets, &[self.save.as_slice(), &self.merge].concat())?;
         let study = self.scenario.as_ref().map_or_else(|| Study::merge(&self.merge), |scenario| self.play(scenario))?;
         let summary = Summary::new(&study);
         if self.json {
@@ -122,7 +128,7 @@ impl Sim {
                 ));
             }
         }
-        self.save.iter().try_for_each(|file| write_file(file, None, &study.to_bytes()))?;
-        self.report.iter().try_for_each(|file| write_file(file, None, page::html(&summary).as_bytes()))
+        self.save.iter().try_for_each(|file| destination::write(file, study.to_bytes()))?;
+        self.report.iter().try_for_each(|file| destination::write(file, page::html(&summary)))
     }
 }

@@ -1,8 +1,10 @@
 //! A summary as one page, with no script.
 
+use gas_core::Num;
 use html_escape::encode_safe;
 
 use super::summary::{Measure, Summary};
+use crate::destination::DOCTYPE;
 
 fn row(tag: &str, cells: &[String]) -> String {
     format!(
@@ -13,10 +15,10 @@ fn row(tag: &str, cells: &[String]) -> String {
 
 /// Each version's mean and interval, over the span from its 5th to its 95th percentile.
 fn spreads(measure: &Measure<'_>) -> String {
-    let (first, last) = (measure.bins[0].from, measure.bins[measure.bins.len() - 1].to);
+    let [first, last] = measure.ends();
     let [low, high] = [first, last].map(|end| end.millionths() as f64);
-    let place = |value: gas_core::Num| (100.0 * (value.millionths() as f64 - low) / (high - low)).clamp(0.0, 100.0);
-    let span = |class: &str, [from, to]: [gas_core::Num; 2]| {
+    let place = |value: Num| (100.0 * (value.millionths() as f64 - low) / (high - low)).clamp(0.0, 100.0);
+    let span = |class: &str, [from, to]: [Num; 2]| {
         format!("<i class={class} style='left:{:.2}%;width:{:.2}%'></i>", place(from), place(to) - place(from))
     };
     let lines = measure.rows.iter().map(|row| {
@@ -31,7 +33,7 @@ fn spreads(measure: &Measure<'_>) -> String {
 }
 
 fn histograms(measure: &Measure<'_>) -> String {
-    let most = measure.rows.iter().flat_map(|row| &row.counts).copied().max().unwrap_or(1);
+    let most = measure.tallest_bar();
     let figures = measure.rows.iter().map(|row| {
         let bars = measure.bins.iter().zip(&row.counts).map(|(bin, count)| {
             let (label, width) = (bin.label(), (count * 100).div_ceil(most));
@@ -52,7 +54,7 @@ pub fn html(summary: &Summary<'_>) -> String {
     });
     let (title, subtitle, style) = (encode_safe(&summary.study.scenario), summary.subtitle(), include_str!("page.css"));
     format!(
-        "<!doctype html>\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n\
+        "{DOCTYPE}\n<html lang=en><meta charset=utf-8><meta name=viewport content='width=device-width'>\n\
          <title>{title}</title><style>{style}</style>\n<h1>{title}</h1><p>{subtitle}</p>\n{}</html>\n",
         String::from_iter(sections)
     )

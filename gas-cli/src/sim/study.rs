@@ -10,7 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, one_line};
+use crate::error::Error;
+use crate::text::one_line;
 
 /// Of the file that `--save` writes.
 const FORMAT: u32 = 1;
@@ -112,7 +113,7 @@ impl Study {
     }
 
     fn read(file: &Path) -> Result<Self, Error> {
-        let bytes = std::fs::read(file).map_err(|error| Error::file("read", file, &error))?;
+        let bytes = std::fs::read(file).map_err(|error| Error::file("read", file, error))?;
         let study = serde_json::from_slice::<Self>(&bytes).ok().filter(Self::is_sound);
         study.ok_or_else(|| {
             Error::Usage(format!("`{}` is not a whole file from this gas's `sim --save`", file.display()))

@@ -6,8 +6,7 @@ use gas_core::Num;
 
 use super::statistics::{Bin, Estimate, PERCENTILES, histogram, percentiles};
 use super::study::Study;
-use crate::check::counted;
-use crate::one_line;
+use crate::text::{counted, one_line};
 
 pub struct Summary<'s> {
     pub study: &'s Study,
@@ -61,6 +60,15 @@ impl<'s> Measure<'s> {
             }
         });
         Self { name, rows: rows.collect(), bins }
+    }
+
+    /// Of its histograms.
+    pub fn ends(&self) -> [Num; 2] {
+        [self.bins[0].from, self.bins[self.bins.len() - 1].to]
+    }
+
+    pub fn tallest_bar(&self) -> usize {
+        self.rows.iter().flat_map(|row| &row.counts).copied().max().unwrap_or(1)
     }
 
     /// For people, with its headings first.

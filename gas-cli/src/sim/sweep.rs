@@ -3,7 +3,7 @@
 use gas_core::tools::Index;
 use gas_core::{Library, Num};
 
-use crate::Error;
+use crate::error::Error;
 
 const MOST_VALUES: usize = 100;
 const SHAPE: &str = "write it as Burn.duration=2,3,5 or, with a step, as Burn.duration=2..6:0.5";

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use super::summary::{Measure, Summary};
-use crate::columns::aligned;
-use crate::{HEADING, one_line};
+use crate::terminal::HEADING;
+use crate::text::{aligned, one_line};
 
 const LONGEST_BAR: usize = 40;
 const HEIGHTS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 fn bars(measure: &Measure<'_>, compares: bool) -> Vec<Vec<String>> {
-    let most = measure.rows.iter().flat_map(|row| &row.counts).copied().max().unwrap_or(1);
+    let most = measure.tallest_bar();
     let scaled = |count: usize, full: usize| (count * full).div_ceil(most);
     if !compares {
         let bins = measure.bins.iter().zip(&measure.rows[0].counts);
@@ -18,7 +18,7 @@ fn bars(measure: &Measure<'_>, compares: bool) -> Vec<Vec<String>> {
             .map(|(bin, &count)| vec![bin.label(), count.to_string(), "█".repeat(scaled(count, LONGEST_BAR))])
             .collect();
     }
-    let (first, last) = (measure.bins[0].from.to_string(), measure.bins[measure.bins.len() - 1].to.to_string());
+    let [first, last] = measure.ends().map(|end| end.to_string());
     let line = |counts: &[usize]| String::from_iter(counts.iter().flat_map(|&count| [HEIGHTS[scaled(count, 8)]; 3]));
     measure.rows.iter().map(|row| vec![one_line(row.version), first.clone(), line(&row.counts), last.clone()]).collect()
 }

@@ -1,5 +1,7 @@
 //! `gas net`.
 
+mod views;
+
 use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -8,13 +10,18 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use gas_core::tools::Index;
 use gas_core::{Command, Library, Num, Scenario};
+use gas_net::limits::RATE;
 use gas_net::{Conditions, Pacing, Rehearsal, RehearsalError, Report};
 use serde_json::{Map, Value, json};
 
-use crate::report::{check_destination, rehearse, write_page};
-use crate::run::check_replay_name;
-use crate::views::{self, Names};
-use crate::{Assets, ERROR, Error, GOOD, HEADING, complain, one_line, parse_seed};
+use crate::destination::Destination;
+use crate::error::Error;
+use crate::json::number;
+use crate::options::{Assets, parse_count, parse_seed};
+use crate::report::{rehearse, write_page};
+use crate::terminal::{ERROR, GOOD, HEADING, fail};
+use crate::text::one_line;
+use views::Names;
 
 #[derive(Args)]
 pub struct Net {
@@ -39,7 +46,7 @@ pub struct Net {
     #[arg(long, value_name = "N", default_value = "0", value_parser = parse_seed, allow_negative_numbers = true)]
     seed: u64,
     /// Ticks in a second
-    #[arg(long, value_name = "HZ", default_value = "60", value_parser = parse_rate, allow_negative_numbers = true)]
+    #[arg(long, value_name = "HZ", default_value = "60", value_parser = parse_count::<RATE>, allow_negative_numbers = true)]
     rate: NonZeroU32,
     /// With a server: predict nothing, and make every player wait this long
     #[arg(long, value_name = "MS", value_parser = parse_millis::<1000>, allow_negative_numbers = true)]
@@ -81,11 +88,6 @@ fn parse_percent(text: &str) -> Result<Num, &'static str> {
     parse_number(text, "%", 100).ok_or("give a percentage, from 0 to 100")
 }
 
-fn parse_rate(text: &str) -> Result<NonZeroU32, String> {
-    let (rate, most) = (text.parse::<NonZeroU32>().ok(), gas_net::limits::RATE);
-    rate.filter(|rate| rate.get() <= most).ok_or(format!("a rate is a whole number from 1 to {most}"))
-}
-
 impl Net {
     fn rehearsal(&self) -> Rehearsal {
         let mut conditions = Conditions::with_round_trip(self.rtt);
@@ -102,11 +104,10 @@ impl Net {
     }
 
     fn play_and_report(&self, library: &Library, scenario: Scenario<'_>, file: &Path) -> Result<Report, Error> {
-        check_destination(file, &self.assets, self.record.as_deref())?;
         let (report, mut recording) = rehearse(library, &self.rehearsal(), scenario).map_err(unplayable)?;
         let has_server = self.mode == Mode::Server;
         let (names, heading) = (Names::new(&report, has_server), &mut recording.heading);
-        let machines = [names.hub.into()].into_iter().chain(report.players.iter().map(|it| names.machine(it)));
+        let machines = [names.hub().into()].into_iter().chain(report.players.iter().map(|it| names.machine(it)));
         recording.machines.iter_mut().zip(machines).for_each(|(machine, name)| machine.name = name);
         let link = format!(
             "{} ms round trip, {} ms jitter, {}% loss",
@@ -127,7 +128,7 @@ impl Net {
     }
 
     /// Returns whether the machines converged.
-    pub fn play(&self, out: &mut impl Write) -> Result<bool, Error> {
+    pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let has_server = self.mode == Mode::Server;
         if self.even.is_some() && !has_server {
             return Err(Error::Usage("--even is for --mode server".into()));
@@ -135,15 +136,16 @@ impl Net {
         if self.record.is_some() && has_server {
             return Err(Error::Usage("--record is for the modes that send only inputs".into()));
         }
-        check_replay_name(self.record.as_deref())?;
         let library = self.assets.load()?;
+        Destination::Replay.check(self.record.as_deref(), &self.assets.paths, &[])?;
+        Destination::Page.check(self.report.as_deref(), &self.assets.paths, self.record.as_slice())?;
         let scenario = library.scenario(&self.scenario)?;
         let report = match &self.report {
             Some(file) => self.play_and_report(&library, scenario, file)?,
             None => self.rehearsal().play(scenario).map_err(unplayable)?,
         };
         if let Some((file, replay)) = self.record.as_ref().zip(report.replay.as_ref()) {
-            replay.write(file).map_err(|error| Error::file("write", file, &error))?;
+            replay.write(file).map_err(|error| Error::file("write", file, error))?;
         }
         let names = Names::new(&report, has_server);
         if self.json {
@@ -158,7 +160,7 @@ impl Net {
             print_summary(&report, has_server, out)?;
         }
         out.flush()?;
-        differences(&report, &names).iter().for_each(|it| complain(format_args!("{ERROR}error{ERROR:#}: {it}")));
+        differences(&report, &names).iter().for_each(fail);
         Ok(report.converged)
     }
 }
@@ -173,8 +175,7 @@ fn differences(report: &Report, names: &Names<'_>) -> Vec<String> {
 }
 
 fn as_json(report: &Report, has_server: bool) -> Value {
-    let measures: Map<_, _> =
-        report.measures.iter().map(|(name, value)| (name.clone(), crate::json::number(*value))).collect();
+    let measures: Map<_, _> = report.measures.iter().map(|(name, value)| (name.clone(), number(*value))).collect();
     let mut object = json!({
         "converged": report.converged,
         "inputs": report.inputs,
@@ -213,7 +214,7 @@ fn rejections(report: &Report, library: &Library, names: &Names<'_>) -> Vec<Stri
 fn summary(report: &Report, has_server: bool) -> Vec<(&'static str, String)> {
     let mut lines = vec![
         ("inputs", format!("{}: {} confirmed, {} rejected", report.inputs, report.confirmed, report.rejected)),
-        ("corrections", format!("{}; the longest replay was {} ticks", report.corrections, report.max_rollback)),
+        ("corrections", format!("{}; the longest rollback was {} ticks", report.corrections, report.max_rollback)),
     ];
     if !has_server {
         lines.push(("stalls", format!("{}; the longest input delay was {} ticks", report.stalls, report.input_delay)));

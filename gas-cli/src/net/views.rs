@@ -1,27 +1,29 @@
 //! A table of what each machine has of each actor, at the end of `gas net`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use gas_core::{ActorId, ActorView, Library, Role, World};
 use gas_net::{PlayerView, Report};
 
-use crate::columns::aligned;
-use crate::{HEADING, one_line};
+use crate::terminal::HEADING;
+use crate::text::{aligned, one_line};
 
 /// For what a machine does not have.
 const ABSENT: &str = "-";
 
 pub struct Names<'r> {
     report: &'r Report,
-    pub hub: &'static str,
-    spoke: &'static str,
+    has_server: bool,
 }
 
 impl<'r> Names<'r> {
     pub fn new(report: &'r Report, has_server: bool) -> Self {
-        let (hub, spoke) = if has_server { ("server", "client") } else { ("relay", "peer") };
-        Self { report, hub, spoke }
+        Self { report, has_server }
+    }
+
+    pub fn hub(&self) -> &'static str {
+        if self.has_server { "server" } else { "relay" }
     }
 
     pub fn actor(&self, id: ActorId) -> String {
@@ -32,7 +34,8 @@ impl<'r> Names<'r> {
     }
 
     pub fn machine(&self, player: &PlayerView) -> String {
-        player.actor.map_or("a spectator".into(), |actor| format!("{}'s {}", self.actor(actor), self.spoke))
+        let kind = if self.has_server { "client" } else { "peer" };
+        player.actor.map_or("a spectator".into(), |actor| format!("{}'s {kind}", self.actor(actor)))
     }
 }
 
@@ -50,7 +53,7 @@ fn facts(library: &Library, actor: ActorView<'_>) -> BTreeMap<(u8, String), Stri
 fn rows_of(id: ActorId, worlds: &[&World], names: &Names<'_>) -> Vec<Vec<String>> {
     let views: Vec<Option<ActorView<'_>>> = worlds.iter().map(|world| world.actor(id).ok()).collect();
     let roles = views.iter().map(|view| match view.map(ActorView::role) {
-        Some(_) if names.hub == "relay" => "",
+        Some(_) if !names.has_server => "",
         Some(Role::Authority) => "authority",
         Some(Role::Owner) => "owner",
         Some(_) => "proxy",
@@ -58,7 +61,7 @@ fn rows_of(id: ActorId, worlds: &[&World], names: &Names<'_>) -> Vec<Vec<String>
     });
     let columns: Vec<_> =
         views.iter().map(|view| view.map(|it| facts(worlds[0].library(), it)).unwrap_or_default()).collect();
-    let labels: std::collections::BTreeSet<_> = columns.iter().flat_map(BTreeMap::keys).collect();
+    let labels: BTreeSet<_> = columns.iter().flat_map(BTreeMap::keys).collect();
     let mut rows = vec![[names.actor(id)].into_iter().chain(roles.map(String::from)).collect()];
     for label in labels {
         let cells = columns.iter().map(|column| column.get(label).map_or(ABSENT, String::as_str).to_owned());
@@ -70,7 +73,7 @@ fn rows_of(id: ActorId, worlds: &[&World], names: &Names<'_>) -> Vec<Vec<String>
 pub fn print(report: &Report, names: &Names<'_>, out: &mut impl Write) -> io::Result<()> {
     let worlds: Vec<&World> =
         [&report.world].into_iter().chain(report.players.iter().map(|player| &player.world)).collect();
-    let heading = [format!("at {} s", report.world.time()), names.hub.into()];
+    let heading = [format!("at {} s", report.world.time()), names.hub().into()];
     let mut rows =
         vec![heading.into_iter().chain(report.players.iter().map(|player| names.machine(player))).collect::<Vec<_>>()];
     rows.extend(report.world.actors().flat_map(|actor| rows_of(actor.id(), &worlds, names)));
