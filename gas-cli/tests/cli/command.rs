@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, repository};
 
 const GAME: &str = r#"// Dégâts: 生命值
 (
@@ -93,13 +93,7 @@ fn exit_codes_tell_a_failed_scenario_from_a_mistake() {
     let folder = Folder::with("game.ron", GAME);
     let ran = folder.gas(&["test", "."]);
     assert_eq!((ran.code, &*ran.out), (0, "pass  Luck: a/b?\npass  bo burns\n2 passed, 0 failed\n"));
-    for usage in [
-        &["test", ".", "--scenario", "bo burn"][..],
-        &["test", ".", "--rate", "0"],
-        &["test", ".", "--bless"],
-        &["test"],
-        &[],
-    ] {
+    for usage in [&["test", ".", "--scenario", "bo burn"][..], &["test", ".", "--bless"], &["test"], &[]] {
         assert_eq!(folder.gas(usage).code, 2, "{usage:?}");
     }
     folder.write("game.ron", GAME.replace("<= 80", "== 70"));
@@ -117,10 +111,10 @@ fn exit_codes_tell_a_failed_scenario_from_a_mistake() {
 fn snapshots_are_blessed_compared_and_shown_as_a_diff() {
     let folder = Folder::with("game.ron", GAME);
     let test = |more: &[&str]| folder.gas(&[&["test", ".", "--snapshots", "snaps"], more].concat());
-    assert!(test(&[]).code == 1 && test(&[]).out.contains("missing") && !folder.0.path().join("snaps").exists());
+    assert!(test(&[]).code == 1 && test(&[]).out.contains("missing") && !folder.path("snaps").exists());
     assert_eq!([test(&["--bless"]).code, test(&[]).code, test(&["--rate", "144"]).code], [0, 0, 0]);
 
-    let stored = fs::read_to_string(folder.0.path().join("snaps/bo-burns.txt")).unwrap();
+    let stored = folder.read("snaps/bo-burns.txt");
     assert_eq!(stored, gas_core::Library::load(folder.0.path()).unwrap().scenario("bo burns").unwrap().snapshot());
     folder.write("snaps/bo-burns.txt", format!("\u{feff}{}", stored.replace('\n', "\r\n")));
     folder.write("a.ron", r#"(tags: ["A"], effects: {"A": ()}, attribute_sets: {"A": (attributes: {"A": ()})})"#);
@@ -143,8 +137,7 @@ fn scenarios_with_like_names_keep_their_own_snapshots_inside_the_folder() {
         (0..).zip(names).map(|(nth, name)| format!(r#"{name:?}: (script: [Measure("n", {nth})]),"#)).collect();
     let folder = Folder::with("game.ron", format!("(scenarios: {{ {scenarios} }})"));
     assert_eq!(folder.gas(&["test", ".", "--snapshots", "snaps", "--bless"]).code, 0);
-    let stored =
-        fs::read_dir(folder.0.path().join("snaps")).unwrap().map(|it| it.unwrap().file_name().to_ascii_lowercase());
+    let stored = fs::read_dir(folder.path("snaps")).unwrap().map(|it| it.unwrap().file_name().to_ascii_lowercase());
     assert_eq!(stored.collect::<std::collections::BTreeSet<_>>().len(), names.len());
 }
 
@@ -181,8 +174,8 @@ fn files_as_people_save_them_load_alike() {
 #[test]
 fn an_editors_lock_link_and_a_link_that_loops_are_passed_over() {
     let folder = Folder::with("game.ron", GAME);
-    std::os::unix::fs::symlink("ana@desk.1234", folder.0.path().join(".#game.ron")).unwrap();
-    std::os::unix::fs::symlink(".", folder.0.path().join("again")).unwrap();
+    std::os::unix::fs::symlink("ana@desk.1234", folder.path(".#game.ron")).unwrap();
+    std::os::unix::fs::symlink(".", folder.path("again")).unwrap();
     assert_eq!(folder.gas(&["check", "."]).err, "");
 }
 
@@ -190,7 +183,7 @@ fn an_editors_lock_link_and_a_link_that_loops_are_passed_over() {
 fn a_path_that_gives_nothing_says_why() {
     let folder = Folder::with("empty/readme.txt", "");
     folder.write("latin.ron", b"()\n// d\xe9g\xe2ts");
-    fs::File::create(folder.0.path().join("huge.ron")).unwrap().set_len(1 << 32).unwrap();
+    fs::File::create(folder.path("huge.ron")).unwrap().set_len(1 << 32).unwrap();
     let reasons = [
         ("nowhere", "`nowhere` does not exist"),
         ("empty", "no .ron files in `empty`"),
@@ -217,13 +210,10 @@ fn new_writes_the_starter_and_overwrites_nothing() {
     let folder = Folder::with("taken/scenarios.ron", "mine");
     assert_eq!([folder.gas(&["new", "my/game"]).code, folder.gas(&["test", "my/game"]).code], [0, 0]);
     let count = |path: &Path| fs::read_dir(path).unwrap().count();
-    assert_eq!(
-        count(&folder.0.path().join("my/game")),
-        count(&Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("assets/starter"))
-    );
+    assert_eq!(count(&folder.path("my/game")), count(&repository().join("assets/starter")));
     assert_eq!(folder.gas(&["new", "taken"]).code, 2);
-    assert_eq!(count(&folder.0.path().join("taken")), 1);
-    assert_eq!(fs::read_to_string(folder.0.path().join("taken/scenarios.ron")).unwrap(), "mine");
+    assert_eq!(count(&folder.path("taken")), 1);
+    assert_eq!(folder.read("taken/scenarios.ron"), "mine");
 }
 
 const RECORD: [&str; 6] = ["run", "game", "--scenario", "bo burns", "--record", "burn.replay"];
@@ -233,7 +223,7 @@ const REPLAY: [&str; 4] = ["replay", "game", "--file", "burn.replay"];
 fn a_replay_prints_the_timeline_that_was_recorded_whatever_becomes_of_files_comments_and_scenarios() {
     let folder = Folder::with("game/game.ron", GAME);
     let [recorded, as_json] = [&[][..], &["--json"]].map(|more| folder.gas(&[&RECORD[..], more].concat()).out);
-    fs::remove_file(folder.0.path().join("game/game.ron")).unwrap();
+    fs::remove_file(folder.path("game/game.ron")).unwrap();
     let described = GAME.replace("// Dégâts", "// Damage").replace("(duration:", "(description: \"Hot\", duration:");
     for edited in [described, GAME.replace("At(3)", "At(1)"), GAME.replace("bo burns", "bo is renamed")] {
         folder.write("game/moved/other.ron", edited);
@@ -293,7 +283,7 @@ fn a_game_s_replay_is_played_with_stand_ins_and_a_warning() {
         let extensions = Extensions::new().function("depth", move |_, ()| Num::from(depth));
         let library = Library::from_sources([("game.ron", game)]).unwrap().with_extensions(extensions);
         let mut world = World::new(&library, 7).unwrap();
-        let recorder = Recorder::create(folder.0.path().join("burn.replay"), &mut world).unwrap();
+        let recorder = Recorder::create(folder.path("burn.replay"), &mut world).unwrap();
         let bo = world.spawn(library.archetype("Diver").unwrap()).unwrap();
         world.press(bo, library.ability("Dive").unwrap(), bo).unwrap();
         recorder.finish(&mut world).unwrap();
@@ -309,7 +299,7 @@ fn a_game_s_replay_is_played_with_stand_ins_and_a_warning() {
 fn a_cut_replay_plays_with_a_warning_and_a_damaged_one_is_an_error() {
     let folder = Folder::with("game/game.ron", GAME);
     let whole = folder.gas(&RECORD).out;
-    let bytes = fs::read(folder.0.path().join("burn.replay")).unwrap();
+    let bytes = fs::read(folder.path("burn.replay")).unwrap();
     folder.write("burn.replay", &bytes[..bytes.len() - 90]);
     let cut = folder.gas(&REPLAY);
     assert_eq!(
@@ -330,22 +320,8 @@ fn a_cut_replay_plays_with_a_warning_and_a_damaged_one_is_an_error() {
 }
 
 #[test]
-fn recording_needs_one_scenario_and_never_overwrites_an_asset() {
-    let folder = Folder::with("game/game.ron", GAME);
-    for arguments in [
-        &["run", "game", "--record", "all.replay"][..],
-        &[&RECORD[..5], &["game/game.ron"]].concat(),
-        &[&RECORD[..5], &["no/such.replay"]].concat(),
-    ] {
-        assert_eq!(folder.gas(arguments).code, 2, "{arguments:?}");
-    }
-    assert_eq!(
-        (
-            fs::read_to_string(folder.0.path().join("game/game.ron")).unwrap(),
-            folder.0.path().read_dir().unwrap().count()
-        ),
-        (GAME.into(), 1)
-    );
+fn recording_needs_one_scenario() {
+    Folder::with("game.ron", GAME).line("run . --record all.replay").refused_with("say which with --scenario");
 }
 
 #[cfg(unix)]
@@ -362,7 +338,7 @@ fn a_write_that_fails_midway_leaves_the_earlier_replay_whole() {
 
 #[test]
 fn the_samples_pass_the_sync_test() {
-    let folder = Folder::with("unused", "");
+    let folder = Folder::empty();
     for sample in ["arena", "cookbook", "escape", "starter"] {
         let ran = folder.gas(&["test", &format!("{}/../assets/{sample}", env!("CARGO_MANIFEST_DIR")), "--sync"]);
         assert_eq!((ran.code, ran.err), (0, String::new()));

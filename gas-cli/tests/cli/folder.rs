@@ -1,9 +1,22 @@
 //! A temporary folder to run `gas` in.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
+use walkdir::WalkDir;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Their paths from that folder, in order.
+pub fn files_in(folder: &Path) -> Vec<String> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    let name = |file: &Path| file.strip_prefix(folder).unwrap().display().to_string().replace('\\', "/");
+    entries.filter(|entry| entry.file_type().is_file()).map(|file| name(file.path())).collect()
+}
 
 pub struct Folder(pub TempDir);
 
@@ -14,14 +27,32 @@ pub struct Ran {
 }
 
 impl Folder {
+    pub fn empty() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
     pub fn with(name: &str, bytes: impl AsRef<[u8]>) -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        let folder = Self::empty();
         folder.write(name, bytes);
         folder
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Returns the names of the copies, which start with `to`.
+    pub fn copy(&self, from: &Path, to: &str) -> Vec<String> {
+        let copy = |name: String| {
+            let copy = format!("{to}{name}");
+            self.write(&copy, fs::read(from.join(name)).unwrap());
+            copy
+        };
+        files_in(from).into_iter().map(copy).collect()
+    }
+
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
@@ -38,7 +69,7 @@ impl Folder {
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
+        fs::read_to_string(self.path(name)).unwrap()
     }
 
     pub fn gas(&self, arguments: &[&str]) -> Ran {

@@ -2,15 +2,17 @@
 
 mod command;
 mod coverage;
+mod destinations;
 mod explain;
 mod folder;
 mod help;
+mod limits;
 mod lsp;
+mod manual;
 mod net;
 mod report;
 mod sheets;
 mod sim;
 mod table;
-mod tutorial;
 mod warnings;
 mod watch;

@@ -21,7 +21,7 @@ const GAME: &str = r#"(
 )"#;
 
 fn net(folder: &Folder, options: &str) -> Ran {
-    folder.gas(&Vec::from_iter("net game.ron --scenario stunned".split(' ').chain(options.split_whitespace())))
+    folder.line(&format!("net game.ron --scenario stunned {options}"))
 }
 
 fn report(options: &str) -> Value {
@@ -78,7 +78,6 @@ fn a_wrong_option_is_named() {
     for (options, message) in [
         ("--rtt -5", "from 0 to 3000"),
         ("--loss 101", "from 0 to 100"),
-        ("--rate 0", "from 1 to 1000"),
         ("--mode udp", "lockstep"),
         ("--mode rollback --even 150", "--even is for --mode server"),
         ("--record match.replay", "--record is for"),

@@ -89,7 +89,7 @@ fn fields_settle_what_the_sheet_leaves_open() {
 fn a_sheet_is_one_of_the_sources_and_counts_as_its_points() {
     let folder = Folder::with("game/curves.ron", game(""));
     folder.write("game/levels.csv", CLEAN);
-    let loaded = Library::load(folder.0.path().join("game")).unwrap();
+    let loaded = Library::load(folder.path("game")).unwrap();
     let written = r#"(curves: {"Damage": (points: {1: -12.5, 2: 1250, 3: 1300.25}), "crit": (points: {1: 0.05, 2: 0.075, 3: 0.1})})"#;
     assert_eq!(loaded.fingerprint(), Library::from_sources([("game.ron", written)]).unwrap().fingerprint());
     assert_eq!(loaded.fingerprint(), Library::from_sources(loaded.sources()).unwrap().fingerprint());

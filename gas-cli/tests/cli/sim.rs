@@ -117,14 +117,10 @@ fn a_mistake_is_named() {
     for (options, message) in [
         ("empty", "measures nothing"),
         ("rol", "did you mean `roll`?"),
-        ("roll --runs 0", "--runs"),
-        ("roll --runs 10000000 --sweep bonus=1,2", "limit of 10000000 runs"),
-        ("roll --seed 18446744073709551615", "too large"),
-        ("roll --sweep bonus=1..1000", "at most 100"),
+        ("roll --decimal-comma", "--csv"),
         ("roll --sweep bonus=fast", "`fast` is not a number"),
         ("roll --sweep Miss.cooldown=1", "no definition or actor"),
         ("roll --sweep ability.Hit.range=1", "`range` is not written there; there is `cooldown`, `steps`"),
-        ("roll --save game.ron", "named as an asset file is"),
     ] {
         folder.line(&format!("sim . --scenario {options}")).refused_with(message);
     }

@@ -43,13 +43,3 @@ fn an_archetype_gives_its_attributes_and_talents() {
     }
     folder.line("table . --archetype Mag").refused_with("did you mean `Mage`?");
 }
-
-#[test]
-fn no_source_is_overwritten() {
-    let folder = Folder::with("game.ron", r#"(curves: {"hp": (file: "hp.csv")})"#);
-    folder.write("hp.csv", "Level,hp\n1,5\n");
-    for name in ["game.ron", "./hp.csv"] {
-        folder.line(&format!("table . -o {name}")).refused_with("named as an asset file is");
-    }
-    assert_eq!(folder.read("hp.csv"), "Level,hp\n1,5\n");
-}

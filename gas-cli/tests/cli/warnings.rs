@@ -114,6 +114,6 @@ fn warnings_are_allowed_by_name_or_by_kind_and_denied_for_ci() {
 fn the_samples_have_none() {
     for sample in ["starter", "arena", "escape"] {
         let path = format!("{}/../assets/{sample}", env!("CARGO_MANIFEST_DIR"));
-        Folder::with("empty", "").gas(&["check", &path, "--deny-warnings"]).ok();
+        Folder::empty().gas(&["check", &path, "--deny-warnings"]).ok();
     }
 }

@@ -1,4 +1,4 @@
-//! `--watch` and completions.
+//! `--watch`.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -42,7 +42,7 @@ fn game(expected: u32) -> String {
 #[test]
 fn a_file_is_followed_through_renames_mistakes_and_its_spreadsheet() {
     let folder = Folder::with("game/a.ron", game(5));
-    let rename = |from: &str, to: &str| fs::rename(folder.0.path().join(from), folder.0.path().join(to)).unwrap();
+    let rename = |from: &str, to: &str| fs::rename(folder.path(from), folder.path(to)).unwrap();
     let watcher = Watcher::new(&folder, "test game/a.ron");
     watcher.prints("`hp.csv` does not exist");
     folder.write("hp.csv", "Level,hp\n1,5\n");
@@ -65,7 +65,7 @@ fn a_folder_is_followed_as_files_come_and_go() {
         watcher.prints("");
         folder.write("game/more/b.ron", r#"(scenarios: {"second": ()})"#);
         watcher.prints(with_both);
-        fs::remove_dir_all(folder.0.path().join("game")).unwrap();
+        fs::remove_dir_all(folder.path("game")).unwrap();
         watcher.prints("`game` does not exist");
     }
 }
@@ -78,11 +78,4 @@ fn a_report_is_written_again() {
     folder.write("game/a.ron", r#"(tags: ["Afterwards"])"#);
     watcher.prints("page.html");
     assert!(folder.read("game/page.html").contains("Afterwards"));
-}
-
-#[test]
-fn each_shell_gets_its_completions() {
-    for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert!(Folder::with("empty", "").gas(&["completions", shell]).ok().contains("deny-warnings"));
-    }
 }

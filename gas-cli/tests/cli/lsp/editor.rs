@@ -52,7 +52,7 @@ impl Editor {
 
     pub fn uri(&self, name: &str) -> String {
         const ESCAPED: &AsciiSet = &CONTROLS.add(b' ');
-        let path = self.folder.0.path().join(name).display().to_string().replace('\\', "/");
+        let path = self.folder.path(name).display().to_string().replace('\\', "/");
         format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
     }
 
@@ -91,7 +91,7 @@ impl Editor {
     }
 
     pub fn text(&self, name: &str) -> String {
-        let bytes = || fs::read(self.folder.0.path().join(name)).unwrap();
+        let bytes = || fs::read(self.folder.path(name)).unwrap();
         let on_disk = || String::from_utf8_lossy(&bytes()).replace('\u{feff}', "");
         self.buffers.get(name).cloned().unwrap_or_else(on_disk)
     }

@@ -118,7 +118,7 @@ fn files_made_changed_and_deleted_on_disk_are_noticed_unprompted() {
     editor.wait_for_errors(0);
     editor.folder.write("more/sleep.ron", "(tags: [\"State.Awake\"], version: 2)");
     editor.wait_for_errors(2);
-    fs::remove_file(editor.folder.0.path().join("more/sleep.ron")).unwrap();
+    fs::remove_file(editor.folder.path("more/sleep.ron")).unwrap();
     editor.wait_for_errors(1);
 }
 

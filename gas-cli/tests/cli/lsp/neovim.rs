@@ -11,7 +11,7 @@ use super::{copy_sample, empty, repository};
 fn a_designers_session_in_neovim() {
     let folder = empty();
     copy_sample("starter", &folder, "");
-    let (home, gas) = (folder.0.path().join(".home"), Path::new(env!("CARGO_BIN_EXE_gas")).parent().unwrap());
+    let (home, gas) = (folder.path(".home"), Path::new(env!("CARGO_BIN_EXE_gas")).parent().unwrap());
     let path = env::var_os("PATH").unwrap();
     let output = Command::new("nvim")
         .args(["--headless", "-n", "-i", "NONE", "-u"])

@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
 use super::state::true_worlds;
@@ -29,16 +30,15 @@ fn browse(folder: &Folder, arguments: &[&str], script: &str) -> Value {
     folder.write("probed.html", format!("{page}<script>{{ {}\n{guarded} }}</script>", include_str!("probe.js")));
     let output = Command::new(std::env::var_os("GAS_CHROMIUM").unwrap_or("chromium".into()))
         .args(FLAGS.split_whitespace().chain(is_root(folder).then_some("--no-sandbox")))
-        .arg(format!("--user-data-dir={}", folder.0.path().join("profile").display()))
-        .arg(folder.0.path().join("probed.html"))
+        .arg(format!("--user-data-dir={}", folder.path("profile").display()))
+        .arg(folder.path("probed.html"))
         .output()
         .expect("Chromium is on the path, or GAS_CHROMIUM names it");
     let dom = String::from_utf8_lossy(&output.stdout);
     let found =
         dom.split_once("ANSWER:").and_then(|it| it.1.split_once(":ANSWER")).filter(|it| it.0.starts_with("%7B"));
-    let pieces = found.unwrap_or_else(|| panic!("no answer: {}", String::from_utf8_lossy(&output.stderr))).0.split('%');
-    let decoded = |piece: &str| [&[u8::from_str_radix(&piece[..2], 16).unwrap()], &piece.as_bytes()[2..]].concat();
-    let answer: Value = serde_json::from_slice(&Vec::from_iter(pieces.skip(1).flat_map(decoded))).unwrap();
+    let (encoded, _) = found.unwrap_or_else(|| panic!("no answer: {}", String::from_utf8_lossy(&output.stderr)));
+    let answer: Value = serde_json::from_str(&percent_decode_str(encoded).decode_utf8().unwrap()).unwrap();
     assert_eq!(answer["errors"], json!([]));
     answer["value"].clone()
 }
@@ -55,7 +55,7 @@ fn the_cursor_shows_the_worlds_true_state() {
             return [...['position', 'attribute', 'tag', 'ability'].map(stateOf), {{...stateOf('effect'), ...stateOf('cooldown')}}];
         }}))"
     );
-    let shown = browse(&Folder::with("empty", ""), &["report", ARENA, "-o"], &script);
+    let shown = browse(&Folder::empty(), &["report", ARENA, "-o"], &script);
     let names = |section: &Value| std::collections::BTreeSet::from_iter(section.as_object().unwrap().keys().cloned());
     for (nth, world) in worlds.iter().enumerate() {
         for (actor, shown) in world.actors().zip(list(&shown[nth])) {
@@ -89,7 +89,7 @@ fn the_duel_has_its_charts_causes_meters_and_library() {
         press('nav button', 'Library');
         press('#definitions button', 'Tinderbox');
         return {drawn, lanes, time, chain, damage, uses: texts('#definition button')}";
-    let found = browse(&Folder::with("empty", ""), &["report", ARENA, "-o"], script);
+    let found = browse(&Folder::empty(), &["report", ARENA, "-o"], script);
     assert!(list(&found["drawn"]).iter().all(|pixels| number(pixels) > 50.0), "{found}");
     for lane in ["cast Reap", "effect Burn", "cooldown Cooldown.BullRush", "tag State.Dead"] {
         assert!(text(&found["lanes"]).contains(lane), "{found}");
@@ -114,8 +114,7 @@ fn the_duel_has_its_charts_causes_meters_and_library() {
 #[ignore = "needs Chromium"]
 fn a_match_shows_both_machines() {
     let arguments = ["net", ARENA, "--scenario", "the duel", "--rtt", "200", "--report"];
-    let found =
-        browse(&Folder::with("empty", ""), &arguments, "enter('#time', 1.15); return stateOf('attribute').Mana");
+    let found = browse(&Folder::empty(), &arguments, "enter('#time', 1.15); return stateOf('attribute').Mana");
     assert_eq!(found, json!(["280", "260"]));
 }
 

@@ -98,12 +98,11 @@ fn in_a_match_it_leads_back_to_the_players_press() {
 #[test]
 fn in_a_games_replay_it_leads_back_to_the_command_and_outlasts_a_load() {
     let folder = Folder::with("game.ron", GAME.replace("SCRIPT", "At(1)"));
-    let library = Library::load(folder.0.path().join("game.ron")).unwrap();
+    let library = Library::load(folder.path("game.ron")).unwrap();
     let (mut world, [jab, throw]) =
         (World::new(&library, 7).unwrap(), ["Jab", "Throw"].map(|it| library.ability(it).unwrap()));
     let bo = world.spawn(library.archetype("Mage").unwrap()).unwrap();
-    let (save, mut recorder) =
-        (world.save(), Recorder::create(folder.0.path().join("game.replay"), &mut world).unwrap());
+    let (save, mut recorder) = (world.save(), Recorder::create(folder.path("game.replay"), &mut world).unwrap());
     for ability in [jab, throw] {
         world.advance(Num::ONE);
         world.press(bo, ability, Aim::NONE).unwrap();
@@ -120,7 +119,7 @@ fn in_a_games_replay_it_leads_back_to_the_command_and_outlasts_a_load() {
 
 #[test]
 fn a_fight_has_the_events_of_gas_run_and_each_has_a_root() {
-    let (folder, fight) = (Folder::with("empty", ""), [ARENA, "--scenario", "three bots against three"]);
+    let (folder, fight) = (Folder::empty(), [ARENA, "--scenario", "three bots against three"]);
     let recording = Page::written_by(&folder, &[&["report"], &fight[..], &["-o"]].concat()).recording();
     let run = folder.gas(&[&["run"], &fight[..], &["--json"]].concat()).out;
     let entries = Vec::from_iter(run.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));

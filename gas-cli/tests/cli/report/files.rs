@@ -1,6 +1,4 @@
-//! What is reported, and where it may be written.
-
-use std::fs;
+//! What is reported.
 
 use serde_json::json;
 
@@ -69,32 +67,4 @@ fn a_replay_is_shown_as_far_as_it_agrees() {
         text(&heading["failures"][0]).contains("diverges at 1 s") && text(&heading["warnings"][0]).contains("`Burn`")
     );
     assert_eq!(page.recording()["end"], 1);
-}
-
-#[test]
-fn nothing_but_a_page_is_overwritten() {
-    let folder = Folder::with("assets/game.ron", GAME);
-    folder.write("odd.html", "()");
-    folder.write("levels.txt", "1,2");
-    folder.gas(&["run", "assets", "--scenario", "a", "--record", "replay.html"]);
-    fs::hard_link(folder.0.path().join("assets/game.ron"), folder.0.path().join("link.html")).unwrap();
-    let report = ["report", "assets", "odd.html", "--file", "replay.html", "-o"];
-    let net =
-        ["net", "assets", "odd.html", "--scenario", "a", "--mode", "lockstep", "--record", "replay.html", "--report"];
-    for name in
-        ["assets/../assets/game.ron", "assets/new.RON", "new.csv", "odd.html", "link.html", "levels.txt", "replay.html"]
-    {
-        for command in [&report[..], &net] {
-            let content = || fs::read(folder.0.path().join(name)).ok();
-            let (before, ran) = (content(), folder.gas(&[command, &[name]].concat()));
-            assert!(
-                ran.code == 2 && ran.err.contains("a name of its own") && content() == before,
-                "{name}: {}",
-                ran.err
-            );
-        }
-    }
-    for _ in 0..2 {
-        assert_eq!(folder.gas(&["report", "assets", "-o", "again"]).code, 0);
-    }
 }

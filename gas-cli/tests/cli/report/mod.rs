@@ -16,7 +16,7 @@ struct Page(String);
 
 impl Page {
     fn read(folder: &Folder) -> Self {
-        Self(std::fs::read_to_string(folder.0.path().join("page.html")).unwrap())
+        Self(folder.read("page.html"))
     }
 
     /// The last of the arguments is the option that takes the page's name.

@@ -71,7 +71,7 @@ fn place_on(way: &[Value], time: f64) -> [f64; 2] {
 #[test]
 fn at_every_time_it_has_the_worlds_state() {
     for (assets, scenario) in [(ARENA, "the duel"), (ARENA, "three bots against three"), (ESCAPE, "the whole escape")] {
-        let page = Page::written_by(&Folder::with("empty", ""), &["report", assets, "--scenario", scenario, "-o"]);
+        let page = Page::written_by(&Folder::empty(), &["report", assets, "--scenario", scenario, "-o"]);
         let (recording, worlds) = (page.recording(), true_worlds(assets, scenario));
         assert!(worlds.len() > 20);
         for world in worlds {
@@ -95,7 +95,7 @@ fn at_every_time_it_has_the_worlds_state() {
 #[test]
 fn a_match_has_what_a_player_wrongly_predicted_beside_what_the_server_had() {
     let arguments = ["net", ARENA, "--scenario", "the duel", "--rtt", "200", "--report"];
-    let recording = Page::written_by(&Folder::with("empty", ""), &arguments).recording();
+    let recording = Page::written_by(&Folder::empty(), &arguments).recording();
     let mana = |machine: &str, time| {
         let machine = list(&recording["machines"]).iter().find(|it| it["name"] == machine).unwrap();
         let is_it =

@@ -1,0 +1,54 @@
+//! The limits of the options, at their figures and past them.
+
+use crate::folder::Folder;
+
+const GAME: &str = r#"(
+    curves: {"hp": (points: {1: 1, 1000: 1000})},
+    functions: {"bonus": (value: 0)},
+    scenarios: {"s": (script: [At(0.01), Measure("m", "bonus")])},
+)"#;
+
+#[test]
+fn each_option_works_at_its_limit() {
+    let folder = Folder::with("game.ron", GAME);
+    assert_eq!(folder.line("run . --rate 1000000").ok(), folder.line("run .").ok());
+    assert!(folder.line("net . --scenario s --rate 1000").ok().ends_with("\nconverged\n"));
+    assert!(folder.line("table . --levels 1000").ok().ends_with(",999,1000,\n"));
+    assert!(folder.line("sim . --scenario s --runs 1 --sweep bonus=1..100").ok().contains("bonus=100 "));
+}
+
+#[test]
+fn past_its_limit_it_is_refused_at_once() {
+    let folder = Folder::with("game.ron", GAME);
+    for (option, most) in [
+        ("run . --rate", 1_000_000),
+        ("net . --scenario s --rate", 1000),
+        ("table . --levels", 1000),
+        ("sim . --scenario s --runs", 10_000_000),
+        ("sim . --scenario s --threads", 1024),
+    ] {
+        for value in [-1, 0, most + 1, i128::MAX] {
+            folder.line(&format!("{option} {value}")).refused_with(&format!("a whole number from 1 to {most}\n"));
+        }
+    }
+    for values in ["0..100", "1..60,1..60", "0..1000000000000:0.000001"] {
+        folder.line(&format!("sim . --scenario s --sweep bonus={values}")).refused_with("at most 100 values");
+    }
+}
+
+/// Ten million would take minutes, so at the limit it is stopped by the check that comes next.
+#[test]
+fn the_runs_of_all_versions_count_together() {
+    let folder = Folder::with("game.ron", GAME);
+    let sim = |options: &str| folder.line(&format!("sim . --scenario s --seed {} {options}", u64::MAX));
+    sim("--runs 10000000").refused_with("the last seed would be too large");
+    sim("--runs 100000 --sweep bonus=1..100").refused_with("the last seed would be too large");
+    sim("--runs 100001 --sweep bonus=1..100").refused_with("limit of 10000000 runs");
+    sim("--runs 10000000 --sweep bonus=1..100").refused_with("limit of 10000000 runs");
+}
+
+#[test]
+fn runs_in_several_batches_all_count() {
+    let printed = Folder::with("game.ron", GAME).line("sim . --scenario s --runs 20000 --csv").ok();
+    assert!(printed.contains("\nm,.,20000,"), "{printed}");
+}
