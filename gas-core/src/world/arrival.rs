@@ -3,7 +3,7 @@
 use super::ability::Grantor;
 use super::actor::{Actor, Presence};
 use super::attribute::Write;
-use super::chain::{LIFETIME, timers_of};
+use super::clock::{LIFETIME, timers_of};
 use super::dice::{self, Dice};
 use super::effect::Application;
 use super::event::{EventKind, Fault, Limit, Refusal, Via};

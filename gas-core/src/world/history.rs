@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::actor::Actor;
-use super::chain::{is_due, timers_of};
+use super::clock::{is_due, timers_of};
 use super::script::Script;
 use super::signature::Signature;
 use super::space::Shot;

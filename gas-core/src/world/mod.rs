@@ -8,10 +8,10 @@ mod arrival;
 mod attribute;
 mod avatar;
 mod chain;
+mod clock;
 mod command;
 mod departure;
 mod dice;
-mod dirty;
 mod effect;
 mod evaluate;
 mod event;
@@ -34,7 +34,6 @@ mod signal;
 mod signature;
 mod space;
 mod step;
-mod subscription;
 mod tags;
 mod tape;
 mod timer;
@@ -46,25 +45,23 @@ use crate::formula::Value;
 use crate::handle::{AbilityId, ActorId, AnyValue, EffectId};
 use crate::id::ActorIx;
 use crate::library::Definitions;
-pub(crate) use origin::Origin;
-
 use crate::limits::Limits;
 use crate::num::Num;
 pub use command::{Aim, Apply, Command, Spawn};
 pub(crate) use evaluate::Evaluator;
-pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Via};
+pub use event::{Cause, CueMoment, Event, EventKind, Fault, FormulaId, Limit, ProjectileId, Refusal, Subject, Via};
 pub use extension::{Arguments, Extensions, GameState, StepContext, TaskId, TaskView};
 pub use history::{Mark, Rewound, StaleMark};
 pub use host::{Mismatch, Need};
 pub(crate) use image::Image;
 pub use image::{Difference, Reloaded, Remedy, Repair, Save, Unloadable};
+pub(crate) use origin::Origin;
 pub use preview::{Preview, PreviewOptions};
 pub use replica::{LocalStart, Role};
 pub use rulebook::{Library, UnknownName};
 pub(crate) use script::Script;
 pub use signature::Birthmark;
 pub(crate) use step::Flow;
-pub use subscription::Subject;
 pub(crate) use tape::{Cut, Take};
 pub(crate) use timer::LATEST;
 pub(crate) use trace::{Note, NoteNumber, Noted};
@@ -104,7 +101,7 @@ pub(crate) struct State {
     // These are the host's own.
     host: std::sync::Arc<host::Host>,
     avatars: avatar::Avatars,
-    subscriptions: Option<Box<subscription::Subscriptions>>,
+    subscriptions: Option<Box<event::Subscriptions>>,
     pub trace: trace::Trace,
     // The rest follows from the actors.
     projectiles: u32,
@@ -132,85 +129,6 @@ impl Sim<'_> {
     fn view(&self) -> WorldView<'_> {
         WorldView { lib: self.lib, w: self.w }
     }
-
-    /// The event is made in its place, and vetted there, since copying one costs as much as making it.
-    #[inline(always)]
-    fn emit(&mut self, actor: ActorIx, cause: Origin, kind: EventKind) {
-        // What might need dropping is made on the stack and copied, which stalls. The placeholder holds nothing.
-        let (kind, place) = (std::mem::ManuallyDrop::new(kind), self.add_event(actor, cause));
-        std::mem::forget(std::mem::replace(place, std::mem::ManuallyDrop::into_inner(kind)));
-        self.vet_event(actor, cause);
-    }
-
-    /// As [`Self::emit`], with no call, for the few events that are most of a world's.
-    #[inline(always)]
-    fn emit_in_place(
-        &mut self,
-        actor: ActorIx,
-        cause: Origin,
-        heading: (ActorId, Cause),
-        kind: impl Fn() -> EventKind,
-    ) {
-        let time = self.w.time;
-        self.w.events.extend((0..1).map(|_| Event { time, actor: heading.0, cause: heading.1, kind: kind() }));
-        self.vet_event(actor, cause);
-    }
-
-    /// An event's actor and cause, as a host knows them.
-    #[inline(always)]
-    fn heading_of(&self, actor: ActorIx, cause: Origin) -> (ActorId, Cause) {
-        let cause = Cause { input: self.w.scratch.chain.input, ..self.view().cause(cause) };
-        (if actor == cause.source.birth { cause.source } else { self.w.id(actor) }, cause)
-    }
-
-    /// Traces the newest event, or drops it if it is not wanted.
-    #[inline(always)]
-    fn vet_event(&mut self, actor: ActorIx, cause: Origin) {
-        let w = &*self.w;
-        if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() > w.limits.undrained_events as usize {
-            self.vet_newest_event(actor, cause);
-        }
-    }
-
-    #[inline(never)]
-    fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
-        let (actor, cause) = self.heading_of(actor, cause);
-        let (time, events) = (self.w.time, &mut self.w.events);
-        let place = events.len();
-        // `push` would make it on the stack, and copy it.
-        events.extend((0..1).map(|_| Event { time, actor, cause, kind: EventKind::Despawned }));
-        &mut events[place].kind
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn vet_newest_event(&mut self, actor: ActorIx, cause: Origin) {
-        let Some(event) = self.w.events.pop() else { return };
-        if self.w.trace.is_on() {
-            self.trace_event(actor, cause, &event.kind);
-        }
-        match &self.w.subscriptions {
-            Some(wanted) if !wanted.pass(event.actor, &event.kind) => {}
-            _ if self.w.events.len() < self.w.limits.undrained_events as usize => self.w.events.push(event),
-            _ => self.drop_event(cause),
-        }
-    }
-
-    /// The first that is dropped leaves a fault in its place. It is not counted, since draining may not change a result.
-    #[cold]
-    fn drop_event(&mut self, cause: Origin) {
-        let kind = EventKind::Fault(Fault::Limit(Limit::UndrainedEvents));
-        if self.w.events.last().is_none_or(|last| last.kind != kind) {
-            let event = Event { time: self.w.time, actor: ActorId::NOBODY, cause: self.view().cause(cause), kind };
-            self.w.events.push(event);
-        }
-    }
-
-    #[cold]
-    fn fault(&mut self, actor: ActorIx, cause: Origin, fault: Fault) {
-        self.w.faults += 1;
-        self.emit(actor, cause, EventKind::Fault(fault));
-    }
 }
 
 impl World {
@@ -232,6 +150,12 @@ impl World {
 
     pub(crate) fn unchecked(library: &Library, seed: u64, limits: Limits) -> Self {
         Self { library: library.clone(), state: State::new(library, seed, limits) }
+    }
+
+    /// What the host has set up on a world, apart from its state, carries over to one that takes its place.
+    pub(crate) fn take_over_from(&mut self, other: &Self) {
+        self.state.subscriptions.clone_from(&other.state.subscriptions);
+        self.state.avatars.clone_from(&other.state.avatars);
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Sim;
 use super::arrival::Birth;
-use super::chain::LIFETIME;
+use super::clock::LIFETIME;
 use super::command::{Aim, Command};
 use super::event::Refusal;
 use super::frame::{Context, Frame, Home};

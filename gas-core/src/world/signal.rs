@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Sim;
 use super::ability::Ticket;
 use super::actor::{Presence, Serial};
-use super::event::{CueMoment, EventKind, Via};
+use super::event::{EventKind, Via};
 use super::frame::{Blame, Frame, Home};
 use super::origin::Origin;
 use crate::geometry::Point;
@@ -246,30 +246,5 @@ impl<'a> Sim<'a> {
         let mut signal = Signal { amount, ..Signal::new(When::new(SignalKind::Event, event), actor, blame) };
         signal.tags.add(&self.lib.tags[event].lineage);
         self.raise(actor, &mut signal);
-    }
-
-    pub fn cue(
-        &mut self,
-        actor: ActorIx,
-        tag: TagIx,
-        moment: CueMoment,
-        amount: Num,
-        at: Option<Point>,
-        cause: Origin,
-    ) {
-        if matches!(moment, CueMoment::Executed | CueMoment::OnActive) {
-            self.count_cue(actor, tag);
-        }
-        self.emit(actor, cause, EventKind::Cue { tag: self.lib.id(tag), moment, amount, at });
-    }
-
-    #[inline]
-    pub fn cues(&mut self, actor: ActorIx, tags: &[TagIx], moment: CueMoment, cause: Origin) {
-        for &tag in tags {
-            self.cue(actor, tag, moment, Num::ZERO, None, cause);
-            if moment == CueMoment::OnActive {
-                self.cue(actor, tag, CueMoment::WhileActive, Num::ZERO, None, cause);
-            }
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use super::actor::Serial;
-use super::chain::LIFETIME;
+use super::clock::LIFETIME;
 use super::command::Command;
 use super::event::{Event, EventKind};
 use super::frame::{Frame, Home};

@@ -1,6 +1,7 @@
 //! Effects: an instance as data, and what can be asked about an actor's.
 
 mod activity;
+mod admit;
 mod apply;
 mod bare;
 mod end;

@@ -4,8 +4,8 @@ mod ability;
 mod actor;
 mod effect;
 mod explain;
+mod reports;
 mod tooltip;
-mod workings;
 
 use super::dice::{Dice, EVEN_ROLL};
 use super::event::{ProjectileId, Refusal};
@@ -20,8 +20,8 @@ pub use ability::{AbilityView, Charges, Obstacle, Progress, RunView};
 pub use actor::{ActorView, Attributes, FromNum};
 pub use effect::EffectView;
 pub use explain::{Contribution, Explanation, Standing, Working};
+pub use reports::Conditions;
 pub use tooltip::{Piece, Tooltip};
-pub use workings::Conditions;
 
 /// A world to read, as an extension is given it.
 #[derive(Clone, Copy)]

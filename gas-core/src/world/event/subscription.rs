@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::World;
-use super::event::{EventKind, Refusal};
+use super::{EventKind, Refusal};
 use crate::handle::{ActorId, AttributeId, TagId};
+use crate::world::World;
 
 /// An attribute or a tag, for [`World::subscribe`]. The id of either converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,11 +71,5 @@ impl World {
     /// Drops all subscriptions, and reports every change again.
     pub fn subscribe_to_everything(&mut self) {
         self.state.subscriptions = None;
-    }
-
-    /// What the host has set up on a world, apart from its state, carries over to one that takes its place.
-    pub(crate) fn take_over_from(&mut self, other: &Self) {
-        self.state.subscriptions.clone_from(&other.state.subscriptions);
-        self.state.avatars.clone_from(&other.state.avatars);
     }
 }
