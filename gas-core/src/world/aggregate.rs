@@ -60,6 +60,12 @@ pub(crate) fn modified(math: &mut Math, base: Num, op: Op, value: Num) -> Num {
     }
 }
 
+/// The minimum wins if the bounds cross.
+#[inline]
+pub(crate) fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
+    value.min(max).max(min)
+}
+
 impl Term {
     fn strength(&self) -> i128 {
         let neutral = if matches!(self.op, Op::Multiply | Op::DivideAdditive) { Num::ONE } else { Num::ZERO };

@@ -122,7 +122,6 @@ impl Sim<'_> {
 
     fn add_actor(&mut self, birth: &Birth<'_>) -> Result<ActorIx, Refusal> {
         let (w, definition) = (&mut *self.w, birth.definition);
-
         let Some(id) = w.births.checked_add(1).filter(|_| w.has_room_for_an_actor()).map(ActorIx) else {
             self.fault(birth.owner, birth.cause, Fault::Limit(Limit::Actors));
             return Err(Refusal::Limit);
@@ -238,13 +237,13 @@ impl Sim<'_> {
         }
     }
 
-    /// Brings the innermost arrival's values back to their formulas. Returns one that would not come to rest.
-    pub fn follow_starting_values(&mut self) -> Option<AttributeIx> {
-        let mut restless = None;
+    /// Brings the innermost arrival's values back to their formulas.
+    pub fn follow_starting_values(&mut self) {
         for _ in 0..PASSES {
-            restless = Some(self.pass_over_starting_values(Self::starting_value)?);
+            if self.pass_over_starting_values(Self::starting_value).is_none() {
+                return;
+            }
         }
-        restless
     }
 
     /// Returns one that moved.
@@ -254,8 +253,8 @@ impl Sim<'_> {
     ) -> Option<AttributeIx> {
         let arrival = self.w.scratch.arrivals.pop()?;
         let (actor, mut moved) = (arrival.actor, None);
-        let (frame, dice) = (Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype)), self.w.dice(actor));
-        self.w.put_back(actor, arrival.dice.clone());
+        let (frame, dice) = (Frame::own(actor), self.w.dice(actor));
+        self.w.put_dice_back(actor, arrival.dice.clone());
         for &Following { attribute, formula, offset } in &arrival.values {
             let value = formula.map_or(Num::ZERO, |formula| evaluate(self, &frame, formula)) + offset;
             if self.overwrite(actor, attribute, value) {
@@ -263,7 +262,7 @@ impl Sim<'_> {
                 self.propagate();
             }
         }
-        self.w.put_back(actor, dice);
+        self.w.put_dice_back(actor, dice);
         self.w.scratch.arrivals.push(arrival);
         moved
     }

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::Sim;
 use super::actor::{Actor, Faulty, Presence};
-use super::aggregate::{Aggregate, modified, stacked};
+use super::aggregate::{Aggregate, bounded, modified, stacked};
 use super::effect::{Heading, Instance};
 use super::event::{EventKind, Fault, Refusal, Via};
-use super::frame::{Blame, Frame, Home};
+use super::frame::{Blame, Frame};
 use super::origin::Origin;
 use super::replica::Sight;
 use super::signal::Signal;
@@ -34,17 +34,12 @@ impl Actor {
     pub fn slot(&self, lib: &Definitions, attribute: AttributeIx) -> Slot {
         lib.layouts[self.layout].slot(attribute).map_or_else(Slot::default, |slot| self.values[slot])
     }
-}
 
-/// The minimum wins if the bounds cross.
-#[inline]
-fn bounded(value: Num, (min, max): (Num, Num)) -> Num {
-    value.min(max).max(min)
-}
-
-#[inline]
-fn own_frame(actor: ActorIx) -> Frame<'static> {
-    Frame::new(actor, Home::Actor, Origin::new(actor, Via::Archetype))
+    /// Its value without held modifiers, which a pool has none of.
+    pub fn base(&self, lib: &Definitions, attribute: AttributeIx) -> Num {
+        let slot = self.slot(lib, attribute);
+        if lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base }
+    }
 }
 
 impl Sim<'_> {
@@ -66,14 +61,14 @@ impl Sim<'_> {
         let (Some(slot), Some(derive)) = (self.slot_of(actor, attribute), self.lib.attributes[attribute].derive) else {
             return;
         };
-        if let Some(base) = self.live(actor, 0, &own_frame(actor), derive) {
+        if let Some(base) = self.live(actor, 0, &Frame::own(actor), derive) {
             self.store_base(actor, attribute, slot, base.number());
         }
     }
 
     #[inline(always)]
     fn live_bound(&mut self, actor: ActorIx, bound: Option<Formula>, otherwise: Num) -> Option<Num> {
-        bound.map_or(Some(otherwise), |bound| self.live(actor, 0, &own_frame(actor), bound).map(Scalar::number))
+        bound.map_or(Some(otherwise), |bound| self.live(actor, 0, &Frame::own(actor), bound).map(Scalar::number))
     }
 
     /// Works an attribute's current value out afresh. One that turns on something withheld stays as it is.
@@ -124,7 +119,7 @@ impl Sim<'_> {
         let total = aggregate.total(&mut math, base);
         if math.fault.is_some() || !holder.more().faulting.is_empty() {
             let fault = math.fault.map(|fault| Fault::Attribute(fault, self.lib.id(attribute)));
-            self.track_fault(actor, (0, Faulty::Total(attribute)), &own_frame(actor), fault);
+            self.track_fault(actor, (0, Faulty::Total(attribute)), &Frame::own(actor), fault);
         }
         Some(total)
     }
@@ -173,7 +168,7 @@ impl Sim<'_> {
     #[inline]
     pub fn writable(&self, actor: ActorIx, attribute: AttributeIx, slot: usize) -> (Num, (Num, Num)) {
         let (definition, stored) = (&self.lib.attributes[attribute], self.w.actors[actor].values[slot]);
-        let bound = |formula| self.peek(&own_frame(actor), formula).number();
+        let bound = |formula| self.peek(&Frame::own(actor), formula).number();
         let min = definition.min.map_or(Num::MIN, bound);
         match definition.kind {
             AttributeKind::Pool => (stored.current, (min, stored.base)),
@@ -267,7 +262,7 @@ impl Sim<'_> {
         }
         let Some(slot) = self.slot_of(actor, write.attribute) else { return Ok(()) };
         let definition = &self.lib.attributes[write.attribute];
-        if !self.knows(&own_frame(actor), |it| it.scalars([definition.min, definition.max])) {
+        if !self.knows(&Frame::own(actor), |it| it.scalars([definition.min, definition.max])) {
             return Err(Refusal::Unknown);
         }
         let listens = |listener, kind| self.listens(listener, When::new(kind, write.attribute));

@@ -32,7 +32,7 @@ impl State {
         }
     }
 
-    pub fn put_back(&mut self, actor: ActorIx, dice: Dice) {
+    pub fn put_dice_back(&mut self, actor: ActorIx, dice: Dice) {
         match (dice, &mut self.script) {
             (Dice::Stream(stream), _) => self.actors.edit(actor).dice = stream,
             (Dice::Loaded(rolled), Some(script)) => script.rolled = rolled,
@@ -60,7 +60,7 @@ impl State {
         }
         let mut dice = self.dice(actor);
         let roll = self.draw(&mut dice);
-        self.put_back(actor, dice);
+        self.put_dice_back(actor, dice);
         roll < chance
     }
 }

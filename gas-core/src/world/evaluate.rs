@@ -7,16 +7,15 @@ use super::ability::Start;
 use super::actor::Actor;
 use super::dice::Dice;
 use super::effect::time_left;
-use super::origin::Origin;
-
 use super::frame::{Frame, Home};
+use super::origin::Origin;
 use crate::formula::{
     AbilityQuery, ActorQuery, Context, EffectQuery, EventField, Formula, Node, Scalar, Site, TagQuery, Type, Value,
     Variable,
 };
 use crate::geometry::Point;
 use crate::id::{AbilityIx, ActorIx, AttributeIx, ExtensionIx, NodeIx, TagIx};
-use crate::library::{AttributeKind, Definitions, Topic};
+use crate::library::{Definitions, Topic};
 use crate::num::{Math, Num};
 
 pub(crate) struct Evaluator<'e> {
@@ -134,11 +133,22 @@ impl<'e> Evaluator<'e> {
         self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, actor, topic);
     }
 
+    /// Makes `watched` list every read, also those of the frame's own actor.
+    pub fn watching_all(self) -> Self {
+        // A read is noted unless it is of the watcher, and no actor has this number.
+        Self { watcher: Some(ActorIx(u32::MAX)), ..self }
+    }
+
     /// For what no live formula follows.
-    fn glance_at(&mut self, node: NodeIx) -> &'e Actor {
-        let id = self.scalar(node).actor();
+    #[inline]
+    fn glance(&mut self, id: ActorIx) -> &'e Actor {
         self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, id, Topic::BODY);
         &self.w.actors[id]
+    }
+
+    fn glance_at(&mut self, node: NodeIx) -> &'e Actor {
+        let id = self.scalar(node).actor();
+        self.glance(id)
     }
 
     fn held(&mut self, value: Value) -> Value {
@@ -220,9 +230,7 @@ impl<'e> Evaluator<'e> {
             }
             Node::Curve(curve, x) => self.lib.curves[curve].at(self.number(x)).into(),
             Node::Base(actor, attribute) => {
-                let slot = self.read_at(actor, Topic::attribute(attribute)).slot(self.lib, attribute);
-                (if self.lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base })
-                    .into()
+                self.read_at(actor, Topic::attribute(attribute)).base(self.lib, attribute).into()
             }
             Node::OfEffect { query, actor, effect, source } => {
                 let (actor, effect) = (self.read_at(actor, Topic::EFFECTS), self.scalar(effect).id());
@@ -428,8 +436,7 @@ impl<'e> Evaluator<'e> {
     #[inline(never)]
     fn of_actor(&mut self, query: ActorQuery, actor: NodeIx) -> Scalar {
         let id = self.scalar(actor).actor();
-        let actor = &self.w.actors[id];
-        self.unknown |= self.w.replica.is_some() && self.w.hides(self.lib, id, Topic::BODY);
+        let actor = self.glance(id);
         let allied = || actor.team == self.w.actors[self.frame.actor].team;
         match query {
             ActorQuery::Ally => (id != ActorIx::NOBODY && allied()).into(),
@@ -453,7 +460,6 @@ impl<'e> Evaluator<'e> {
         let count = match query {
             TagQuery::Has => return (count() > 0).into(),
             TagQuery::HasExact if overlooked.contains(&tag) => return (actor.tags.exact_count(tag) > 1).into(),
-
             TagQuery::HasExact => return actor.tags.has_exact(tag).into(),
             TagQuery::Count => count(),
             TagQuery::Effects => actor.effects.iter().filter(|instance| instance.is(self.lib, tag)).count(),

@@ -17,10 +17,9 @@ impl Sim<'_> {
         let mut evaluator = Evaluator::new(self.lib, self.w, frame);
         let result = work(&mut evaluator);
         let (fault, site, dice) = (evaluator.math.fault, evaluator.faulty.unwrap_or(site), evaluator.dice.take());
-
         let unprovided = evaluator.unprovided;
         if let Some((actor, dice)) = dice {
-            self.w.put_back(actor, dice);
+            self.w.put_dice_back(actor, dice);
         }
         if let Some(fault) = fault {
             self.fault(frame.actor, frame.cause, Fault::Formula(fault, FormulaId(site)));

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::ability::Run;
 use super::actor::Serial;
 use super::effect::Instance;
+use super::event::Via;
 use super::origin::Origin;
-
 use super::reuse::clone_reusing_buffers;
 use super::signal::Signal;
 use super::timer::NEVER;
@@ -172,6 +172,12 @@ impl<'f> Frame<'f> {
     #[inline]
     pub fn new(actor: ActorIx, home: Home<'f>, cause: Origin) -> Self {
         Self { actor, home, cause, candidate: ActorIx::NOBODY, locals: None, signal: None, fraction: Num::ONE }
+    }
+
+    /// Where the formulas of an actor's attributes stand.
+    #[inline]
+    pub fn own(actor: ActorIx) -> Self {
+        Self::new(actor, Home::Actor, Origin::new(actor, Via::Archetype))
     }
 
     pub fn testing(&self, candidate: ActorIx) -> Self {

@@ -9,7 +9,7 @@ use super::actor::Actor;
 use super::clock::{is_due, timers_of};
 use super::script::Script;
 use super::signature::Signature;
-use super::space::Shot;
+use super::space::ProjectileIx;
 use super::{State, World};
 use crate::handle::ActorId;
 use crate::id::ActorIx;
@@ -104,7 +104,7 @@ impl State {
     /// Puts an actor back as it was, or takes it out if it was not, and mends the caches for it.
     fn restore(&mut self, id: ActorIx, before: Option<Actor>, now: Num) {
         for projectile in &self.actors[id].more().projectiles {
-            self.space.projectiles.remove(Shot { launcher: id, serial: projectile.serial });
+            self.space.projectiles.remove(ProjectileIx { launcher: id, serial: projectile.serial });
         }
         self.space.unsettle(id);
         let Some(before) = before else { return self.actors.remove(id) };

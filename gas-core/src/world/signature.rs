@@ -3,10 +3,9 @@
 
 use super::State;
 use super::actor::Actor;
-
 use crate::geometry::Point;
 use crate::handle::ActorId;
-use crate::id::ActorIx;
+use crate::id::{ActorIx, ArchetypeIx};
 
 /// The inputs for which an actor keeps count of what it has made.
 const COUNTED_INPUTS: usize = 8;
@@ -22,7 +21,7 @@ pub(crate) struct Signature {
 /// spawner made for that input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Birthmark {
-    archetype: Option<crate::id::ArchetypeIx>,
+    archetype: Option<ArchetypeIx>,
     input: u32,
     ordinal: u32,
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Aimed, Start, cause_of};
+use super::{Aimed, Start, frame_of};
 use crate::formula::Value;
 use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx};
 use crate::library::{AbilityDef, Cost, Instancing, Interests, Modifier, NetExecution, Property, Target, Topic};
@@ -23,10 +23,6 @@ fn owed(bill: &mut Bill, pool: AttributeIx) -> &mut Num {
         bill.len() - 1
     });
     &mut bill[at].1
-}
-
-fn draft_frame<'c>(user: &Actor, ability: AbilityIx, context: &'c Context) -> Frame<'c> {
-    Frame::new(user.id, Home::Context(context), cause_of(user.id, ability, Via::Itself))
 }
 
 impl Actor {
@@ -64,7 +60,7 @@ impl<'e> Evaluator<'e> {
         }
         self.draft(user, start, context);
         let variables_follow_aim = self.read_aim;
-        self.within(draft_frame(user, ability, context), |run| {
+        self.within(frame_of(user.id, ability, Home::Context(context)), |run| {
             if !start.free {
                 run.check_cost(ability)?;
             }
@@ -123,9 +119,9 @@ impl<'e> Evaluator<'e> {
             });
             let value = match (kept, variable.initial) {
                 (Some(kept), _) => kept.variables[slot as usize],
-                (None, Some(initial)) => {
-                    self.within(draft_frame(user, ability, context), |run| run.typed(initial, variable.kind))
-                }
+                (None, Some(initial)) => self.within(frame_of(user.id, ability, Home::Context(context)), |run| {
+                    run.typed(initial, variable.kind)
+                }),
                 (None, None) => Value::Nothing,
             };
             context.locals.values.push(value);
@@ -200,7 +196,6 @@ impl<'e> Evaluator<'e> {
             // A discount stops at free.
             *amount = self.modified(user, ability, Property::Cost(*pool), *amount).max(Num::ZERO.min(*amount));
         }
-
         if let Some(effect) = definition.cost_effect {
             self.add_effect_to_bill(user, effect, &mut bill);
         }

@@ -39,11 +39,7 @@ impl Sim<'_> {
     fn fail_to_pay(&mut self, frame: &Frame<'_>, refusal: Refusal) {
         if let (Home::Run(serial), Some(ability)) = (frame.home, frame.cause.ability) {
             let cause = frame.cause.by(Via::Cost);
-            self.emit(
-                frame.actor,
-                cause,
-                EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued: false },
-            );
+            self.report_refusal(frame.actor, ability, refusal, cause);
             self.cancel_run(frame.actor, serial, cause);
         }
     }

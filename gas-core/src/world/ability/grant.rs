@@ -108,7 +108,6 @@ impl Sim<'_> {
     /// Sets the variables that a `PerActor` ability keeps, if that has not been done at its present level.
     pub fn prepare_variables(&mut self, actor: ActorIx, ability: AbilityIx) {
         let definition = &self.lib.abilities[ability];
-
         let Some(known) = self.w.actors[actor].known(ability).filter(|_| definition.keeps_variables()) else { return };
         let set_at = known.kept.as_ref().map(|kept| kept.level);
         if set_at.is_some() && definition.by_level.is_empty() {
@@ -135,11 +134,16 @@ impl Sim<'_> {
             return;
         }
         let signal = Signal::new(When::default(), actor, by.into());
-        self.pull_triggers(actor, ability, &signal, |sim, when| match when {
+        self.pull_triggers(actor, ability, &signal, |sim, when| sim.trigger_stands(actor, when));
+    }
+
+    /// Whether a trigger stands for a state, and the actor is in it.
+    pub fn trigger_stands(&self, actor: ActorIx, when: TriggerWhen) -> bool {
+        match when {
             TriggerWhen::Granted => true,
-            TriggerWhen::TagPresent(tag) => sim.w.actors[actor].tags.has(tag),
+            TriggerWhen::TagPresent(tag) => self.w.actors[actor].tags.has(tag),
             TriggerWhen::Signal(_) => false,
-        });
+        }
     }
 
     /// Lets an ability's triggers hear the signal that is at `index` in the scratch.

@@ -2,14 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{Aimed, Run, Start, Ticket, cause_of};
+use super::{Aimed, Run, Start, Ticket, frame_of};
 use crate::id::{AbilityIx, ActorIx};
 use crate::library::Wait;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
 use crate::world::event::{EventKind, Refusal, Via};
-use crate::world::frame::{Frame, Home};
+use crate::world::frame::Home;
 use crate::world::origin::Origin;
 use crate::world::space::SWEEP;
 use crate::world::timer::{NEVER, Phase};
@@ -87,12 +87,7 @@ impl Sim<'_> {
                 self.wake(actor, serial, ticket);
             } else if let Some(context) = self.w.context_mut(&frame) {
                 (context.target, context.aim) = before;
-                let refused = EventKind::AbilityRefused {
-                    ability: self.lib.id(ability),
-                    refusal: Refusal::BadTarget,
-                    queued: false,
-                };
-                self.emit(actor, Origin::new(actor, Via::Input), refused);
+                self.report_refusal(actor, ability, Refusal::BadTarget, Origin::new(actor, Via::Input));
             }
         }
     }
@@ -110,7 +105,7 @@ impl Sim<'_> {
             self.cancel_runs(actor, cause, |run| run.ability == ability);
             return Ok(());
         };
-        self.emit(actor, cause, EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued: false });
+        self.report_refusal(actor, ability, refusal, cause);
         Err(refusal)
     }
 
@@ -118,7 +113,7 @@ impl Sim<'_> {
     fn queue_press(&mut self, actor: ActorIx, ability: AbilityIx, aimed: Aimed) -> bool {
         let Some(queue) = self.lib.abilities[ability].queue.filter(|_| !self.is_local(ability)) else { return false };
         let level = self.about_ability(actor, ability, |evaluator, actor| evaluator.level_of(actor, ability));
-        let frame = Frame::new(actor, Home::Level(level.unwrap_or(Num::ONE)), cause_of(actor, ability, Via::Itself));
+        let frame = frame_of(actor, ability, Home::Level(level.unwrap_or(Num::ONE)));
         let seconds = self.number(&frame, queue);
         if seconds > Num::ZERO {
             self.set_queued_press(

@@ -15,12 +15,12 @@ use super::actor::Serial;
 use super::event::Via;
 use super::frame::{Context, Frame, Home};
 use super::origin::Origin;
+use super::reuse::clone_reusing_buffers;
 use super::step::Tie;
 use crate::formula::Value;
 use crate::id::{AbilityIx, ActorIx, Id, TagIx};
 use crate::library::Pc;
 use crate::num::Num;
-use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use input::QueuedPress;
 pub(crate) use start::{Aimed, Start};
 pub(crate) use strand::{Parked, Strand, Ticket};
@@ -108,6 +108,11 @@ impl Default for Run {
 
 pub(crate) fn cause_of(user: ActorIx, ability: AbilityIx, via: Via) -> Origin {
     Origin { ability: Some(ability), ..Origin::new(user, via) }
+}
+
+/// Where an ability's own formulas stand, while it has no run.
+pub(crate) fn frame_of(user: ActorIx, ability: AbilityIx, home: Home<'_>) -> Frame<'_> {
+    Frame::new(user, home, cause_of(user, ability, Via::Itself))
 }
 
 impl Run {

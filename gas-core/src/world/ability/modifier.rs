@@ -1,6 +1,6 @@
 //! An ability's figures as talents and items change them.
 
-use super::cause_of;
+use super::frame_of;
 use crate::id::{AbilityIx, ActorIx};
 use crate::library::{Interests, Property, Topic};
 use crate::num::Num;
@@ -9,7 +9,7 @@ use crate::world::actor::Actor;
 use crate::world::aggregate::Aggregate;
 use crate::world::evaluate::Evaluator;
 use crate::world::event::Via;
-use crate::world::frame::{Frame, Home};
+use crate::world::frame::Home;
 
 impl<'e> Evaluator<'e> {
     /// `base` under the `ability_modifiers` of an actor's active effects.
@@ -46,8 +46,7 @@ impl<'e> Evaluator<'e> {
         let Some(cooldown) = &self.lib.abilities[ability].cooldown else { return (1, 0) };
         let base = cooldown.charges.map_or(Num::ONE, |charges| {
             let home = Home::Level(level.or_else(|| self.level_of(actor, ability)).unwrap_or(Num::ONE));
-            self.within(Frame::new(actor.id, home, cause_of(actor.id, ability, Via::Itself)), |it| it.formula(charges))
-                .number()
+            self.within(frame_of(actor.id, ability, home), |it| it.formula(charges)).number()
         });
         let spent = self.read(actor.id, Topic::EFFECTS).stacks(cooldown.effect, None);
         (self.modified(actor, ability, Property::Charges, base).count(), u32::try_from(spent).unwrap_or(u32::MAX))
@@ -86,7 +85,7 @@ impl Sim<'_> {
         ability: AbilityIx,
         question: impl for<'e> FnOnce(&mut Evaluator<'e>, &'e Actor) -> T,
     ) -> T {
-        let frame = Frame::new(actor, Home::Actor, cause_of(actor, ability, Via::Itself));
+        let frame = frame_of(actor, ability, Home::Actor);
         self.evaluate(&frame, self.lib.abilities[ability].site, |evaluator| {
             question(evaluator, &evaluator.w.actors[actor])
         })

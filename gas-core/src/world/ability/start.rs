@@ -1,6 +1,6 @@
 //! Starting a run.
 
-use super::{Grantor, Run, cause_of};
+use super::{Grantor, Run, cause_of, frame_of};
 use crate::geometry::Point;
 use crate::id::{AbilityIx, ActorIx};
 use crate::library::{NetExecution, SignalKind, Topic, When};
@@ -80,13 +80,11 @@ impl State {
 
 impl Sim<'_> {
     pub fn start_or_report(&mut self, actor: ActorIx, start: &Start<'_>) -> Result<(), Refusal> {
-        self.start(actor, start).inspect_err(|&refusal| {
-            self.emit(
-                actor,
-                start.cause,
-                EventKind::AbilityRefused { ability: self.lib.id(start.ability), refusal, queued: false },
-            );
-        })
+        self.start(actor, start).inspect_err(|&refusal| self.report_refusal(actor, start.ability, refusal, start.cause))
+    }
+
+    pub(super) fn report_refusal(&mut self, actor: ActorIx, ability: AbilityIx, refusal: Refusal, by: Origin) {
+        self.emit(actor, by, EventKind::AbilityRefused { ability: self.lib.id(ability), refusal, queued: false });
     }
 
     pub fn start(&mut self, actor: ActorIx, start: &Start<'_>) -> Result<(), Refusal> {
@@ -94,8 +92,7 @@ impl Sim<'_> {
         let mut run = self.w.scratch.runs.take();
         let mut result =
             self.about_ability(actor, start.ability, |it, user| it.check_start(user, start, &mut run.context));
-        let (outside, mut draft) =
-            (Frame::new(actor, Home::Actor, cause_of(actor, start.ability, Via::Itself)), Some(run));
+        let (outside, mut draft) = (frame_of(actor, start.ability, Home::Actor), Some(run));
         if let Some(elsewhere) =
             (self.w.networked && result.is_ok()).then(|| self.start_elsewhere(actor, start)).flatten()
         {
@@ -116,13 +113,9 @@ impl Sim<'_> {
         start: &Start<'_>,
         work: impl FnOnce(&mut Self, &Frame<'_>) -> T,
     ) -> T {
-        let (mut run, cause) = (self.w.scratch.runs.take(), cause_of(actor, start.ability, Via::Itself));
-        Evaluator::new(self.lib, self.w, &Frame::new(actor, Home::Actor, cause)).draft(
-            &self.w.actors[actor],
-            start,
-            &mut run.context,
-        );
-        let result = work(self, &Frame::new(actor, Home::Context(&run.context), cause));
+        let (mut run, outside) = (self.w.scratch.runs.take(), frame_of(actor, start.ability, Home::Actor));
+        Evaluator::new(self.lib, self.w, &outside).draft(&self.w.actors[actor], start, &mut run.context);
+        let result = work(self, &frame_of(actor, start.ability, Home::Context(&run.context)));
         self.w.scratch.runs.give(run);
         result
     }

@@ -8,7 +8,7 @@ use crate::library::{BARE_REACH, Bare, BareStep, Definitions, Derivation, Intere
 use crate::num::{Math, Num};
 use crate::world::Sim;
 use crate::world::actor::{Actor, Presence};
-use crate::world::aggregate::{Aggregate, modified};
+use crate::world::aggregate::{Aggregate, bounded, modified};
 use crate::world::event::{EventKind, Via};
 use crate::world::frame::Blame;
 use crate::world::origin::Origin;
@@ -131,19 +131,19 @@ fn worked_out(lib: &Definitions, holder: &Actor, step: &BareStep, mut value: Slo
             value.current = with_held(lib, holder, &mut math, step.stat, value.base)?;
         }
         if step.is_bounded {
-            value.current = within_bounds(lib, holder, &mut math, step.stat, value.current)?;
+            value.current = with_bounds(lib, holder, &mut math, step.stat, value.current)?;
         }
     }
     math.fault.is_none().then_some(value)
 }
 
 #[inline(never)]
-fn within_bounds(lib: &Definitions, holder: &Actor, math: &mut Math, stat: AttributeIx, value: Num) -> Option<Num> {
+fn with_bounds(lib: &Definitions, holder: &Actor, math: &mut Math, stat: AttributeIx, value: Num) -> Option<Num> {
     let mut bound = |formula: Option<Formula>, otherwise| match formula {
         Some(formula) => arithmetic(lib, holder, math, formula.root).map(Scalar::number),
         None => Some(otherwise),
     };
-    Some(value.min(bound(lib.attributes[stat].max, Num::MAX)?).max(bound(lib.attributes[stat].min, Num::MIN)?))
+    Some(bounded(value, (bound(lib.attributes[stat].min, Num::MIN)?, bound(lib.attributes[stat].max, Num::MAX)?)))
 }
 
 /// A lone modifier needs no aggregate.

@@ -3,7 +3,6 @@
 use smallvec::SmallVec;
 
 use super::{Application, Instance};
-
 use crate::id::{ActorIx, EffectIx};
 use crate::library::{SignalKind, Topic};
 use crate::world::Sim;

@@ -16,6 +16,7 @@ use super::actor::{Actor, Serial};
 use super::event::Via;
 use super::frame::{Frame, Home, actors_in};
 use super::origin::Origin;
+use super::reuse::clone_reusing_buffers;
 use super::scratch::Pool;
 use super::step::Tie;
 use super::timer::NEVER;
@@ -24,7 +25,6 @@ use crate::id::{AbilityIx, ActorIx, EffectIx, TagIx};
 use crate::library::{Definitions, Expiry};
 use crate::num::Num;
 use crate::tag::TagSet;
-use crate::world::reuse::clone_reusing_buffers;
 pub(crate) use apply::{Application, Means};
 pub(crate) use roll::{Heading, Roll};
 

@@ -6,7 +6,6 @@ use crate::library::{Expiry, Folded, SHORTEST_PERIOD};
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Serial;
-
 use crate::world::event::{CueMoment, Fault, FormulaId, Via};
 use crate::world::frame::{Blame, Frame};
 use crate::world::origin::Origin;

@@ -27,8 +27,7 @@ impl Sim<'_> {
         heading: (ActorId, Cause),
         kind: impl Fn() -> EventKind,
     ) {
-        let time = self.w.time;
-        self.w.events.extend((0..1).map(|_| Event { time, actor: heading.0, cause: heading.1, kind: kind() }));
+        self.push_event(heading, kind);
         self.vet_event(actor, cause);
     }
 
@@ -50,12 +49,16 @@ impl Sim<'_> {
 
     #[inline(never)]
     fn add_event(&mut self, actor: ActorIx, cause: Origin) -> &mut EventKind {
-        let (actor, cause) = self.heading_of(actor, cause);
-        let (time, events) = (self.w.time, &mut self.w.events);
-        let place = events.len();
+        let (heading, place) = (self.heading_of(actor, cause), self.w.events.len());
+        self.push_event(heading, || EventKind::Despawned);
+        &mut self.w.events[place].kind
+    }
+
+    #[inline(always)]
+    fn push_event(&mut self, (actor, cause): (ActorId, Cause), kind: impl Fn() -> EventKind) {
+        let time = self.w.time;
         // `push` would make it on the stack, and copy it.
-        events.extend((0..1).map(|_| Event { time, actor, cause, kind: EventKind::Despawned }));
-        &mut events[place].kind
+        self.w.events.extend((0..1).map(|_| Event { time, actor, cause, kind: kind() }));
     }
 
     #[cold]

@@ -5,8 +5,9 @@
 
 use super::restore::Restored;
 use super::{Remedy, Repair};
+use crate::formula::Value;
 use crate::id::{AbilityIx, ActorIx, AttributeIx, EffectIx, TagIx};
-use crate::library::{AttributeKind, Stacking, WhenLost};
+use crate::library::{AttributeKind, Stacking, VariableDef, WhenLost};
 use crate::num::Num;
 use crate::world::ability::Grantor;
 use crate::world::actor::Serial;
@@ -237,11 +238,7 @@ impl Sim<'_> {
     }
 
     /// One that only follows an edit must leave no trace if the edit was elsewhere, so its fault is not reported again.
-    fn fresh_value(
-        &mut self,
-        frame: &Frame<'_>,
-        variable: &crate::library::VariableDef,
-    ) -> Option<crate::formula::Value> {
+    fn fresh_value(&mut self, frame: &Frame<'_>, variable: &VariableDef) -> Option<Value> {
         let initial = variable.initial?;
         Some(self.evaluate(frame, initial.site, |evaluator| {
             let value = evaluator.value(initial.root, variable.kind);

@@ -7,10 +7,9 @@ use crate::formula::Value;
 use crate::handle::Numbered;
 use crate::id::{ActorIx, ArchetypeIx, AttributeIx};
 use crate::library::{AttributeKind, Definitions, Kind, Name, Pc, Program, VariableDef};
-use crate::limits::Limits;
 use crate::num::Num;
 use crate::tag::TagSet;
-use crate::world::ability::{Grantor, Kept, Known, QueuedPress, Run};
+use crate::world::ability::{Kept, Known, QueuedPress, Run};
 use crate::world::actor::{Actor, Faulty, More, Serial};
 use crate::world::effect::{Extra, Instance};
 use crate::world::event::Via;
@@ -42,15 +41,6 @@ impl<'w> WorldView<'w> {
 
 fn ever(time: Num) -> Option<Num> {
     (time != NEVER).then_some(time)
-}
-
-fn grantor(grantor: Grantor) -> saved::Grantor {
-    match grantor {
-        Grantor::Direct => saved::Grantor::Direct,
-        Grantor::Effect(serial) => saved::Grantor::Effect(serial),
-        Grantor::Once(serial) => saved::Grantor::Once(serial),
-        Grantor::Bound(serial) => saved::Grantor::Bound(serial),
-    }
 }
 
 /// The numbers of those of `live` that are faulting for the thing with this serial.
@@ -115,34 +105,9 @@ impl<'w> Camera<'w> {
     }
 
     pub fn globals(self) -> saved::Globals {
-        let Limits {
-            chain_depth,
-            chain_steps,
-            effects_per_actor,
-            runs_per_actor,
-            actors,
-            projectiles,
-            undrained_events,
-        } = self.w.limits;
-        let limits = saved::Limits {
-            chain_depth,
-            chain_steps,
-            effects_per_actor,
-            runs_per_actor,
-            actors,
-            projectiles,
-            undrained_events,
-        };
-        let State { time, seed, births, faults, networked, .. } = *self.w;
-        saved::Globals {
-            time,
-            seed,
-            births,
-            faults,
-            networked,
-            limits,
-            script: self.w.script.as_ref().map(|it| self.script(it)),
-        }
+        let State { time, seed, births, faults, networked, limits, ref script, .. } = *self.w;
+        let (limits, script) = (saved::Limits::of(limits), script.as_ref().map(|script| self.script(script)));
+        saved::Globals { time, seed, births, faults, networked, limits, script }
     }
 
     fn script(
@@ -342,7 +307,7 @@ impl<'w> Camera<'w> {
         let tie = |tie: &Tie| match *tie {
             Tie::Stacks { actor, serial, stacks } => saved::Tie::Stacks { actor, serial, stacks },
             Tie::Grant { actor, ability, grantor: by } => {
-                saved::Tie::Grant { actor, ability: self.lib.name(ability), grantor: grantor(by) }
+                saved::Tie::Grant { actor, ability: self.lib.name(ability), grantor: saved::Grantor::of(by) }
             }
             Tie::Move { actor, serial, bound } => saved::Tie::Move { actor, serial, bound },
         };
@@ -355,7 +320,7 @@ impl<'w> Camera<'w> {
             let frame = Frame::new(user, Home::Context(&context), Origin::default());
             saved::Kept { variables: self.variables(definitions, variables, &frame), level: *level }
         });
-        let grants = grants.iter().map(|&(by, level)| (grantor(by), level)).collect();
+        let grants = grants.iter().map(|&(by, level)| (saved::Grantor::of(by), level)).collect();
         saved::Known { ability: self.lib.name(*ability), grants, kept, serial: *serial }
     }
 
@@ -390,7 +355,7 @@ impl<'w> Camera<'w> {
             montages: montages.iter().map(|&(pc, cue)| (program.stop_number(pc), self.lib.name(cue))).collect(),
             committed,
             free,
-            once: once.map(grantor),
+            once: once.map(saved::Grantor::of),
             input,
             faulting: faulting(user, serial, Faulty::of_run(self.lib, definition, program)),
             serial,
@@ -473,24 +438,7 @@ impl<'w> Camera<'w> {
     }
 
     fn cause(self, Origin { source, ability, effect, set, via }: Origin) -> saved::Cause {
-        let via = match via {
-            Via::Command | Via::Network => saved::Via::Command,
-            Via::Input => saved::Via::Input,
-            Via::Queue => saved::Via::Queue,
-            Via::Trigger => saved::Via::Trigger,
-            Via::Archetype => saved::Via::Archetype,
-            Via::Itself => saved::Via::Itself,
-            Via::Tick => saved::Via::Tick,
-            Via::Reaction => saved::Via::Reaction,
-            Via::Set => saved::Via::Set(self.maybe(set).unwrap_or_default()),
-            Via::Cost => saved::Via::Cost,
-            Via::Aura => saved::Via::Aura,
-            Via::Projectile => saved::Via::Projectile,
-            Via::Ending => saved::Via::Ending,
-            Via::Condition => saved::Via::Condition,
-            Via::Time => saved::Via::Time,
-            Via::Assets => saved::Via::Assets,
-        };
+        let via = saved::Via::of(via, self.maybe(set));
         saved::Cause { source, ability: self.maybe(ability), effect: self.maybe(effect), via }
     }
 

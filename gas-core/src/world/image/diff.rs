@@ -37,12 +37,12 @@ impl fmt::Display for Difference {
     }
 }
 
-pub(super) struct Mismatch {
+pub(super) struct Discrepancy {
     path: String,
     values: [String; 2],
 }
 
-impl Mismatch {
+impl Discrepancy {
     pub fn of<T: Serialize>(sides: [Option<&T>; 2]) -> Self {
         const LONGEST: usize = 80;
         let shown = |side: Option<&T>| match side.and_then(|side| ron::to_string(side).ok()) {
@@ -59,14 +59,14 @@ impl Mismatch {
 }
 
 pub(super) trait Compare: Serialize {
-    fn mismatch(&self, other: &Self) -> Option<Mismatch>;
+    fn discrepancy(&self, other: &Self) -> Option<Discrepancy>;
 }
 
 macro_rules! compared_whole {
     ($($kind:ty),*) => {$(
         impl Compare for $kind {
-            fn mismatch(&self, other: &Self) -> Option<Mismatch> {
-                (self != other).then(|| Mismatch::of([Some(self), Some(other)]))
+            fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
+                (self != other).then(|| Discrepancy::of([Some(self), Some(other)]))
             }
         }
     )*};
@@ -77,47 +77,47 @@ compared_whole!(bool, u8, u32, u64, Num, Point, Name, ActorIx, Kind, [(Num, Poin
 compared_whole!((ActorIx, Name, u64), BTreeMap<(Kind, Name), [u64; 2]>);
 
 impl<A: Compare, B: Compare> Compare for (A, B) {
-    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
-        self.0.mismatch(&other.0).or_else(|| self.1.mismatch(&other.1))
+    fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
+        self.0.discrepancy(&other.0).or_else(|| self.1.discrepancy(&other.1))
     }
 }
 
-fn either<T: Compare>(left: Option<&T>, right: Option<&T>) -> Option<Mismatch> {
+fn either<T: Compare>(left: Option<&T>, right: Option<&T>) -> Option<Discrepancy> {
     match (left, right) {
-        (Some(left), Some(right)) => left.mismatch(right),
+        (Some(left), Some(right)) => left.discrepancy(right),
         (None, None) => None,
-        _ => Some(Mismatch::of([left, right])),
+        _ => Some(Discrepancy::of([left, right])),
     }
 }
 
 impl<T: Compare> Compare for Option<T> {
-    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+    fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
         either(self.as_ref(), other.as_ref())
     }
 }
 
 impl<T: Compare> Compare for Vec<T> {
-    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+    fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
         (0..self.len().max(other.len()))
             .find_map(|at| Some(either(self.get(at), other.get(at))?.within(format_args!("[{at}]"))))
     }
 }
 
 impl<T: Compare> Compare for BTreeMap<Name, T> {
-    fn mismatch(&self, other: &Self) -> Option<Mismatch> {
+    fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
         let names: BTreeSet<&Name> = self.keys().chain(other.keys()).collect();
         names.into_iter().find_map(|name| Some(either(self.get(name), other.get(name))?.within(name)))
     }
 }
 
 impl super::records::Actor {
-    fn differs_in(&self, Mismatch { path, values }: Mismatch) -> Difference {
+    fn differs_in(&self, Discrepancy { path, values }: Discrepancy) -> Difference {
         let actor = ActorId { birth: self.id, check: self.check }.somebody();
         Difference { actor, field: path, values, archetype: self.archetype.clone() }
     }
 
     pub fn diff(&self, other: &Self) -> Option<Difference> {
-        (self != other).then(|| self.mismatch(other)).flatten().map(|mismatch| self.differs_in(mismatch))
+        (self != other).then(|| self.discrepancy(other)).flatten().map(|discrepancy| self.differs_in(discrepancy))
     }
 }
 
@@ -128,7 +128,9 @@ impl Image {
             let [left, right] = [self, other].map(|image| image.actor(id));
             match left.zip(right) {
                 Some((left, right)) => left.diff(right),
-                None => Some(left.or(right)?.differs_in(left.is_some().mismatch(&right.is_some())?.within("exists"))),
+                None => {
+                    Some(left.or(right)?.differs_in(left.is_some().discrepancy(&right.is_some())?.within("exists")))
+                }
             }
         })
     }
@@ -143,7 +145,7 @@ impl Save {
     pub fn diff(&self, other: &Self) -> Option<Difference> {
         let (left, right) = (&*self.0, &*other.0);
         let of_the_world = || {
-            let Mismatch { path, values } = left.world.mismatch(&right.world)?;
+            let Discrepancy { path, values } = left.world.discrepancy(&right.world)?;
             Some(Difference { actor: None, field: path, values, archetype: None })
         };
         // Worlds at different times differ in many ways, but that is the one to tell.

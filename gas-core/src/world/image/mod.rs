@@ -9,12 +9,12 @@ mod reload;
 mod repair;
 mod restore;
 mod traveller;
+mod twins;
 mod unit;
 
 use std::sync::Arc;
 
-use super::World;
-use crate::world::Library;
+use super::{Library, World};
 pub(crate) use checksum::Checksums;
 pub use diff::Difference;
 pub(crate) use records::Image;

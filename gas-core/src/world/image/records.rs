@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::diff::{Compare, Mismatch, compared_whole};
+use super::diff::{Compare, Discrepancy, compared_whole};
 use crate::geometry::Point;
 use crate::id::ActorIx;
 use crate::library::{Kind, Name, Replication};
@@ -24,8 +24,8 @@ macro_rules! records {
         }
 
         impl Compare for $name {
-            fn mismatch(&self, other: &Self) -> Option<Mismatch> {
-                None$(.or_else(|| Some(self.$field.mismatch(&other.$field)?.within(stringify!($field)))))*
+            fn discrepancy(&self, other: &Self) -> Option<Discrepancy> {
+                None$(.or_else(|| Some(self.$field.discrepancy(&other.$field)?.within(stringify!($field)))))*
             }
         }
     )*};

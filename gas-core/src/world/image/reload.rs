@@ -3,8 +3,7 @@
 use super::{Repair, restore};
 use crate::handle::Definition;
 use crate::library::AssetChange;
-use crate::world::Library;
-use crate::world::{Mismatch, State, World};
+use crate::world::{Library, Mismatch, State, World};
 
 /// What a reload did.
 #[derive(Clone, Debug)]
@@ -14,7 +13,6 @@ pub struct Reloaded {
     pub changes: Vec<AssetChange>,
     /// What in the world had to give way.
     pub repairs: Vec<Repair>,
-
     old: Library,
     new: Library,
 }

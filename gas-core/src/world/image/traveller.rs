@@ -90,7 +90,6 @@ impl Sim<'_> {
         let borrowed = restorer.ties(&traveller.borrowed);
         let mut restored = restorer.finish()?;
         self.w.births = births;
-
         for actor in &mut restored.actors {
             // Two copies of one save must not roll alike.
             actor.dice = dice::stream(self.w.seed, actor.id);
@@ -111,20 +110,12 @@ impl Sim<'_> {
     fn announce_arrival(&mut self, id: ActorIx) {
         let (lib, actor, cause) = (self.lib, self.w.actors[id].clone(), Origin::new(id, Via::Command));
         self.emit(
-            actor.id,
+            id,
             cause,
             EventKind::Spawned { archetype: actor.archetype.map(|it| lib.id(it)), at: actor.position },
         );
-        for instance in actor.active_effects() {
-            self.cues(
-                actor.id,
-                &lib.effects[instance.effect].cues,
-                CueMoment::WhileActive,
-                instance.cause(Via::Itself),
-            );
-        }
-        for (run, &(_, cue)) in actor.more().runs.iter().flat_map(|run| run.montages.iter().map(move |it| (run, it))) {
-            self.cues(actor.id, &[cue], CueMoment::WhileActive, run.frame(actor.id, Via::Itself).cause);
+        for cue in actor.lasting_cues(lib) {
+            self.cues(id, &[cue.tag], CueMoment::WhileActive, cue.origin);
         }
     }
 

@@ -52,14 +52,12 @@ impl Course {
             _ => (std::slice::from_ref(&self.from), Num::ZERO, Num::ZERO),
         };
         let points = || [self.from].into_iter().chain(way.iter().copied());
-        if way.is_empty() || points().any(|point| point != point.clamped()) {
+        if points().any(|point| point != point.clamped()) {
             return false;
         }
         let mut motion = Motion { since: self.since, covered, speed, ..Motion::default() };
         motion.lay_path(points());
-        let sound = (Num::ZERO..=now).contains(&self.since)
-            && speed >= Num::ZERO
-            && (Num::ZERO..=motion.length()).contains(&covered);
+        let sound = motion.is_sound() && (Num::ZERO..=now).contains(&self.since);
         if matches!(self.gait, Gait::Along { .. } | Gait::Reported { moving: true }) {
             motion.arrives = motion.time_of(motion.length());
             proxy.motion = Some(Box::new(motion));

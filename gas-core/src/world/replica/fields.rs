@@ -6,8 +6,8 @@ use std::mem::take;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Sight;
 use super::sighting::Sighting;
+use super::{Sight, numbered};
 use crate::geometry::Point;
 use crate::handle::Numbered;
 use crate::id::{ActorIx, AttributeIx, TagIx};
@@ -57,10 +57,6 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::take_from_bytes(bytes).ok().and_then(|(value, rest)| rest.is_empty().then_some(value))
 }
 
-fn name_at<I: Numbered>(lib: &Definitions, place: u64) -> Option<Name> {
-    Some(lib.manifest.listed(I::KIND).get(usize::try_from(place).ok()?)?.0.clone())
-}
-
 impl Sighting {
     fn split(self, lib: &Definitions) -> Fields {
         let (Self { sight, mut actor, resolved, course, cues, shots }, mut out) = (self, Writer::default());
@@ -95,8 +91,10 @@ impl Sighting {
         for (&number, bytes) in fields.range(HEAD + 1..) {
             let (actor, place) = (&mut all.actor, number / SECTIONS);
             match (number % SECTIONS, place) {
-                (ATTRIBUTE, _) => _ = actor.attributes.insert(name_at::<AttributeIx>(lib, place)?, read(bytes)?),
-                (TAG, _) => _ = actor.tags.insert(name_at::<TagIx>(lib, place)?, read(bytes)?),
+                (ATTRIBUTE, _) => {
+                    _ = actor.attributes.insert(lib.name::<AttributeIx>(numbered(lib, place)?), read(bytes)?)
+                }
+                (TAG, _) => _ = actor.tags.insert(lib.name::<TagIx>(numbered(lib, place)?), read(bytes)?),
                 (EFFECT, _) => actor.effects.push(read(bytes)?),
                 (ABILITY, _) => actor.abilities.push(read(bytes)?),
                 (RUN, _) => actor.runs.push(read(bytes)?),

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::LocalStart;
+use super::{LocalStart, numbered};
 use crate::geometry::Point;
-use crate::handle::{ActorId, Definition, Numbered};
+use crate::handle::{ActorId, Definition};
 use crate::id::{AbilityIx, ActorIx, EffectIx, Id, SetIx, TagIx};
 use crate::library::Definitions;
 use crate::num::Num;
@@ -37,10 +37,6 @@ enum What {
 
 fn number(lib: &Definitions, id: impl Definition) -> Option<u32> {
     lib.number(id).map(|number| number.index() as u32)
-}
-
-fn numbered<I: Numbered>(lib: &Definitions, number: u32) -> Option<I> {
-    ((number as usize) < lib.manifest.listed(I::KIND).len()).then(|| I::at(number as usize))
 }
 
 impl Flash {

@@ -5,8 +5,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::local::FIRST_LOCAL_SERIAL;
 use super::sighting::{Sighting, held_formulas};
-use super::{Fields, Lasting, Sight, by_network};
-use crate::id::{ActorIx, Id, TagIx};
+use super::{Fields, Lasting, Sight, by_network, numbered};
+use crate::id::ActorIx;
 use crate::library::Interests;
 use crate::limits::Limits;
 use crate::num::Num;
@@ -70,11 +70,10 @@ impl Sim<'_> {
         proxy.more.iter_mut().flat_map(|more| &mut more.runs).for_each(|run| run.context.withheld = true);
         held_keys.into_iter().for_each(|key| proxy.hold_key(key));
         self.w.actors.insert(proxy);
-
-        let (tags, launcher, replica) = (self.lib.tags.len(), self.w.id(id), self.w.replica_mut());
-        let cues = cues.into_iter().filter(|cue| (cue.0 as usize) < tags);
-        let lasting = |(tag, source, mark)| Lasting { tag: TagIx::at(tag as usize), origin: by_network(source), mark };
-        replica.cues.insert(id, cues.map(lasting).collect());
+        let (lib, launcher, replica) = (self.lib, self.w.id(id), self.w.replica_mut());
+        let lasting =
+            |(tag, source, mark)| Some(Lasting { tag: numbered(lib, tag)?, origin: by_network(source), mark });
+        replica.cues.insert(id, cues.into_iter().filter_map(lasting).collect());
         replica.own_proxies.extend((sight == Sight::OwnProxy).then_some(id));
         if !shots.is_empty() {
             let shots = shots.into_iter().map(|shot| shot.launched_by(launcher));

@@ -8,7 +8,7 @@ use super::by_network;
 use crate::geometry::Point;
 use crate::handle::{AbilityId, ActorId};
 use crate::id::{AbilityIx, ActorIx};
-use crate::library::{NetExecution, TriggerWhen, When, WhenLost};
+use crate::library::{NetExecution, When, WhenLost};
 use crate::num::Num;
 use crate::world::ability::Start;
 use crate::world::actor::Serial;
@@ -110,14 +110,10 @@ impl Sim<'_> {
     /// `Granted` and `TagPresent` stand for states, so a client follows them by what it has, however it came by that.
     fn follow_standing_triggers(&mut self) {
         let (lib, mut standing) = (self.lib, BTreeSet::new());
-        let holds = |sim: &Self, actor: ActorIx, when| match when {
-            TriggerWhen::Granted => true,
-            TriggerWhen::TagPresent(tag) => sim.w.actors[actor].tags.has(tag),
-            TriggerWhen::Signal(_) => false,
-        };
         for actor in self.w.own() {
             let local = self.w.actors[actor].more().known.iter().map(|it| it.ability).filter(|&it| self.is_local(it));
-            let pulled = local.filter(|&it| lib.abilities[it].triggers.iter().any(|it| holds(self, actor, it.when)));
+            let pulled =
+                local.filter(|&it| lib.abilities[it].triggers.iter().any(|it| self.trigger_stands(actor, it.when)));
             standing.extend(pulled.map(|ability| (self.w.id(actor), ability)));
         }
         let before = std::mem::replace(&mut self.w.replica_mut().greeted, standing.clone());
@@ -126,7 +122,9 @@ impl Sim<'_> {
         }
         for &(ActorId { birth: actor, .. }, ability) in standing.difference(&before) {
             let signal = Signal::new(When::default(), actor, by_network(actor).into());
-            self.starting_local(|sim| sim.pull_triggers(actor, ability, &signal, |sim, when| holds(sim, actor, when)));
+            self.starting_local(|sim| {
+                sim.pull_triggers(actor, ability, &signal, |sim, when| sim.trigger_stands(actor, when))
+            });
         }
     }
 }

@@ -17,13 +17,14 @@ use serde::{Deserialize, Serialize};
 
 use super::ability::Run;
 use super::actor::Serial;
+use super::actors::Follower;
 use super::event::Via;
 use super::origin::Origin;
 use super::{State, World};
 use crate::formula::Scalar;
-use crate::handle::ActorId;
+use crate::handle::{AbilityId, ActorId, Numbered};
 use crate::id::{AbilityIx, ActorIx, AttributeIx, NodeIx, TagIx};
-use crate::library::{Definitions, Visibility};
+use crate::library::{Definitions, Replication, Visibility};
 pub use course::Course;
 pub use fields::Fields;
 pub use flash::Flash;
@@ -136,6 +137,11 @@ impl State {
     }
 }
 
+/// The definition with a number that has come in a packet.
+fn numbered<I: Numbered>(lib: &Definitions, number: impl TryInto<usize>) -> Option<I> {
+    number.try_into().ok().filter(|&number| number < lib.manifest.listed(I::KIND).len()).map(I::at)
+}
+
 fn by_network(source: ActorIx) -> Origin {
     Origin::new(source, Via::Network)
 }
@@ -144,14 +150,14 @@ fn by_network(source: ActorIx) -> Origin {
 impl World {
     /// The birth numbers of those that have come, changed or gone since the last call. At first that is everybody.
     pub fn take_changed(&mut self) -> impl Iterator<Item = u32> + use<> {
-        let changed = self.state.actors.take_changed(super::actors::Follower::Network);
+        let changed = self.state.actors.take_changed(Follower::Network);
         changed.into_iter().filter_map(ActorIx::somebody).map(|actor| actor.0)
     }
 
     /// The actor with this birth number, for as long as it or one of its projectiles is in the world.
     pub fn in_play(&self, birth: u32) -> Option<Outline> {
         let actor = Some(&self.state.actors[ActorIx(birth)]).filter(|it| it.id.0 == birth && birth != 0)?;
-        let minimal = actor.replication == crate::Replication::Minimal;
+        let minimal = actor.replication == Replication::Minimal;
         actor.is_in_play().then(|| Outline {
             id: self.state.id(actor.id),
             spawner: actor.owner.0,
@@ -169,7 +175,7 @@ impl World {
         (press.until >= self.time()).then_some(press.input)
     }
 
-    pub fn held_keys(&self, actor: ActorId) -> Vec<crate::AbilityId> {
+    pub fn held_keys(&self, actor: ActorId) -> Vec<AbilityId> {
         self.state.actors[actor.birth].more().held_keys.iter().map(|&key| self.library.0.id(key)).collect()
     }
 }

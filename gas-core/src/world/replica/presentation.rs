@@ -36,15 +36,14 @@ struct Shown {
 
 impl Shown {
     fn of(view: ActorView<'_>) -> Self {
-        let ActorView { world: world @ WorldView { lib, w }, actor } = view;
+        let ActorView { world: world @ WorldView { lib, .. }, actor } = view;
         let lineages = actor.tags.exact().flat_map(|(tag, ..)| lib.tags[tag].lineage.iter());
-        let cues = actor.lasting_cues(lib).chain(w.replica.iter().flat_map(|replica| replica.cues_of(actor.id)));
         Self {
             id: view.id(),
             birthmark: actor.birthmark(),
             attributes: view.attributes().collect(),
             tags: lineages.map(|tag| (lib.id(tag), !actor.tags.has_exact(tag))).collect(),
-            cues: cues.map(|cue| ((lib.id(cue.tag), cue.mark), world.cause(cue.origin))).collect(),
+            cues: view.lasting_cues().map(|cue| ((lib.id(cue.tag), cue.mark), world.cause(cue.origin))).collect(),
         }
     }
 

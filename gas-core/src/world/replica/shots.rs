@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Replica;
+use super::{Replica, numbered};
 use crate::geometry::Point;
 use crate::handle::ActorId;
 use crate::id::{ActorIx, Id, TagIx};
@@ -51,7 +51,7 @@ impl Shot {
     }
 
     pub fn cue(&self, lib: &Definitions) -> Option<TagIx> {
-        self.cue.map(|cue| cue as usize).filter(|&cue| cue < lib.tags.len()).map(TagIx::at)
+        numbered(lib, self.cue?)
     }
 
     pub fn launched_by(self, launcher: ActorId) -> Flying {

@@ -144,8 +144,8 @@ fn trim_for_proxy(lib: &Definitions, actor: &mut saved::Actor, sight: Sight, rep
 }
 
 impl Actor {
-    /// Those of a proxy are kept by the replica.
-    pub(super) fn lasting_cues<'a>(&'a self, lib: &'a Definitions) -> impl Iterator<Item = Lasting> + 'a {
+    /// Those that the server shows on a proxy are kept by the replica.
+    pub fn lasting_cues<'a>(&'a self, lib: &'a Definitions) -> impl Iterator<Item = Lasting> + 'a {
         let effects = self.active_effects().filter(|_| !self.sight.is_proxy());
         let of_effects = effects.flat_map(|instance| {
             lib.effects[instance.effect].cues.iter().map(|&tag| Lasting {
@@ -200,9 +200,7 @@ impl WorldView<'_> {
         for instance in actor.active_effects().filter(|_| actor.exists()) {
             let frame = instance.frame(actor.id, Via::Itself);
             for (nth, formula) in (0..).zip(held_formulas(lib, &lib.effects[instance.effect])) {
-                let mut evaluator = Evaluator::new(lib, self.w, &frame);
-                // No actor has this number, so every read is noted.
-                evaluator.watcher = Some(ActorIx(u32::MAX));
+                let mut evaluator = Evaluator::new(lib, self.w, &frame).watching_all();
                 let value: Scalar = evaluator.scalar(formula.root);
                 let is_withheld = |&(of, topic): &(ActorIx, Topic)| {
                     of != actor.id || topic.as_attribute().is_some_and(|it| lib.is_secret(it))

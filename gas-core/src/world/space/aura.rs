@@ -82,13 +82,13 @@ impl Sim<'_> {
             }
         }
         for &(_, actor) in &inside {
-            self.take_in(&frame, serial, aura, actor, linger);
+            self.keep_up_member(&frame, serial, aura, actor, linger);
         }
         self.w.scratch.give_list(outside);
         self.w.scratch.give_list(inside);
     }
 
-    fn take_in(&mut self, frame: &Frame<'_>, serial: Serial, aura: &Aura, actor: ActorIx, linger: Num) {
+    fn keep_up_member(&mut self, frame: &Frame<'_>, serial: Serial, aura: &Aura, actor: ActorIx, linger: Num) {
         let holder = frame.actor;
         let Some(instance) = self.radiating(holder, serial) else { return };
         let (level, cause) = (instance.level, instance.cause(Via::Aura));

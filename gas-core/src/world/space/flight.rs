@@ -6,13 +6,12 @@
 use smallvec::SmallVec;
 
 use super::index::LOOK_AHEAD;
-use super::{Found, Projectile, SWEEP, SpaceIndex};
+use super::{Found, Projectile, ProjectileIx, SWEEP, SpaceIndex};
 use crate::geometry::{Bounds, Direction, FARTHEST, Point, first_contact, passage};
 use crate::id::ActorIx;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
-use crate::world::space::Shot;
 use crate::world::timer::{LATEST, NEVER, Phase};
 
 /// How long one that homes flies, if it has no range.
@@ -173,7 +172,7 @@ impl SpaceIndex {
     /// Files a projectile that flies straight, from its last look to its next.
     pub fn cover_flight(&mut self, launcher: ActorIx, Projectile { flight, serial, .. }: &Projectile) {
         if flight.quarry.is_none() {
-            let (id, next) = (Shot { launcher, serial: *serial }, flight.looked_at.next_multiple(SWEEP));
+            let (id, next) = (ProjectileIx { launcher, serial: *serial }, flight.looked_at.next_multiple(SWEEP));
             self.projectiles.cover(id, &flight.bounds(flight.looked_at, next), || {
                 flight.bounds(flight.looked_at, next + LOOK_AHEAD)
             });
@@ -190,7 +189,12 @@ impl Projectile {
 impl Sim<'_> {
     /// Lists whom a projectile has come to touch, each with how far along, nearest first. Returns when to look next,
     /// or `None` if its flight is over.
-    pub(super) fn find_contacts(&mut self, id: Shot, projectile: &mut Projectile, contacts: &mut Found) -> Option<Num> {
+    pub(super) fn find_contacts(
+        &mut self,
+        id: ProjectileIx,
+        projectile: &mut Projectile,
+        contacts: &mut Found,
+    ) -> Option<Num> {
         let (now, flight) = (self.w.time, &mut projectile.flight);
         if let Some(quarry) = flight.quarry {
             let actor = &self.w.actors[quarry];
@@ -203,7 +207,6 @@ impl Sim<'_> {
         }
         let mut next = now.next_multiple(SWEEP).min(flight.ends);
         let bounds = flight.bounds(flight.looked_at, next);
-
         let (nearby, flight) = (self.nearby(&bounds), &projectile.flight);
         for actor in
             nearby.iter().map(|entry| &self.w.actors[entry.1]).filter(|actor| projectile.may_meet(id.launcher, actor))
@@ -225,8 +228,8 @@ impl Sim<'_> {
     /// Brings forward the next look of each projectile that an actor's new place or course concerns.
     pub(super) fn replan_flights_for(&mut self, id: ActorIx) {
         let (now, actor) = (self.w.time, &self.w.actors[id]);
-        let mut plans = SmallVec::<[(Shot, Num); 4]>::new();
-        plans.extend(actor.more().chasers.iter().map(|&(launcher, serial)| (Shot { launcher, serial }, now)));
+        let mut plans = SmallVec::<[(ProjectileIx, Num); 4]>::new();
+        plans.extend(actor.more().chasers.iter().map(|&(launcher, serial)| (ProjectileIx { launcher, serial }, now)));
         if actor.still_since().is_some() {
             self.w.space.projectiles.search(&Bounds::of(actor.position_at(now)).grown(actor.radius), |near| {
                 let projectile = self.w.actors[near.launcher].projectile(near.serial);
@@ -238,9 +241,8 @@ impl Sim<'_> {
                 }
             });
         }
-        for (Shot { launcher, serial }, due) in plans {
+        for (ProjectileIx { launcher, serial }, due) in plans {
             let Some(projectile) = self.w.actors.edit(launcher).projectile_mut(serial) else { continue };
-
             if std::mem::replace(&mut projectile.due, due) != due {
                 self.arm(due, Phase::Projectile, launcher, serial);
             }

@@ -8,13 +8,12 @@ use std::hint::black_box;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Found, SWEEP};
+use super::{Found, ProjectileIx, SWEEP};
 use crate::geometry::{Bounds, BoxTree, Leaf};
 use crate::id::ActorIx;
 use crate::num::Num;
 use crate::world::Sim;
 use crate::world::actor::Actor;
-use crate::world::space::Shot;
 
 /// How far ahead a moving thing's box reaches, so that it need not be filed again at every step.
 pub(super) const LOOK_AHEAD: Num = Num::from_millionths(400_000);
@@ -67,7 +66,7 @@ pub(crate) struct SpaceIndex {
     /// The same times, soonest first. One that `good_until` no longer has is passed over.
     refits: BinaryHeap<Reverse<(Num, ActorIx)>>,
     /// Those that fly straight.
-    pub projectiles: Boxes<Shot>,
+    pub projectiles: Boxes<ProjectileIx>,
     /// Those refitted since the latest mark, whose boxes may not cover where they were then.
     log: Option<Vec<ActorIx>>,
 }

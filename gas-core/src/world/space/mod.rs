@@ -15,7 +15,7 @@ use crate::num::Num;
 pub(crate) use flight::Flight;
 pub(crate) use index::SpaceIndex;
 pub(crate) use motion::{Motion, Stretch};
-pub(crate) use projectile::{Projectile, Shot};
+pub(crate) use projectile::{Projectile, ProjectileIx};
 
 /// Moving targets are swept at each multiple of this.
 pub(crate) const SWEEP: Num = Num::from_millionths(20_000);

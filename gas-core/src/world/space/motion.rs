@@ -80,6 +80,11 @@ impl Motion {
         self.path.last().map_or(Num::ZERO, |end| end.0)
     }
 
+    /// Whether it has a path, is on it, and does not go backward. One from a save or a packet may not.
+    pub fn is_sound(&self) -> bool {
+        self.path.len() > 1 && self.speed >= Num::ZERO && (Num::ZERO..=self.length()).contains(&self.covered)
+    }
+
     fn covered_at(&self, time: Num) -> Num {
         if time >= self.arrives {
             self.length()
@@ -299,7 +304,6 @@ impl Sim<'_> {
     fn put(&mut self, actor: ActorIx, at: Point) {
         let body = self.w.actors.edit(actor);
         (body.position, body.placed_at) = (at, self.w.time);
-
         self.placed(actor);
     }
 

@@ -15,9 +15,9 @@ use crate::world::reuse::clone_reusing_buffers;
 use crate::world::timer::{NEVER, Phase};
 use crate::world::{Sim, State};
 
-/// A projectile, as the rules know it.
+/// A [`ProjectileId`], by number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shot {
+pub(crate) struct ProjectileIx {
     pub launcher: ActorIx,
     pub serial: Serial,
 }
@@ -53,6 +53,7 @@ impl Projectile {
     pub fn id(&self, launcher: ActorId) -> ProjectileId {
         ProjectileId::new(launcher, self.serial, self.birthmark)
     }
+
     /// Each actor that it refers to.
     pub fn actors(&self) -> impl Iterator<Item = ActorIx> {
         self.context.actors().chain(self.flight.quarry).chain([self.cause.source])
@@ -115,7 +116,7 @@ impl<'a> Sim<'a> {
         self.w.capture(frame, &self.tags_of(frame), &mut projectile.context);
         projectile.flight = Flight::new(from, to, quarry, speed, range, radius.unwrap_or_default(), now);
         projectile.met.clear();
-        let id = Shot { launcher, serial: self.w.actors.edit(launcher).next_serial() };
+        let id = ProjectileIx { launcher, serial: self.w.actors.edit(launcher).next_serial() };
         (projectile.serial, projectile.step, projectile.cause) = (id.serial, step, frame.cause.by(Via::Projectile));
         (projectile.hits, projectile.hits_left) = (0, pierce.saturating_add(1));
         projectile.birthmark = self.w.count_made(launcher);
@@ -162,7 +163,7 @@ impl<'a> Sim<'a> {
         let owner = self.w.actors.edit(launcher);
         let taken = owner.projectile_place(serial).ok().and_then(|at| owner.more_mut().projectiles.remove(at));
         let Some(mut projectile) = taken else { return };
-        let (id, now) = (Shot { launcher, serial }, self.w.time);
+        let (id, now) = (ProjectileIx { launcher, serial }, self.w.time);
         let (mut at, mut due) = (None, NEVER);
         while due == NEVER && projectile.hits_left > 0 && !self.w.scratch.chain.cut {
             let mut contacts = self.w.scratch.take_list();
@@ -211,7 +212,13 @@ impl<'a> Sim<'a> {
         self.w.scratch.landing.pop().expect("it was pushed above")
     }
 
-    fn meet(&mut self, id: Shot, mut projectile: Box<Projectile>, target: ActorIx, at: Point) -> Box<Projectile> {
+    fn meet(
+        &mut self,
+        id: ProjectileIx,
+        mut projectile: Box<Projectile>,
+        target: ActorIx,
+        at: Point,
+    ) -> Box<Projectile> {
         let launch = self.launch_of(&projectile);
         let public = projectile.id(self.w.id(id.launcher));
         projectile.met.insert(projectile.met.partition_point(|&other| other < target), target);
@@ -229,7 +236,7 @@ impl<'a> Sim<'a> {
         })
     }
 
-    fn end_projectile(&mut self, id: Shot, mut projectile: Box<Projectile>, at: Point) {
+    fn end_projectile(&mut self, id: ProjectileIx, mut projectile: Box<Projectile>, at: Point) {
         self.w.projectiles -= 1;
         self.w.space.projectiles.remove(id);
         if let Some(quarry) = projectile.flight.quarry {

@@ -6,9 +6,8 @@ use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::Serial;
 use crate::world::actors::Actors;
-use crate::world::origin::Origin;
-
 use crate::world::frame::{Frame, Home};
+use crate::world::origin::Origin;
 use crate::world::settle::Review;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

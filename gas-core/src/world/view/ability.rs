@@ -5,10 +5,10 @@ use crate::handle::{AbilityId, ActorId, AttributeId};
 use crate::id::{AbilityIx, TagIx};
 use crate::library::{Pc, Step, Topic, Wait};
 use crate::num::Num;
-use crate::world::ability::{Aimed, Run, Start, cause_of};
+use crate::world::ability::{Aimed, Run, Start, frame_of};
 use crate::world::effect::{Instance, time_left};
 use crate::world::event::{Refusal, Via};
-use crate::world::frame::{Context, Frame, Home};
+use crate::world::frame::{Context, Home};
 use crate::world::origin::Origin;
 use crate::world::timer::NEVER;
 use crate::world::{Aim, Evaluator};
@@ -107,8 +107,7 @@ impl<'w> AbilityView<'w> {
     }
 
     fn ask<T>(self, home: Home<'_>, question: impl FnOnce(&mut Evaluator<'_>) -> T) -> T {
-        let user = self.user.actor.id;
-        question(&mut self.user.world.evaluator(&Frame::new(user, home, cause_of(user, self.ability, Via::Itself))))
+        question(&mut self.user.world.evaluator(&frame_of(self.user.actor.id, self.ability, home)))
     }
 
     /// Asks in the run that a press would begin.

@@ -8,8 +8,7 @@ use crate::num::Num;
 use crate::world::actor::Actor;
 use crate::world::evaluate::Evaluator;
 use crate::world::event::Refusal;
-use crate::world::frame::{Frame, Home};
-use crate::world::origin::Origin;
+use crate::world::frame::Frame;
 use crate::world::{Birthmark, Role};
 
 /// An actor as it is now. Each method gives what the formula of the same name would, so what the actor lacks reads 0.
@@ -63,14 +62,12 @@ impl<'w> ActorView<'w> {
 
     /// An attribute's value without held modifiers.
     pub fn base(self, attribute: AttributeId) -> Result<Num, Refusal> {
-        let (lib, attribute) = (self.world.lib, self.shown(attribute, Topic::attribute)?);
-        let slot = self.actor.slot(lib, attribute);
-        Ok(if lib.attributes[attribute].kind == AttributeKind::Pool { slot.current } else { slot.base })
+        Ok(self.actor.base(self.world.lib, self.shown(attribute, Topic::attribute)?))
     }
 
     /// What an attribute's `max` comes to, if it has one: the full length of a bar.
     pub fn max(self, attribute: AttributeId) -> Result<Option<Num>, Refusal> {
-        let (lib, own) = (self.world.lib, Frame::new(self.actor.id, Home::Actor, Origin::default()));
+        let (lib, own) = (self.world.lib, Frame::own(self.actor.id));
         let max = lib.attributes[lib.known(attribute)?].max;
         let work_out = |it: &mut Evaluator<'_>| max.map(|max| it.formula(max).number());
         self.world.evaluator(&own).if_known(work_out).ok_or(Refusal::Unknown)

@@ -4,8 +4,8 @@ use super::{ActorView, Progress};
 use crate::handle::{ActorId, EffectId, TagId};
 use crate::num::Num;
 use crate::world::effect::{Instance, time_left};
-use crate::world::event::{Cause, Refusal, Via};
-use crate::world::origin::Origin;
+use crate::world::event::{Cause, Refusal};
+use crate::world::replica::Lasting;
 
 /// One instance of a lasting effect on an actor.
 #[derive(Clone, Copy)]
@@ -22,22 +22,12 @@ impl<'w> ActorView<'w> {
 
     /// The lasting cues that it shows, each once for each effect or montage that shows it.
     pub fn cues(self) -> impl Iterator<Item = (TagId, Cause)> {
-        let (world, actor) = (self.world, self.actor);
-        let of_effect =
-            move |it: &'w Instance| world.lib.effects[it.effect].cues.iter().map(|&cue| (cue, it.cause(Via::Itself)));
-        let of_runs = actor
-            .more()
-            .runs
-            .iter()
-            .flat_map(|run| run.montages.iter().map(|it| (it.1, run.frame(actor.id, Via::Itself).cause)));
-        let is_its_own = move |(_, origin): &(_, Origin)| {
-            !actor.sight.is_proxy() || world.lib.is_local_only(origin.ability.filter(|_| origin.effect.is_none()))
-        };
-        (actor.active_effects().flat_map(of_effect).chain(of_runs).filter(is_its_own))
-            .chain(
-                world.w.replica.iter().flat_map(|replica| replica.cues_of(actor.id)).map(|cue| (cue.tag, cue.origin)),
-            )
-            .map(move |(cue, origin)| (world.lib.id(cue), world.cause(origin)))
+        self.lasting_cues().map(move |cue| (self.world.lib.id(cue.tag), self.world.cause(cue.origin)))
+    }
+
+    pub(in crate::world) fn lasting_cues(self) -> impl Iterator<Item = Lasting> {
+        let received = self.world.w.replica.iter().flat_map(move |replica| replica.cues_of(self.actor.id));
+        self.actor.lasting_cues(self.world.lib).chain(received)
     }
 }
 

@@ -6,12 +6,11 @@ use super::{ActorView, WorldView};
 use crate::formula::Formula;
 use crate::handle::{ActorId, AttributeId, EffectId};
 use crate::id::{ActorIx, AttributeIx};
-use crate::library::{AttributeKind, Op};
+use crate::library::{Op, Topic};
 use crate::num::{Math, Num};
 use crate::world::aggregate::{Aggregate, stacked};
 use crate::world::event::{Refusal, Via};
-use crate::world::frame::{Frame, Home};
-use crate::world::origin::Origin;
+use crate::world::frame::Frame;
 
 /// Attributes that one explanation goes into. Those past it are given without their parts.
 const EXPLAINED: usize = 200;
@@ -98,9 +97,7 @@ struct Explainer<'w> {
 impl Explainer<'_> {
     fn working(&mut self, frame: &Frame<'_>, formula: Formula) -> Working {
         let lib = self.world.lib;
-        let mut evaluator = self.world.evaluator(frame);
-        // No actor has this number, so every read is noted as another's.
-        evaluator.watcher = Some(ActorIx(u32::MAX));
+        let mut evaluator = self.world.evaluator(frame).watching_all();
         let value = evaluator.formula(formula).number();
         let mut read: Vec<_> =
             evaluator.watched.iter().filter_map(|&(actor, topic)| Some((actor, topic.as_attribute()?))).collect();
@@ -112,10 +109,9 @@ impl Explainer<'_> {
     }
 
     fn attribute(&mut self, id: ActorIx, attribute: AttributeIx) -> Explanation {
-        let (WorldView { lib, w }, own) = (self.world, Frame::new(id, Home::Actor, Origin::default()));
+        let (WorldView { lib, w }, own) = (self.world, Frame::own(id));
         let (actor, definition) = (&w.actors[id], &lib.attributes[attribute]);
-        let slot = actor.slot(lib, attribute);
-        let base = if definition.kind == AttributeKind::Pool { slot.current } else { slot.base };
+        let (slot, base) = (actor.slot(lib, attribute), actor.base(lib, attribute));
         let mut explanation = Explanation {
             actor: w.id(id),
             attribute: (lib.id(attribute), lib.name(attribute).into()),
@@ -126,8 +122,8 @@ impl Explainer<'_> {
             min: None,
             max: None,
         };
-        // What has left stays as it was, whatever its formulas would give now.
         self.explained += 1;
+        // What has left stays as it was, whatever its formulas would give now.
         if actor.exists() && lib.layouts[actor.layout].slot(attribute).is_some() && self.explained <= EXPLAINED {
             self.open.push((id, attribute));
             explanation.base = definition.derive.map_or(explanation.base, |derive| self.working(&own, derive));
@@ -179,7 +175,7 @@ impl ActorView<'_> {
     /// Why an attribute has its value: its base, each modifier with its source, and its bounds.
     pub fn explain(self, attribute: AttributeId) -> Result<Explanation, Refusal> {
         let mut explainer = Explainer { world: self.world, open: Vec::new(), explained: 0 };
-        Ok(explainer.attribute(self.actor.id, self.shown(attribute, crate::library::Topic::attribute)?))
+        Ok(explainer.attribute(self.actor.id, self.shown(attribute, Topic::attribute)?))
     }
 }
 

@@ -5,10 +5,10 @@ use std::fmt::{self, Write};
 use smallvec::SmallVec;
 
 use super::{AbilityView, ActorView, EffectView};
-use crate::formula::Value;
+use crate::formula::{Value, Variable};
 use crate::handle::Numbered;
-use crate::id::{AttributeIx, EffectIx};
-use crate::library::{Figure, Modifier, Part, Pc, Quoted, Verb};
+use crate::id::{ActorIx, AttributeIx, EffectIx};
+use crate::library::{Figure, Modifier, Part, Pc, Quoted, Step, Verb};
 use crate::num::Num;
 use crate::world::ability::{Aimed, Start};
 use crate::world::aggregate::stacked;
@@ -109,10 +109,10 @@ impl<'e> Evaluator<'e> {
     }
 
     /// Returns whom the step would apply it to.
-    fn draft_as_step(&mut self, effect: EffectIx, step: Option<Pc>, context: &mut Context) -> crate::id::ActorIx {
+    fn draft_as_step(&mut self, effect: EffectIx, step: Option<Pc>, context: &mut Context) -> ActorIx {
         let (mut holder, mut with) = (self.frame.actor, SmallVec::<[(u32, Value); 4]>::new());
         (context.source, context.level) = (holder, self.level());
-        if let Some(crate::library::Step::Act(action)) = step.map(|pc| &self.lib.steps[pc as usize])
+        if let Some(Step::Act(action)) = step.map(|pc| &self.lib.steps[pc as usize])
             && let Verb::Apply(step) = &action.verb
         {
             holder = self.formula(action.on).actor();
@@ -149,7 +149,7 @@ impl<'e> Evaluator<'e> {
             }
             (Part::Range, Quoted::Ability { ability, .. }) => self.range(ability).unwrap_or_default(),
             (Part::Variable(slot), Quoted::Ability { .. }) => w.locals_of(frame).get(slot).scalar().number(),
-            (Part::Variable(slot), _) => self.variable(crate::formula::Variable::Own(slot)).scalar().number(),
+            (Part::Variable(slot), _) => self.variable(Variable::Own(slot)).scalar().number(),
             (Part::Duration(usual), _) => {
                 let drafted = w.context_of(frame).filter(|it| it.expires != NEVER).map(|it| it.expires - w.time);
                 let given = drafted.or(w.instance_of(frame).map(|it| it.duration).filter(|&it| it != NEVER));
@@ -171,18 +171,28 @@ impl<'w> ActorView<'w> {
         Tooltip { template: self.world.lib.notes(of).map_or("", |notes| &notes.template), values }
     }
 
+    /// Asks in the instance that this actor would have if it applied an effect to itself.
+    fn in_own_effect<T>(
+        self,
+        effect: EffectIx,
+        with: &[(u32, Value)],
+        context: Context,
+        question: impl FnOnce(&mut Evaluator<'_>) -> T,
+    ) -> T {
+        let id = self.actor.id;
+        let (mut context, cause) = (Context { source: id, ..context }, Origin::new(id, Via::Itself));
+        self.world.evaluator(&Frame::new(id, Home::Actor, cause)).draft_effect(id, effect, with, &mut context);
+        question(&mut self.world.evaluator(&Frame::new(id, Home::Context(&context), cause)))
+    }
+
     /// A figure of an ability that this actor presses, or of an effect that it applies to itself.
-    pub(crate) fn figure_at(self, figure: Figure, level: Num) -> Num {
-        let (id, Figure { of, part }) = (self.actor.id, figure);
+    pub(crate) fn figure_at(self, Figure { of, part }: Figure, level: Num) -> Num {
         match of {
             Quoted::Ability { ability, .. } => {
                 AbilityView { user: self, ability, level: Some(level) }.in_draft(|run| run.part(of, part))
             }
             Quoted::Effect { effect, .. } => {
-                let mut context = Context { level, stacks: 1, expires: NEVER, source: id, ..Context::default() };
-                let cause = Origin::new(id, Via::Itself);
-                self.world.evaluator(&Frame::new(id, Home::Actor, cause)).draft_effect(id, effect, &[], &mut context);
-                self.world.evaluator(&Frame::new(id, Home::Context(&context), cause)).part(of, part)
+                self.in_own_effect(effect, &[], Context { level, ..Context::default() }, |it| it.part(of, part))
             }
         }
     }
@@ -192,15 +202,13 @@ impl<'w> ActorView<'w> {
     /// # Errors
     /// If the application does not fit the library.
     pub fn effect_tooltip(self, effect: impl Into<Apply>) -> Result<Tooltip<'w>, Refusal> {
-        let (lib, w, id, apply) = (self.world.lib, self.world.w, self.actor.id, effect.into());
+        let (lib, w, apply) = (self.world.lib, self.world.w, effect.into());
         let (effect, details) = (lib.known(apply.effect)?, apply.details.map(|details| *details).unwrap_or_default());
         let with = w.check_parameters(lib, effect, &details.with)?;
         let (level, stacks) = (details.level.unwrap_or(Num::ONE), details.stacks.unwrap_or(1));
         let expires = details.duration.map_or(NEVER, |seconds| w.time + seconds);
-        let (mut context, cause) =
-            (Context { level, stacks, expires, source: id, ..Context::default() }, Origin::new(id, Via::Itself));
-        self.world.evaluator(&Frame::new(id, Home::Actor, cause)).draft_effect(id, effect, &with, &mut context);
-        let values = self.world.evaluator(&Frame::new(id, Home::Context(&context), cause)).quotes(effect);
+        let context = Context { level, stacks, expires, ..Context::default() };
+        let values = self.in_own_effect(effect, &with, context, |it| it.quotes(effect));
         Ok(self.tooltip(effect, values))
     }
 }

@@ -1,10 +1,8 @@
 //! Restoring grants, runs and input.
 
-use super::effect::grantor;
 use super::{Restorer, saved};
 use crate::id::AbilityIx;
 use crate::library::{Kind, Program, Step};
-
 use crate::world::ability::{Aimed, Kept, Known, Parked, QueuedPress, Run};
 use crate::world::actor::{Actor, Faulty};
 use crate::world::image::Remedy;
@@ -45,7 +43,7 @@ impl Restorer<'_> {
     fn known(&mut self, saved: &saved::Known, actor: &mut Actor) {
         self.require(!saved.grants.is_empty(), "an ability is known without a grant");
         let Some(ability): Option<AbilityIx> = self.wanted(&saved.ability) else { return };
-        let grants = saved.grants.iter().map(|&(by, level)| (grantor(by), level));
+        let grants = saved.grants.iter().map(|&(by, level)| (by.restored(), level));
         // Two abilities may have been renamed to one.
         if let Some(known) = actor.known_mut(ability) {
             let more: Vec<_> = grants.filter(|new| known.grants.iter().all(|old| old.0 != new.0)).collect();
@@ -106,7 +104,7 @@ impl Restorer<'_> {
             committed: saved.committed,
             free: saved.free,
             input: saved.input,
-            once: saved.once.map(grantor),
+            once: saved.once.map(saved::Grantor::restored),
             ..Run::default()
         };
         let afresh: Vec<u32> = (0..definition.variables.len() as u32).filter(|slot| !given.contains(slot)).collect();

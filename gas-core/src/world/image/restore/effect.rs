@@ -5,7 +5,6 @@ use super::{Restorer, saved};
 use crate::id::{ActorIx, EffectIx, TagIx};
 use crate::library::Name;
 use crate::num::Num;
-use crate::world::ability::Grantor;
 use crate::world::actor::{Actor, Faulty, Serial};
 use crate::world::effect::{Extra, Instance};
 use crate::world::event::{CueMoment, EventKind};
@@ -13,15 +12,6 @@ use crate::world::image::Remedy;
 use crate::world::image::adapt::Chore;
 use crate::world::step::Tie;
 use crate::world::timer::NEVER;
-
-pub(super) fn grantor(grantor: saved::Grantor) -> Grantor {
-    match grantor {
-        saved::Grantor::Direct => Grantor::Direct,
-        saved::Grantor::Effect(serial) => Grantor::Effect(serial),
-        saved::Grantor::Once(serial) => Grantor::Once(serial),
-        saved::Grantor::Bound(serial) => Grantor::Bound(serial),
-    }
-}
 
 impl Restorer<'_> {
     /// A traveller has no hold on those that it has left behind.
@@ -38,7 +28,7 @@ impl Restorer<'_> {
                 }
                 saved::Tie::Move { actor, serial, bound } => Tie::Move { actor: self.held(actor)?, serial, bound },
                 saved::Tie::Grant { actor, ref ability, grantor: by } => {
-                    Tie::Grant { actor: self.held(actor)?, ability: self.lib.find(ability)?, grantor: grantor(by) }
+                    Tie::Grant { actor: self.held(actor)?, ability: self.lib.find(ability)?, grantor: by.restored() }
                 }
             })
         };

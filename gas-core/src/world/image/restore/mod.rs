@@ -16,14 +16,12 @@ use super::{Remedy, Repair, Unloadable};
 use crate::geometry::Point;
 use crate::handle::{ActorId, Numbered};
 use crate::id::ActorIx;
-use crate::library::{Definitions, Kind, Pc, Program};
-use crate::limits::Limits;
+use crate::library::{Definitions, Kind, Pc, Program, Step};
 use crate::num::Num;
-use crate::world::Library;
 use crate::world::actor::Actor;
 use crate::world::frame::Context;
 use crate::world::timer::{LATEST, NEVER};
-use crate::world::{Script, World};
+use crate::world::{Library, Script, World};
 
 /// Actors that are ready to be put in a world.
 #[derive(Default)]
@@ -57,22 +55,11 @@ pub(super) struct Restorer<'r> {
 
 pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repair>), Unloadable> {
     let saved::Globals { time, seed, births, faults, networked, ref limits, ref script } = image.world;
-    let saved::Limits {
-        chain_depth,
-        chain_steps,
-        effects_per_actor,
-        runs_per_actor,
-        actors,
-        projectiles,
-        undrained_events,
-    } = *limits;
-    let limits =
-        Limits { chain_depth, chain_steps, effects_per_actor, runs_per_actor, actors, projectiles, undrained_events };
     let mut restorer = Restorer::new(&library.0, image, None);
     let script = script.as_ref().map(|script| Box::new(restorer.script(script)));
     restorer.require(faults < u64::MAX / 2, "the count of faults is out of range");
     let restored = restorer.finish()?;
-    let mut world = World::unchecked(library, seed, limits);
+    let mut world = World::unchecked(library, seed, limits.restored());
     let state = &mut world.state;
     (state.time, state.births, state.faults, state.script) = (time, births, faults, script);
     state.networked = networked;
@@ -177,7 +164,7 @@ impl<'r> Restorer<'r> {
         self.lib.program(owner.0, &owner.1).filter(|program| self.is_sighting || is_same(program))
     }
 
-    fn stop(&self, program: &Program, number: u32, fits: impl Fn(&crate::library::Step) -> bool) -> Option<Pc> {
+    fn stop(&self, program: &Program, number: u32, fits: impl Fn(&Step) -> bool) -> Option<Pc> {
         program.stops.get(number as usize).copied().filter(|&pc| fits(&self.lib.steps[pc as usize]))
     }
 

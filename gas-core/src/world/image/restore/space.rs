@@ -56,8 +56,7 @@ impl<'r> Restorer<'r> {
         motion.lay_path(saved.path.iter().map(|&point| self.point(point)));
         self.due(saved.arrives);
         self.require_past(&[since]);
-        let sound = saved.path.len() > 1 && speed >= Num::ZERO && (Num::ZERO..=motion.length()).contains(&covered);
-        self.require(sound, "a move is off its path");
+        self.require(motion.is_sound(), "a move is off its path");
         if self.flaw.is_some() {
             return;
         }

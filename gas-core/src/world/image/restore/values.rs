@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Restorer, saved};
 use crate::formula::{Type, Value};
 use crate::id::TagIx;
-use crate::library::{Name, Program, VariableDef, When};
+use crate::library::{Kind, Name, Program, VariableDef, When};
 use crate::tag::TagSet;
 use crate::world::event::Via;
 use crate::world::frame::{Context, Locals};
@@ -104,7 +104,7 @@ impl Restorer<'_> {
             withheld: self.is_sighting && program.is_secretive,
             ..Context::default()
         };
-        let of_effect = program.kind == crate::library::Kind::Effect;
+        let of_effect = program.kind == Kind::Effect;
         self.require(saved.instance.is_some() == of_effect, "an effect's steps lack its instance, or others have one");
         if let Some(instance) = &saved.instance {
             let variables = instance.variables.iter().map(|(name, value)| (name, value, false));
@@ -141,28 +141,8 @@ impl Restorer<'_> {
     }
 
     pub(super) fn cause(&mut self, saved: &saved::Cause) -> Origin {
-        let mut set = None;
-        let via = match saved.via {
-            saved::Via::Command => Via::Command,
-            saved::Via::Input => Via::Input,
-            saved::Via::Queue => Via::Queue,
-            saved::Via::Trigger => Via::Trigger,
-            saved::Via::Archetype => Via::Archetype,
-            saved::Via::Itself => Via::Itself,
-            saved::Via::Tick => Via::Tick,
-            saved::Via::Reaction => Via::Reaction,
-            saved::Via::Set(ref name) => {
-                set = self.lib.find(name);
-                set.map_or(Via::Reaction, |_| Via::Set)
-            }
-            saved::Via::Cost => Via::Cost,
-            saved::Via::Aura => Via::Aura,
-            saved::Via::Projectile => Via::Projectile,
-            saved::Via::Ending => Via::Ending,
-            saved::Via::Condition => Via::Condition,
-            saved::Via::Time => Via::Time,
-            saved::Via::Assets => Via::Assets,
-        };
+        let set = if let saved::Via::Set(name) = &saved.via { self.lib.find(name) } else { None };
+        let via = if set.is_some() { Via::Set } else { saved.via.restored() };
         let (ability, effect) = (self.mentioned(saved.ability.as_ref()), self.mentioned(saved.effect.as_ref()));
         Origin { source: self.id(saved.source), ability, effect, set, via }
     }
