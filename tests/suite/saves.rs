@@ -1,6 +1,6 @@
 //! Checksums, diffs, and saves as bytes, text and files.
 
-use gas_core::{Command, FileError, Library, Num, Point, Save, Unloadable, World};
+use gas_core::{Aim, Command, FileError, Library, Num, Point, Save, Unloadable, World};
 use gas_workloads::Brawl;
 use proptest::prelude::*;
 
@@ -148,6 +148,69 @@ fn a_file_past_the_limit_is_refused_unread() {
     let file = tempfile::NamedTempFile::new().unwrap();
     file.as_file().set_len((1 << 30) + 1).unwrap();
     assert!(matches!(Save::read(file.path()), Err(FileError::TooLarge)));
+}
+
+fn edited(save: &Save, old: &str, new: &str) -> Save {
+    let text = save.to_ron();
+    assert!(text.contains(old), "{old} is not in {text}");
+    Save::from_ron(&text.replacen(old, new, 1)).unwrap()
+}
+
+/// One actor, at the first of two waits in a row.
+fn waiting() -> (Library, World) {
+    let library = gas_tests::library(
+        r#"(
+        tags: ["Cue"],
+        abilities: {"Slow": (instancing: PerExecution, steps: [Wait(1), Wait(5)])},
+        archetypes: {"Unit": (abilities: ["Slow"])},
+    )"#,
+    );
+    let mut world = World::new(&library, 1).unwrap();
+    let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
+    world.press(unit, library.ability("Slow").unwrap(), Aim::NONE).unwrap();
+    (library, world)
+}
+
+#[test]
+fn a_save_that_no_world_could_have_made_is_refused() {
+    let (library, mut world) = waiting();
+    let wait = r#"(step: 0, since: "0", until: Some("1"))"#;
+    let both_waits = format!(r#"{wait}, (step: 1, since: "0", until: Some("5"))"#);
+    let script = r#"script: Some((scenario: "it", locals: (values: {}, pending: [], visited: []), rolls: [], rolled: 0,
+        cue_counts: [(1, "Cue", 18446744073709551615)]))"#;
+    for (old, new, flaw) in [
+        (wait, both_waits.as_str(), "a run waits where its steps cannot"),
+        ("(step: 0,", "(step: 2,", "a run waits where its steps cannot"),
+        (" tags: {}", r#" tags: {"Cue": (count: 1, loose: 1)}"#, "actor 0 is somebody"),
+        ("script: None", script, "the count of a cue is out of range"),
+    ] {
+        let refusal = World::load(&library, &edited(&world.save(), old, new)).err();
+        assert_eq!(refusal, Some(Unloadable::Inconsistent(flaw)), "{new}");
+    }
+    let empty = World::new(&library, 1).unwrap().save();
+    let nobody = edited(&empty, "traveller: None", "traveller: Some((id: 0, borrowed: []))");
+    assert!(matches!(world.load_actor(&nobody, Point::ORIGIN), Err(Unloadable::Inconsistent(_))));
+}
+
+#[test]
+fn those_that_a_traveller_refers_to_bring_no_times_of_the_other_world() {
+    let (world, actor, _) = fixtures::game(&gas_tests::fixtures::library("v1"));
+    let (library, at) = (world.library(), r#"(x: "0", y: "0", z: "0")"#);
+    let text = actor.to_ron().replace("trail: []", &format!(r#"trail: [(("2", {at}), ("2.5", {at}))]"#));
+    let mut young = World::new(library, 1).unwrap();
+    young.load_actor(&Save::from_ron(&text).unwrap(), Point::ORIGIN).unwrap();
+    assert_eq!(loaded(library, &young.save()).diff(&young), None);
+}
+
+#[test]
+fn a_world_that_has_played_on_from_the_edge_of_a_valid_save_refuses_a_reload() {
+    let (library, world) = waiting();
+    let mut world = loaded(&library, &edited(&world.save(), "last_serial: 2,", "last_serial: 9223372036854775806,"));
+    let unit = world.actors().next().unwrap().id();
+    world.press(unit, library.ability("Slow").unwrap(), Aim::NONE).unwrap();
+    let checksum = world.checksum();
+    assert!(world.reload(&library).is_err());
+    assert_eq!(world.checksum(), checksum);
 }
 
 const ODD_WORDS: [&str; 14] = [

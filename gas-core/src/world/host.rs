@@ -27,7 +27,7 @@ pub enum Need {
 
 /// The game's code and the assets do not fit. It prints a line for each way in which they do not.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Mismatch(Vec<String>);
+pub struct Mismatch(pub(super) Vec<String>);
 
 impl Mismatch {
     /// Each as a sentence that names the definition.

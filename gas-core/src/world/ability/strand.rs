@@ -55,6 +55,16 @@ enum State {
     Satisfied,
 }
 
+impl Parked {
+    /// Whether a later wait is in another branch of a fork that this one is in. Only then can a run be at both.
+    pub fn runs_beside(&self, lib: &Definitions, later: &Self) -> bool {
+        (self.pc..later.pc).any(|pc| {
+            let Step::Join { fork } = lib.steps[pc as usize] else { return false };
+            fork < self.pc && matches!(lib.steps[fork as usize], Step::Fork { join, .. } if later.pc < join)
+        })
+    }
+}
+
 impl Run {
     fn add_strand(&mut self, pc: Pc) -> Ticket {
         self.insert_strand(pc, State::Going, Num::ZERO)

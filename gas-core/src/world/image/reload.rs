@@ -34,11 +34,16 @@ impl World {
     /// definitions that are neither renamed nor removed. All marks are released. The next events tell of what the edit changed.
     ///
     /// # Errors
-    /// If the library does not fit the game's code. Nothing has changed then.
+    /// If the library does not fit the game's code, this is a client's world, or it has come from a damaged save to a
+    /// state that no save may hold. Nothing has changed then.
     pub fn reload(&mut self, library: &Library) -> Result<Reloaded, Mismatch> {
+        if self.state.replica.is_some() {
+            return Err(Mismatch(vec!["a client's world gets its assets from the server".into()]));
+        }
         let library = library.bound_as(&self.library);
         library.check()?;
-        let (world, repairs) = restore::world(&library, &self.save().0).expect("a world's own image is consistent");
+        let (world, repairs) =
+            restore::world(&library, &self.save().0).map_err(|flaw| Mismatch(vec![flaw.to_string()]))?;
         let old = std::mem::replace(self, world);
         self.take_over_from(&old);
         self.tell_of_lost_tasks(&old);

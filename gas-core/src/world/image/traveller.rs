@@ -74,8 +74,8 @@ impl World {
 impl Sim<'_> {
     pub fn load_actor(&mut self, Save(image): &Save, at: Point) -> Result<(ActorId, Vec<Repair>), Unloadable> {
         let traveller = image.traveller.as_ref().ok_or(Unloadable::NotAnActor)?;
-        let mut present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorIx::NOBODY);
-        if present.next().map(|actor| actor.id) != Some(traveller.id) || present.next().is_some() {
+        let present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorIx::NOBODY);
+        if traveller.id == ActorIx::NOBODY || present.map(|actor| actor.id).ne([traveller.id]) {
             return Err(Unloadable::Inconsistent("it does not hold exactly one actor"));
         } else if at.clamped() != at {
             return Err(Unloadable::OutOfBounds);
@@ -93,10 +93,10 @@ impl Sim<'_> {
         for actor in &mut restored.actors {
             // Two copies of one save must not roll alike.
             actor.dice = dice::stream(self.w.seed, actor.id);
+            // Its times are by the other world's clock.
+            actor.more.iter_mut().for_each(|more| more.trail.clear());
             if actor.id == id {
                 (actor.position, actor.placed_at) = (at, now);
-                actor.more.iter_mut().for_each(|more| more.trail.clear());
-
                 restored.repairs.extend(borrowed.iter().filter_map(|&tie| self.loss_of(actor, tie)));
             }
         }

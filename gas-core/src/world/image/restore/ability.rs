@@ -2,7 +2,7 @@
 
 use super::{Restorer, saved};
 use crate::id::AbilityIx;
-use crate::library::{Kind, Program, Step};
+use crate::library::{AbilityDef, Kind, Program, Step};
 use crate::world::ability::{Aimed, Kept, Known, Parked, QueuedPress, Run};
 use crate::world::actor::{Actor, Faulty};
 use crate::world::image::Remedy;
@@ -68,7 +68,7 @@ impl Restorer<'_> {
     }
 
     /// Where its branches wait, if its steps are as they were.
-    fn waits(&mut self, saved: &saved::Run) -> Option<Vec<Parked>> {
+    fn waits(&mut self, saved: &saved::Run, definition: &AbilityDef) -> Option<Vec<Parked>> {
         let ordered = (self.is_sighting || !saved.waits.is_empty()) && saved.waits.is_sorted_by(|a, b| a.step < b.step);
         self.require(ordered, "a run's waits are missing or out of order");
         let program = self.unchanged(&(Kind::Ability, saved.ability.clone()))?;
@@ -76,7 +76,11 @@ impl Restorer<'_> {
             let pc = self.stop(program, step, |it| matches!(it, Step::Wait(_)))?;
             Some(Parked { pc, since: self.time(since), until: self.due(until) })
         };
-        saved.waits.iter().map(wait).collect()
+        let waits = saved.waits.iter().map(wait).collect::<Option<Vec<_>>>();
+        let waits =
+            waits.filter(|waits| definition.steps.is_some() && waits.is_sorted_by(|a, b| a.runs_beside(self.lib, b)));
+        self.require(waits.is_some() || self.assets_are_edited(), "a run waits where its steps cannot");
+        waits
     }
 
     /// One whose steps have changed is restored with no branches, so that it can be cancelled as any other is.
@@ -90,7 +94,7 @@ impl Restorer<'_> {
             return ties.into_iter().for_each(|tie| self.plan(Chore::Undo(tie)));
         };
         let (definition, reported) = (&lib.abilities[ability], self.out.repairs.len());
-        let (waits, (mut context, given)) = (self.waits(saved), self.context(program, &saved.context));
+        let (waits, (mut context, given)) = (self.waits(saved, definition), self.context(program, &saved.context));
         context.tags.add(&definition.tags);
         let montage = |(step, cue): &(u32, _)| {
             Some((program.stops.get(*step as usize).copied().unwrap_or(0), self.mentioned(Some(cue))?))

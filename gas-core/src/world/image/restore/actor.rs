@@ -2,7 +2,7 @@
 
 use rand_pcg::Pcg32;
 
-use super::{Restorer, saved};
+use super::{MOST_COUNTED, Restorer, saved};
 use crate::geometry::FARTHEST;
 use crate::handle::ActorId;
 use crate::id::{ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
@@ -74,7 +74,7 @@ impl Restorer<'_> {
 
     fn check_shape(&mut self, image: &saved::Actor) {
         let last = image.last_serial;
-        let ordered = last < Serial::MAX / 2
+        let ordered = last < MOST_COUNTED
             && in_order(&image.effects, |it| it.serial, last)
             && in_order(&image.abilities, |it| it.serial, last)
             && in_order(&image.runs, |it| it.serial, last)
@@ -82,8 +82,12 @@ impl Restorer<'_> {
         self.require(ordered, "an actor's serial numbers are out of order");
         let idle = image.runs.is_empty() && image.motion.is_none() && image.queued.is_none();
         self.require(idle || !image.departed, "an actor that has left is still acting");
-        let bare = image.departed && image.check == 0 && image.archetype.is_none() && image.effects.is_empty();
-        self.require(bare || image.id != ActorIx::NOBODY, "actor 0 is somebody");
+        let nameless = image.departed && image.check == 0 && image.archetype.is_none();
+        let bare = image.attributes.is_empty()
+            && image.tags.is_empty()
+            && image.effects.is_empty()
+            && image.abilities.is_empty();
+        self.require((nameless && bare) || image.id != ActorIx::NOBODY, "actor 0 is somebody");
         self.require((Num::ZERO..=FARTHEST).contains(&image.radius), "a radius is out of range");
     }
 

@@ -23,6 +23,9 @@ use crate::world::frame::Context;
 use crate::world::timer::{LATEST, NEVER};
 use crate::world::{Library, Script, World};
 
+/// No play can count from here to an overflow.
+const MOST_COUNTED: u64 = u64::MAX / 2;
+
 /// Actors that are ready to be put in a world.
 #[derive(Default)]
 pub(super) struct Restored {
@@ -57,7 +60,7 @@ pub(super) fn world(library: &Library, image: &Image) -> Result<(World, Vec<Repa
     let saved::Globals { time, seed, births, faults, networked, ref limits, ref script } = image.world;
     let mut restorer = Restorer::new(&library.0, image, None);
     let script = script.as_ref().map(|script| Box::new(restorer.script(script)));
-    restorer.require(faults < u64::MAX / 2, "the count of faults is out of range");
+    restorer.require(faults < MOST_COUNTED, "the count of faults is out of range");
     let restored = restorer.finish()?;
     let mut world = World::unchecked(library, seed, limits.restored());
     let state = &mut world.state;
@@ -172,6 +175,7 @@ impl<'r> Restorer<'r> {
         let sound =
             rolls.iter().all(|roll| (Num::ZERO..Num::ONE).contains(roll)) && (*rolled as usize) < rolls.len().max(1);
         self.require(sound, "the rolls are out of range");
+        self.require(cue_counts.iter().all(|it| it.2 < MOST_COUNTED), "the count of a cue is out of range");
         let locals = self.lib.program(Kind::Scenario, scenario).map(|program| self.locals(program, locals).0);
         let counts = cue_counts.iter().filter_map(|(actor, cue, count)| Some(((*actor, self.lib.find(cue)?), *count)));
         Script {
