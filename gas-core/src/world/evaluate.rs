@@ -454,8 +454,8 @@ impl<'e> Evaluator<'e> {
         let actor = self.read_at(actor, topic);
         let overlooked = if actor.id == self.frame.actor { self.overlooked } else { &[] };
         let count = || {
-            actor.tags.count(tag) as usize
-                - overlooked.iter().filter(|&&it| self.lib.tags[it].lineage.contains(tag)).count()
+            let left_out = overlooked.iter().filter(|&&it| self.lib.tags[it].lineage.contains(tag)).count();
+            (actor.tags.count(tag) as usize).saturating_sub(left_out)
         };
         let count = match query {
             TagQuery::Has => return (count() > 0).into(),

@@ -107,7 +107,9 @@ impl<'a> Sim<'a> {
 
     /// Lets `actor`'s listeners hear `signal`, which they may change.
     pub fn raise(&mut self, actor: ActorIx, signal: &mut Signal) {
-        let deaf = matches!(self.w.actors[actor].presence, Presence::Arriving | Presence::Gone);
+        let hearer = &self.w.actors[actor];
+        // A proxy's local runs and grants can leave it with interests.
+        let deaf = matches!(hearer.presence, Presence::Arriving | Presence::Gone) || hearer.sight.is_proxy();
         // A cut chain takes no more steps, but a `TagPresent` run must still go with its tag.
         let cut = self.w.scratch.chain.cut && signal.when.kind != SignalKind::TagRemoved;
         if deaf || signal.refused_by.is_some() || cut || !self.listens(actor, signal.when) {

@@ -60,9 +60,9 @@ impl<'w> Camera<'w> {
                 self.w.avatars.by_actor.get(&self.w.id(actor.id)).filter(|_| actor.exists()).map(|&it| (actor.id, it)),
             );
             let more = actor.more();
-            let (moving, flying) = (actor.motion.iter().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
+            let (moving, flying) = (actor.own_motion().map(|it| it.step), more.projectiles.iter().map(|it| it.step));
             let running = more.runs.iter().filter_map(|run| self.lib.abilities[run.ability].steps);
-            for program in moving.chain(flying).chain(running).map(|pc| self.lib.program_at(pc)) {
+            for program in moving.into_iter().chain(flying).chain(running).map(|pc| self.lib.program_at(pc)) {
                 digests.insert((program.kind, program.name.clone()), program.digests);
             }
             actor.archetype.map(|id| kits.entry(self.lib.name(id)).or_insert_with(|| self.kit(id)));
@@ -140,7 +140,7 @@ impl<'w> Camera<'w> {
             archetype,
             owner,
             replication,
-            ref motion,
+            motion: _,
             gap: _,
             sight: _,
             presence: _,
@@ -198,7 +198,7 @@ impl<'w> Camera<'w> {
             placed_at,
             radius,
             host_moved,
-            motion: motion.as_ref().filter(|_| !actor.sight.is_proxy()).map(|motion| self.motion(actor, motion)),
+            motion: actor.own_motion().map(|motion| self.motion(actor, motion)),
             trail: trail.clone(),
             projectiles: projectiles.iter().map(|projectile| self.projectile(projectile)).collect(),
             states: states.iter().cloned().collect(),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::local::FIRST_LOCAL_SERIAL;
-use super::sighting::{Sighting, held_formulas};
+use super::sighting::{Sighting, cut_ties, held_formulas, is_trimmed_for_proxy};
 use super::{Fields, Lasting, Sight, by_network, numbered};
 use crate::id::ActorIx;
 use crate::library::Interests;
@@ -61,7 +61,7 @@ impl Sim<'_> {
             return if is_sound { Ok(_ = replica.unit.insert(id, sighting)) } else { Err(GARBLED) };
         }
         let Sighting { sight, actor, course, cues, shots, .. } = sighting;
-        let is_inert = actor.projectiles.is_empty() && actor.motion.is_none() && actor.queued.is_none();
+        let is_inert = is_trimmed_for_proxy(self.lib, &actor, sight);
         let mut proxy = self.view().restored(vec![actor])?.pop().filter(|_| is_inert).ok_or(GARBLED)?;
         if !course.is_some_and(|course| course.put_on(&mut proxy, self.w.time)) {
             return Err(GARBLED);
@@ -94,7 +94,8 @@ impl Sim<'_> {
                 replica.resolved.insert((id, serial, formula.ok_or(GARBLED)?.root), value.into());
             }
         }
-        let actors = replica.unit.values().map(|sighting| sighting.actor.clone()).collect();
+        let mut actors: Vec<_> = replica.unit.values().map(|sighting| sighting.actor.clone()).collect();
+        actors.iter_mut().for_each(|actor| cut_ties(actor, &|other| replica.unit.contains_key(&other)));
         self.take_in_unit(actors)
     }
 }
@@ -139,10 +140,15 @@ impl World {
         let mut sim = self.sim();
         sim.set_local_runs_aside();
         sim.drop_predictions();
-        if births < sim.w.replica_mut().births {
+        let replica = sim.w.replica_mut();
+        if births < replica.births {
             return Err(Unloadable::Inconsistent("there are fewer births than there were"));
+        } else if time < replica.time {
+            // The proxies that have not changed would be from the future.
+            return Err(Unloadable::Inconsistent("the time is earlier than it was"));
         }
-        (sim.w.time, sim.w.births, sim.w.replica_mut().births) = (time, births, births);
+        (replica.time, replica.births) = (time, births);
+        (sim.w.time, sim.w.births) = (time, births);
         sim.w.signature = Default::default();
         changed.into_iter().try_for_each(|(birth, fields)| sim.replace(ActorIx(birth), fields))?;
         sim.restore_unit()?;

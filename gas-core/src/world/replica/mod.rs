@@ -25,6 +25,7 @@ use crate::formula::Scalar;
 use crate::handle::{AbilityId, ActorId, Numbered};
 use crate::id::{AbilityIx, ActorIx, AttributeIx, NodeIx, TagIx};
 use crate::library::{Definitions, Replication, Visibility};
+use crate::num::Num;
 pub use course::Course;
 pub use fields::Fields;
 pub use flash::Flash;
@@ -105,6 +106,8 @@ pub(crate) struct Replica {
     own_proxies: BTreeSet<ActorIx>,
     /// The server's count. Later numbers are predicted.
     births: u32,
+    /// That of the server's latest state.
+    time: Num,
     // What proxies show.
     cues: BTreeMap<ActorIx, Vec<Lasting>>,
     foreseen_cues: Vec<(ActorIx, Lasting)>,

@@ -63,21 +63,22 @@ fn make_stub(lib: &Definitions, run: &mut saved::Run) {
     }
 }
 
-fn keep_ties(ties: &mut Vec<saved::Tie>, in_unit: InUnit<'_>) {
+/// Leaves an actor no hold on any outside the unit, since a client may not change those.
+pub(super) fn cut_ties(actor: &mut saved::Actor, in_unit: InUnit<'_>) {
     use saved::Tie::{Grant, Move, Stacks};
-    ties.retain(|&(Stacks { actor, .. } | Grant { actor, .. } | Move { actor, .. })| in_unit(actor));
+    let of_runs = actor.runs.iter_mut().map(|run| &mut run.ties);
+    for ties in actor.effects.iter_mut().map(|instance| &mut instance.ties).chain(of_runs) {
+        ties.retain(|&(Stacks { actor, .. } | Grant { actor, .. } | Move { actor, .. })| in_unit(actor));
+    }
+    for aura in actor.effects.iter_mut().filter_map(|instance| instance.aura.as_mut()) {
+        aura.members.retain(|member| in_unit(member.0));
+    }
 }
 
 fn trim_for_unit(lib: &Definitions, actor: &mut saved::Actor, in_unit: InUnit<'_>) {
-    for instance in &mut actor.effects {
-        keep_ties(&mut instance.ties, in_unit);
-        instance.aura.iter_mut().for_each(|aura| aura.members.retain(|member| in_unit(member.0)));
-    }
-    for run in &mut actor.runs {
-        keep_ties(&mut run.ties, in_unit);
-        if is_secretive(lib, (Kind::Ability, &run.ability)) {
-            make_stub(lib, run);
-        }
+    cut_ties(actor, in_unit);
+    for run in actor.runs.iter_mut().filter(|run| is_secretive(lib, (Kind::Ability, &run.ability))) {
+        make_stub(lib, run);
     }
     for known in actor.abilities.iter_mut().filter(|known| is_secretive(lib, (Kind::Ability, &known.ability))) {
         known.kept = None;
@@ -91,11 +92,18 @@ fn trim_for_unit(lib: &Definitions, actor: &mut saved::Actor, in_unit: InUnit<'_
     }
 }
 
-fn trim_for_proxy(lib: &Definitions, actor: &mut saved::Actor, sight: Sight, replication: Replication) {
+/// Whether it has no more than a server sends of a proxy. Anything more could act on the client.
+pub(super) fn is_trimmed_for_proxy(lib: &Definitions, actor: &saved::Actor, sight: Sight) -> bool {
+    let mut trimmed = actor.clone();
+    trim_for_proxy(lib, &mut trimmed, sight);
+    trimmed == *actor
+}
+
+fn trim_for_proxy(lib: &Definitions, actor: &mut saved::Actor, sight: Sight) {
     let saved::Actor {
         id: _,
         check: _,
-        archetype: _,
+        archetype,
         departed,
         sets: _,
         own_sets: _,
@@ -117,7 +125,7 @@ fn trim_for_proxy(lib: &Definitions, actor: &mut saved::Actor, sight: Sight, rep
         states,
         team: _,
         owner: _,
-        replication: _,
+        replication,
         birthmark: _,
         made,
         leaves_at,
@@ -131,6 +139,7 @@ fn trim_for_proxy(lib: &Definitions, actor: &mut saved::Actor, sight: Sight, rep
     attributes.retain(|_, _| !*departed);
     tags.retain(|_, count| (count.loose = 0, !*departed).1);
     abilities.retain_mut(|known| (known.kept = None, sight == Sight::OwnProxy).1);
+    let replication = replication.unwrap_or_else(|| lib.replication_of(archetype.as_ref().and_then(|it| lib.find(it))));
     effects.retain(|_| replication == Replication::Full && !*departed);
     for instance in effects {
         let saved::Instance { period, ties, resting, aura, lingers_until, input, cues, .. } = instance;
@@ -179,7 +188,7 @@ impl WorldView<'_> {
             trim_for_unit(lib, &mut sighting.actor, in_unit);
             return sighting;
         }
-        trim_for_proxy(lib, &mut sighting.actor, sight, actor.replication);
+        trim_for_proxy(lib, &mut sighting.actor, sight);
         let listed = |cue: Lasting| (cue.tag.index() as u32, cue.origin.source, cue.mark);
         match &self.w.replica {
             Some(replica) => {

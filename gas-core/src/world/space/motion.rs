@@ -131,6 +131,11 @@ impl Actor {
         self.motion.as_deref().filter(|_| !self.host_moved)
     }
 
+    /// The move that a step began here. A proxy's is only a course, with no step and no formula.
+    pub fn own_motion(&self) -> Option<&Motion> {
+        self.motion.as_deref().filter(|_| !self.sight.is_proxy())
+    }
+
     #[inline]
     pub fn position_at(&self, time: Num) -> Point {
         self.steering().map_or(self.position, |motion| motion.position_at(time))
@@ -231,7 +236,7 @@ impl Sim<'_> {
 
     /// Works a move's speed out afresh. Returns the old and the new, if they differ.
     fn follow_speed(&mut self, actor: ActorIx) -> Option<(Num, Num)> {
-        let motion = self.w.actors[actor].motion.as_deref()?;
+        let motion = self.w.actors[actor].own_motion()?;
         let (formula, &Motion { serial, mover, cause, speed: old, .. }) = (motion.formula(self.lib), motion);
         let new = match self.lib.constant(formula) {
             Some(constant) => constant,
