@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Sim;
 use super::ability::Ticket;
 use super::actor::{Presence, Serial};
-use super::event::{CueMoment, EventKind, Via};
+use super::event::{EventKind, Via};
 use super::frame::{Blame, Frame, Home};
 use super::origin::Origin;
 use crate::geometry::Point;
@@ -107,7 +107,9 @@ impl<'a> Sim<'a> {
 
     /// Lets `actor`'s listeners hear `signal`, which they may change.
     pub fn raise(&mut self, actor: ActorIx, signal: &mut Signal) {
-        let deaf = matches!(self.w.actors[actor].presence, Presence::Arriving | Presence::Gone);
+        let hearer = &self.w.actors[actor];
+        // A proxy's local runs and grants can leave it with interests.
+        let deaf = matches!(hearer.presence, Presence::Arriving | Presence::Gone) || hearer.sight.is_proxy();
         // A cut chain takes no more steps, but a `TagPresent` run must still go with its tag.
         let cut = self.w.scratch.chain.cut && signal.when.kind != SignalKind::TagRemoved;
         if deaf || signal.refused_by.is_some() || cut || !self.listens(actor, signal.when) {
@@ -246,30 +248,5 @@ impl<'a> Sim<'a> {
         let mut signal = Signal { amount, ..Signal::new(When::new(SignalKind::Event, event), actor, blame) };
         signal.tags.add(&self.lib.tags[event].lineage);
         self.raise(actor, &mut signal);
-    }
-
-    pub fn cue(
-        &mut self,
-        actor: ActorIx,
-        tag: TagIx,
-        moment: CueMoment,
-        amount: Num,
-        at: Option<Point>,
-        cause: Origin,
-    ) {
-        if matches!(moment, CueMoment::Executed | CueMoment::OnActive) {
-            self.count_cue(actor, tag);
-        }
-        self.emit(actor, cause, EventKind::Cue { tag: self.lib.id(tag), moment, amount, at });
-    }
-
-    #[inline]
-    pub fn cues(&mut self, actor: ActorIx, tags: &[TagIx], moment: CueMoment, cause: Origin) {
-        for &tag in tags {
-            self.cue(actor, tag, moment, Num::ZERO, None, cause);
-            if moment == CueMoment::OnActive {
-                self.cue(actor, tag, CueMoment::WhileActive, Num::ZERO, None, cause);
-            }
-        }
     }
 }

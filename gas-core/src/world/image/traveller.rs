@@ -74,8 +74,8 @@ impl World {
 impl Sim<'_> {
     pub fn load_actor(&mut self, Save(image): &Save, at: Point) -> Result<(ActorId, Vec<Repair>), Unloadable> {
         let traveller = image.traveller.as_ref().ok_or(Unloadable::NotAnActor)?;
-        let mut present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorIx::NOBODY);
-        if present.next().map(|actor| actor.id) != Some(traveller.id) || present.next().is_some() {
+        let present = image.actors.iter().filter(|actor| !actor.departed || actor.id == ActorIx::NOBODY);
+        if traveller.id == ActorIx::NOBODY || present.map(|actor| actor.id).ne([traveller.id]) {
             return Err(Unloadable::Inconsistent("it does not hold exactly one actor"));
         } else if at.clamped() != at {
             return Err(Unloadable::OutOfBounds);
@@ -90,14 +90,13 @@ impl Sim<'_> {
         let borrowed = restorer.ties(&traveller.borrowed);
         let mut restored = restorer.finish()?;
         self.w.births = births;
-
         for actor in &mut restored.actors {
             // Two copies of one save must not roll alike.
             actor.dice = dice::stream(self.w.seed, actor.id);
+            // Its times are by the other world's clock.
+            actor.more.iter_mut().for_each(|more| more.trail.clear());
             if actor.id == id {
                 (actor.position, actor.placed_at) = (at, now);
-                actor.more.iter_mut().for_each(|more| more.trail.clear());
-
                 restored.repairs.extend(borrowed.iter().filter_map(|&tie| self.loss_of(actor, tie)));
             }
         }
@@ -111,20 +110,12 @@ impl Sim<'_> {
     fn announce_arrival(&mut self, id: ActorIx) {
         let (lib, actor, cause) = (self.lib, self.w.actors[id].clone(), Origin::new(id, Via::Command));
         self.emit(
-            actor.id,
+            id,
             cause,
             EventKind::Spawned { archetype: actor.archetype.map(|it| lib.id(it)), at: actor.position },
         );
-        for instance in actor.active_effects() {
-            self.cues(
-                actor.id,
-                &lib.effects[instance.effect].cues,
-                CueMoment::WhileActive,
-                instance.cause(Via::Itself),
-            );
-        }
-        for (run, &(_, cue)) in actor.more().runs.iter().flat_map(|run| run.montages.iter().map(move |it| (run, it))) {
-            self.cues(actor.id, &[cue], CueMoment::WhileActive, run.frame(actor.id, Via::Itself).cause);
+        for cue in actor.lasting_cues(lib) {
+            self.cues(id, &[cue.tag], CueMoment::WhileActive, cue.origin);
         }
     }
 

@@ -80,6 +80,11 @@ impl Motion {
         self.path.last().map_or(Num::ZERO, |end| end.0)
     }
 
+    /// Whether it has a path, is on it, and does not go backward. One from a save or a packet may not.
+    pub fn is_sound(&self) -> bool {
+        self.path.len() > 1 && self.speed >= Num::ZERO && (Num::ZERO..=self.length()).contains(&self.covered)
+    }
+
     fn covered_at(&self, time: Num) -> Num {
         if time >= self.arrives {
             self.length()
@@ -124,6 +129,11 @@ impl Actor {
     #[inline]
     fn steering(&self) -> Option<&Motion> {
         self.motion.as_deref().filter(|_| !self.host_moved)
+    }
+
+    /// The move that a step began here. A proxy's is only a course, with no step and no formula.
+    pub fn own_motion(&self) -> Option<&Motion> {
+        self.motion.as_deref().filter(|_| !self.sight.is_proxy())
     }
 
     #[inline]
@@ -226,7 +236,7 @@ impl Sim<'_> {
 
     /// Works a move's speed out afresh. Returns the old and the new, if they differ.
     fn follow_speed(&mut self, actor: ActorIx) -> Option<(Num, Num)> {
-        let motion = self.w.actors[actor].motion.as_deref()?;
+        let motion = self.w.actors[actor].own_motion()?;
         let (formula, &Motion { serial, mover, cause, speed: old, .. }) = (motion.formula(self.lib), motion);
         let new = match self.lib.constant(formula) {
             Some(constant) => constant,
@@ -299,7 +309,6 @@ impl Sim<'_> {
     fn put(&mut self, actor: ActorIx, at: Point) {
         let body = self.w.actors.edit(actor);
         (body.position, body.placed_at) = (at, self.w.time);
-
         self.placed(actor);
     }
 
