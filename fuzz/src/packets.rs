@@ -69,7 +69,7 @@ fn play<R: Referee, P: Player>(mut hub: R, machine: fn(World) -> P, tapped: Dire
         black_box((seen.position(actor.id()), actor.attributes().map(|it| it.1).max().unwrap_or(Num::ZERO)));
         actor.effects().for_each(|it| _ = black_box(it.progress()));
         actor.runs().for_each(|it| _ = black_box(it.progress()));
-        actor.abilities().for_each(|it| _ = black_box((it.cooling(), it.charges(), it.is_ready())));
+        actor.abilities().for_each(|it| _ = black_box((it.cooling(), it.charges(), it.readiness())));
     }
     assert!(rig.bad_packets.iter().all(|bad| bad.0 == ANA), "a bystander is harmed: {:?}", rig.bad_packets);
     rig.bad_packets.is_empty()

@@ -69,7 +69,7 @@ fn describe_effect(library: &Library, effect: EffectView<'_>) -> String {
 }
 
 fn describe_ability(library: &Library, ability: AbilityView<'_>) -> String {
-    let state = match ability.is_ready() {
+    let state = match ability.readiness() {
         _ if ability.runs().next().is_some() => "running".into(),
         Ok(()) => "ready".into(),
         Err(obstacle) => {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use gas_core::{ActorId, Command, Library, Mismatch, Point, ProjectileId, Refusal, Reloaded, World};
 use gas_net::{
-    Hub, HubTransport, InputError, Listen, Player, PlayerEvent, PlayerId, PlayerStats, Predicted, Referee,
+    Hub, HubTransport, InputError, Listen, Player, PlayerEvent, PlayerId, PlayerStats, Prediction, Referee,
     RefereeEvent, Simulation, Spoke, SpokeTransport,
 };
 
@@ -52,9 +52,9 @@ pub(crate) trait AnyPlayer: Spoke + Any + Send + Sync {
     fn controlled(&self) -> &[ActorId];
     fn stats(&self) -> PlayerStats;
     fn position(&self, actor: ActorId) -> Option<Point>;
-    fn projectile(&self, projectile: ProjectileId) -> Option<Point>;
+    fn projectile_position(&self, projectile: ProjectileId) -> Option<Point>;
     /// `None` if the command is no input.
-    fn input(&mut self, command: &Command) -> Option<Result<Predicted, InputError>>;
+    fn input(&mut self, command: &Command) -> Option<Result<Prediction, InputError>>;
 }
 
 impl<P: Player + Send + Sync + 'static> AnyPlayer for P {
@@ -78,11 +78,11 @@ impl<P: Player + Send + Sync + 'static> AnyPlayer for P {
         Player::position(self, actor)
     }
 
-    fn projectile(&self, projectile: ProjectileId) -> Option<Point> {
-        Player::projectile(self, projectile)
+    fn projectile_position(&self, projectile: ProjectileId) -> Option<Point> {
+        Player::projectile_position(self, projectile)
     }
 
-    fn input(&mut self, command: &Command) -> Option<Result<Predicted, InputError>> {
+    fn input(&mut self, command: &Command) -> Option<Result<Prediction, InputError>> {
         Some(match *command {
             Command::Press { by, ability, aim } => self.press(by, ability, aim),
             Command::Release { by, ability } => self.release(by, ability),

@@ -230,8 +230,8 @@ impl Session {
 
     pub(crate) fn drawn_projectile(&self, id: ProjectileId) -> Option<Point> {
         match self.machine.player() {
-            Some(player) => player.projectile(id),
-            None => self.world().projectile_at(id, self.world().time() + self.overstep),
+            Some(player) => player.projectile_position(id),
+            None => self.world().projectile_position_at(id, self.world().time() + self.overstep),
         }
     }
 

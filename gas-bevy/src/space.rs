@@ -9,6 +9,7 @@ use crate::{Actor, Projectile, Session};
 
 /// How the assets' axes lie in Bevy's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Axes {
     /// For 2D: `x` and `y` are Bevy's. A `Transform` keeps its `z`, which orders sprites.
     Xy,
@@ -20,6 +21,7 @@ pub enum Axes {
 
 /// How positions and `Transform`s correspond. An actor's entity should have no parent that moves it.
 #[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Space {
     /// `Xy` by default.
     pub axes: Axes,
@@ -34,6 +36,11 @@ impl Default for Space {
 }
 
 impl Space {
+    /// With `scale` of Bevy's units for each of the assets'.
+    pub fn new(axes: Axes, scale: f32) -> Self {
+        Self { axes, scale }
+    }
+
     /// Where a point is in Bevy.
     pub fn translation(self, point: Point) -> Vec3 {
         self.moved(Vec3::ZERO, point)

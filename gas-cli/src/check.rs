@@ -31,7 +31,7 @@ impl Check {
     /// Returns whether no warning was denied.
     pub fn run(&self, out: &mut impl Write) -> Result<bool, Error> {
         let survey = Survey::of_paths(&self.assets.paths);
-        let warnings = survey.warnings_except(&Vec::from_iter(self.allow.iter().map(String::as_str)));
+        let warnings = survey.warnings(&Vec::from_iter(self.allow.iter().map(String::as_str)));
         let library = survey.library?;
         warnings.iter().take(SHOWN_WARNINGS).for_each(point_out);
         let shown = if warnings.len() > SHOWN_WARNINGS {

@@ -1,6 +1,7 @@
 //! Timeline entries as JSON.
 
-use gas_core::{Detail, Entry, Num, Point};
+use gas_core::tools::{Detail, Entry};
+use gas_core::{Num, Point};
 use serde_json::{Map, Value};
 
 /// With all its digits: a float would lose some.

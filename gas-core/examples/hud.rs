@@ -58,7 +58,7 @@ fn draw(world: &World, screen: &Screen, player: ActorId, enemy: ActorId) -> Resu
     }
     for ability in world.actor(player)?.abilities() {
         let (key, name, charges) = (screen.keys[&ability.id()], library.name(ability.id()), ability.charges());
-        let state = match (ability.runs().find_map(|run| run.progress()), ability.cooling(), ability.is_ready()) {
+        let state = match (ability.runs().find_map(|run| run.progress()), ability.cooling(), ability.readiness()) {
             (Some(cast), ..) => format!("casting {}", bar(cast)),
             (_, Some(cooldown), _) => format!("cooling {} {} s", bar(cooldown), cooldown.remaining),
             (.., Err(obstacle)) => obstacle.to_string(),

@@ -102,7 +102,7 @@ handles! {
     /// A function, step or task that the game provides. See [`Definition`].
     ExtensionId ExtensionIx Extension;
     /// One of an effect's `params` or `vars`, which [`Apply::with`](crate::Apply::with) can give a value.
-    Parameter;
+    ParameterId;
 }
 
 impl From<&str> for ExtensionId {

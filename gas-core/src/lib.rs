@@ -48,24 +48,23 @@ mod world;
 pub use asset::LibraryBuilder;
 pub use cue::{Cue, CueRouter, LastingCue};
 pub use diagnostic::{Diagnostic, LoadError, Location};
-
 pub use geometry::Point;
 pub use handle::{
     AbilityId, ActorId, AnyValue, ArchetypeId, AttributeId, AttributeSetId, Definition, EffectId, ExtensionId, GraphId,
-    Parameter, TagId, Typed, ValueType,
+    ParameterId, TagId, Typed, ValueType,
 };
-pub use library::{AssetChange, Edit, NetExecution, NetPolicy, NetSecurity, Op, Path, Replication, Visibility};
+pub use library::{AssetChange, Edit, GraphPath, NetExecution, NetPolicy, NetSecurity, Op, Replication, Visibility};
 pub use limits::Limits;
 pub use num::{Arithmetic, Num, NumError};
 pub use save::{FileError, Recorder, Replay};
-pub use scenario::{Detail, Entry, Outcome, PlayOptions, Playback, PlaybackError, Scenario, Timeline};
-pub use sync::{Desync, SyncTest};
+pub use scenario::{Outcome, PlayOptions, Playback, PlaybackError, Scenario, Timeline};
+pub use sync::{OutOfSync, SyncTest};
 pub use world::{
     AbilityView, ActorView, Aim, Apply, Arguments, Attributes, Birthmark, Cause, Charges, Command, Contribution,
     CueMoment, Difference, EffectView, Event, EventKind, Explanation, Extensions, Fault, FormulaId, FromNum, GameState,
-    Library, Limit, LocalStart, Mark, Mismatch, Need, Obstacle, Piece, Preview, PreviewOptions, Progress, ProjectileId,
-    Refusal, Reloaded, Remedy, Repair, Rewound, Role, RunView, Save, Spawn, StaleMark, Standing, StepContext, Subject,
-    TaskId, TaskView, Tooltip, UnknownName, Unloadable, Via, Working, World, WorldView,
+    Library, Limit, Mark, Mismatch, Need, Obstacle, Piece, Preview, PreviewOptions, Progress, ProjectileId, Refusal,
+    Reloaded, Remedy, Repair, Rewound, Role, RunView, Save, Spawn, StaleMark, Standing, StepContext, Subject, TaskId,
+    TaskView, Tooltip, UnknownName, Unloadable, Via, Working, World, WorldView,
 };
 
 /// The same cases on every run, so that a failure can be repeated.

@@ -24,6 +24,9 @@ pub(crate) const GRAPH_LINKS: usize = 2_000_000;
 pub(crate) const REPORTED_ERRORS: usize = 1000;
 /// The size of a coordinate or a radius, in whole units. Products of two distances then fit 128 bits.
 pub(crate) const COORDINATE: i64 = 1_000_000_000_000;
+/// The most that [`Limits`] can be raised to. A save carries its own, and must not be able to overflow a stack or hang.
+const DEEPEST_CHAIN: u32 = 256;
+const LONGEST_CHAIN: u32 = 10_000_000;
 pub(crate) const EXTENSION_PARAMS: usize = 8;
 /// One value of a game's own state, and how many an actor or the world keeps.
 pub(crate) const STATE_BYTES: usize = 1 << 20;
@@ -46,9 +49,9 @@ pub(crate) const SCENARIO_FAILURES: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Reactions, hooks and runs inside one another: 64. Each level takes a few kilobytes of the caller's stack.
+    /// Reactions, hooks and runs inside one another: 64, and at most 256. Each level takes some of the caller's stack.
     pub chain_depth: u32,
-    /// Steps and loop passes caused by one command or due item: 100,000.
+    /// Steps and loop passes caused by one command or due item: 100,000, and at most ten million.
     pub chain_steps: u32,
     /// Effect instances on one actor: 4,096.
     pub effects_per_actor: u32,
@@ -60,6 +63,16 @@ pub struct Limits {
     pub projectiles: u32,
     /// Events kept until they are drained: four million. Later ones are dropped.
     pub undrained_events: u32,
+}
+
+impl Limits {
+    pub(crate) fn capped(self) -> Self {
+        Self {
+            chain_depth: self.chain_depth.min(DEEPEST_CHAIN),
+            chain_steps: self.chain_steps.min(LONGEST_CHAIN),
+            ..self
+        }
+    }
 }
 
 impl Default for Limits {

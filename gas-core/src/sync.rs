@@ -42,7 +42,7 @@ impl<Input> SyncTest<Input> {
     ///
     /// # Errors
     /// The first difference. The test is of no further use then.
-    pub fn step(&mut self, input: Input, mut play: impl FnMut(&mut World, &Input)) -> Result<Vec<Event>, Desync> {
+    pub fn step(&mut self, input: Input, mut play: impl FnMut(&mut World, &Input)) -> Result<Vec<Event>, OutOfSync> {
         play(&mut self.world, &input);
         let events: Vec<Event> = self.world.drain_events().collect();
         self.checker.follow(&mut self.world, events.clone(), input, play).map(|()| events)
@@ -58,7 +58,7 @@ impl<Input> SyncTest<Input> {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("out of sync at {time} s, {when}: {}", self.what())]
 #[non_exhaustive]
-pub struct Desync {
+pub struct OutOfSync {
     /// World time at the end of the step.
     pub time: Num,
     /// What had been done to the world, in words.
@@ -68,7 +68,7 @@ pub struct Desync {
     detail: String,
 }
 
-impl Desync {
+impl OutOfSync {
     fn what(&self) -> &dyn fmt::Display {
         self.difference.as_ref().map_or(&self.detail, |difference| difference)
     }
@@ -86,13 +86,13 @@ impl Moment {
         Self { save: world.save(), checksum: world.checksum() }
     }
 
-    fn failure(&self, when: &'static str, world: Option<&World>, detail: String) -> Desync {
+    fn failure(&self, when: &'static str, world: Option<&World>, detail: String) -> OutOfSync {
         let difference = world.and_then(|world| self.save.diff(&world.save())).map(Box::new);
-        Desync { time: self.save.time(), when, difference, detail }
+        OutOfSync { time: self.save.time(), when, difference, detail }
     }
 
     /// `world` should be at this moment, and have just these events.
-    fn compare(&self, world: &mut World, expected: &[Event], when: &'static str) -> Result<(), Desync> {
+    fn compare(&self, world: &mut World, expected: &[Event], when: &'static str) -> Result<(), OutOfSync> {
         let events: Vec<Event> = world.drain_events().collect();
         let detail = match (0..expected.len().max(events.len())).find(|&at| expected.get(at) != events.get(at)) {
             Some(at) => {
@@ -106,7 +106,7 @@ impl Moment {
         Err(self.failure(when, Some(world), detail))
     }
 
-    fn load(&self, straight: &World) -> Result<World, Desync> {
+    fn load(&self, straight: &World) -> Result<World, OutOfSync> {
         const WHEN: &str = "after a save and a load";
         let failed = |error: &dyn fmt::Display| self.failure(WHEN, None, error.to_string());
         let save = self.save.to_bytes().and_then(|bytes| Save::from_bytes(&bytes)).map_err(|error| failed(&error))?;
@@ -153,7 +153,7 @@ impl<Input> Checker<Input> {
         events: Vec<Event>,
         input: Input,
         mut play: impl FnMut(&mut World, &Input),
-    ) -> Result<(), Desync> {
+    ) -> Result<(), OutOfSync> {
         let (before, after) = (&self.moments[self.steps.len()], Moment::of(straight));
         let mut loaded = self.loaded.take().map_or_else(|| before.load(straight), Ok)?;
         play(&mut loaded, &input);
@@ -176,7 +176,7 @@ impl<Input> Checker<Input> {
         Ok(())
     }
 
-    fn rewind_and_replay(&mut self, first: usize, mut play: impl FnMut(&mut World, &Input)) -> Result<(), Desync> {
+    fn rewind_and_replay(&mut self, first: usize, mut play: impl FnMut(&mut World, &Input)) -> Result<(), OutOfSync> {
         const WHEN: &str = "after a rewind";
         let (world, start) = (&mut self.rewound, &self.moments[first]);
         world.rewind(self.steps[first].mark).map_err(|error| start.failure(WHEN, None, error.to_string()))?;

@@ -90,7 +90,7 @@ pub struct Desync {
 /// An input that has been made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Predicted {
+pub struct Prediction {
     /// What its [verdict](PlayerEvent::Verdict) will come with.
     pub key: PredictionKey,
     /// What came of it here, or [`Refusal::Unknown`] if it is not predicted. It is sent whatever this is.

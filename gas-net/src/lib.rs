@@ -56,7 +56,8 @@ mod lobby;
 mod mailbox;
 mod memory;
 mod queue;
-mod rehearsal;
+#[doc(hidden)]
+pub mod rehearsal;
 mod roles;
 mod roster;
 mod simulation;
@@ -68,16 +69,13 @@ mod verdict;
 
 pub use authority::{Client, Server, ServerConfig};
 pub use cue::{CueId, CueNews, CueStatus};
-pub use events::{Desync, PlayerEvent, PlayerStats, Predicted, RefereeEvent};
+pub use events::{Desync, PlayerEvent, PlayerStats, Prediction, RefereeEvent};
 pub use input::InputError;
 pub use inputs_only::{InputDelay, Pacing, Peer, Relay, RelayConfig};
 pub use keys::PredictionKey;
 pub use listen::{Listen, ListenEvent};
 pub use lobby::{JoinRefusal, Lobby};
 pub use memory::{Conditions, Direction, Network, Rig};
-#[doc(hidden)]
-pub use rehearsal::CueAudit;
-pub use rehearsal::{Mode, PlayerView, Rehearsal, RehearsalError, Report};
 pub use roles::{Player, Referee};
 pub use simulation::Simulation;
 pub use transport::{BadPacket, Channel, Hub, HubTransport, Packet, PlayerId, Spoke, SpokeTransport};

@@ -24,5 +24,6 @@ pub const CATCH_UP: u32 = 4;
 pub const PENDING_CUES: usize = 1024;
 /// Events that wait to be polled. Past this the oldest are lost.
 pub const UNPOLLED_EVENTS: usize = 1 << 18;
-/// The length of a script that is rehearsed.
+/// The length of a script under `gas net`.
+#[doc(hidden)]
 pub const REHEARSAL: Duration = Duration::from_secs(3600);

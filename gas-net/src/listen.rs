@@ -23,6 +23,7 @@ pub struct Listen<R, P> {
 
 /// An event of either half of a [`Listen`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ListenEvent {
     /// Any but a cue, since the player has those.
     Referee(RefereeEvent),

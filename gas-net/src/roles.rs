@@ -5,7 +5,7 @@ use std::time::Duration;
 use gas_core::{AbilityId, ActorId, Aim, Command, Library, Mismatch, Point, ProjectileId, Refusal, Reloaded, World};
 
 use crate::clock::Schedule;
-use crate::events::{PlayerEvent, PlayerStats, Predicted, RefereeEvent};
+use crate::events::{PlayerEvent, PlayerStats, Prediction, RefereeEvent};
 use crate::input::{Deed, InputError};
 use crate::simulation::Simulation;
 use crate::transport::{Hub, PlayerId, Spoke};
@@ -121,7 +121,7 @@ pub trait Player: Spoke {
     fn is_playing(&self) -> bool;
 
     /// How many keys await their verdicts.
-    fn pending(&self) -> usize;
+    fn pending_inputs(&self) -> usize;
 
     /// How it has fared.
     fn stats(&self) -> PlayerStats;
@@ -131,13 +131,13 @@ pub trait Player: Spoke {
     fn position(&self, actor: ActorId) -> Option<Point>;
 
     /// Where to draw a projectile in this frame.
-    fn projectile(&self, projectile: ProjectileId) -> Option<Point>;
+    fn projectile_position(&self, projectile: ProjectileId) -> Option<Point>;
 
     /// Presses an ability's key.
     ///
     /// # Errors
     /// If no input can be made now.
-    fn press(&mut self, by: ActorId, ability: AbilityId, aim: impl Into<Aim>) -> Result<Predicted, InputError> {
+    fn press(&mut self, by: ActorId, ability: AbilityId, aim: impl Into<Aim>) -> Result<Prediction, InputError> {
         self.make(by, Deed::Press(ability, aim.into()))
     }
 
@@ -145,7 +145,7 @@ pub trait Player: Spoke {
     ///
     /// # Errors
     /// As [`Player::press`].
-    fn release(&mut self, by: ActorId, ability: AbilityId) -> Result<Predicted, InputError> {
+    fn release(&mut self, by: ActorId, ability: AbilityId) -> Result<Prediction, InputError> {
         self.make(by, Deed::Release(ability))
     }
 
@@ -153,7 +153,7 @@ pub trait Player: Spoke {
     ///
     /// # Errors
     /// As [`Player::press`].
-    fn aim(&mut self, by: ActorId, aim: impl Into<Aim>) -> Result<Predicted, InputError> {
+    fn aim(&mut self, by: ActorId, aim: impl Into<Aim>) -> Result<Prediction, InputError> {
         self.make(by, Deed::Aim(aim.into()))
     }
 
@@ -161,7 +161,7 @@ pub trait Player: Spoke {
     ///
     /// # Errors
     /// As [`Player::press`].
-    fn stop(&mut self, by: ActorId, ability: AbilityId) -> Result<Predicted, InputError> {
+    fn stop(&mut self, by: ActorId, ability: AbilityId) -> Result<Prediction, InputError> {
         self.make(by, Deed::Stop(ability))
     }
 
@@ -173,7 +173,7 @@ pub trait Player: Spoke {
         &mut self,
         by: ActorId,
         payload: &<Self::Simulation as Simulation>::Payload,
-    ) -> Result<Predicted, InputError> {
+    ) -> Result<Prediction, InputError> {
         self.make(by, Deed::of_payload(payload)?)
     }
 
@@ -181,5 +181,5 @@ pub trait Player: Spoke {
     fn leave(&mut self);
 
     #[doc(hidden)]
-    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError>;
+    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Prediction, InputError>;
 }

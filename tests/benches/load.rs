@@ -12,7 +12,7 @@ fn main() {
         let mut times = [(); 5].map(|()| {
             let start = Instant::now();
             let survey = Survey::of_paths(&[folder.path().to_owned()]);
-            let (warnings, time) = (survey.warnings(), start.elapsed());
+            let (warnings, time) = (survey.warnings(&[]), start.elapsed());
             assert!(warnings.is_empty() && survey.index.symbols.len() >= definitions, "{warnings:?}");
             assert!(survey.library.unwrap().scenario("hero 7 casts").unwrap().play(Default::default()).passed());
             time.as_secs_f64()

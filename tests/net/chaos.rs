@@ -7,9 +7,10 @@ use gas_core::{
     AbilityId, ActorId, Aim, ArchetypeId, AttributeId, Command, EffectId, Library, Num, Op, Point, Refusal, Spawn,
     World,
 };
+use gas_net::rehearsal::CueAudit;
 use gas_net::{
-    Conditions, CueAudit, Direction, Lobby, Network, Pacing, Player, PlayerEvent, PlayerId, PredictionKey, Referee,
-    RefereeEvent, Rejection, Relay, RelayConfig, Rig, Server, ServerConfig, Simulation, Verdict,
+    Conditions, Direction, Lobby, Network, Pacing, Player, PlayerEvent, PlayerId, PredictionKey, Referee, RefereeEvent,
+    Rejection, Relay, RelayConfig, Rig, Server, ServerConfig, Simulation, Verdict,
 };
 use gas_tests::in_repository;
 use rand_core::{Rng, SeedableRng};
@@ -326,7 +327,9 @@ impl<H: Host> Chaos<'_, H> {
         let is_over = |rig: &mut Rig<H, H::Machine>| {
             let time = rig.hub.world().time();
             rig.hub.is_settled()
-                && rig.spokes().all(|it| it.1.pending() == 0 && it.1.world().time() == time && !it.1.is_playing())
+                && rig
+                    .spokes()
+                    .all(|it| it.1.pending_inputs() == 0 && it.1.world().time() == time && !it.1.is_playing())
         };
         // One who has only now come back may not have been heard from, so it must stay settled for a while.
         let mut settled_at = self.rig.now();

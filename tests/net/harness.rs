@@ -7,7 +7,7 @@ use std::time::Duration;
 use gas_core::{AbilityId, ActorId, Aim, ArchetypeId, AttributeId, Event, EventKind, Num, Point, Spawn, TagId, World};
 use gas_net::{
     BadPacket, Client, Conditions, CueStatus, Direction, Network, Packet, Peer, Player, PlayerEvent, PlayerId,
-    Predicted, Referee, RefereeEvent, Relay, Rig, Server, Simulation, Spoke, Verdict,
+    Prediction, Referee, RefereeEvent, Relay, Rig, Server, Simulation, Spoke, Verdict,
 };
 
 pub const GAME: &str = include_str!("authority/game.ron");
@@ -214,13 +214,13 @@ impl<R: Model> Match<R> {
 
     /// By the player's first actor.
     #[track_caller]
-    pub fn press(&mut self, player: PlayerId, ability: &str, aim: impl Into<Aim>) -> Predicted {
+    pub fn press(&mut self, player: PlayerId, ability: &str, aim: impl Into<Aim>) -> Prediction {
         let by = self[player].controlled()[0];
         self[player].press(by, AbilityId::named(ability), aim).unwrap()
     }
 
     #[track_caller]
-    pub fn tap(&mut self, player: PlayerId) -> Predicted {
+    pub fn tap(&mut self, player: PlayerId) -> Prediction {
         self.press(player, "Tap", Aim::NONE)
     }
 
@@ -269,7 +269,7 @@ impl<R: Model> Match<R> {
     }
 
     #[track_caller]
-    pub fn verdict(&mut self, player: PlayerId, input: Predicted) -> Option<Verdict> {
+    pub fn verdict(&mut self, player: PlayerId, input: Prediction) -> Option<Verdict> {
         let mut verdicts = self.heard(player).iter().filter_map(|event| match *event {
             PlayerEvent::Verdict(key, verdict) if key == input.key => Some(verdict),
             _ => None,

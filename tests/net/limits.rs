@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use gas_core::{AbilityId, ActorId, Aim, ArchetypeId, Command, Library, Refusal, Spawn, World};
+use gas_net::rehearsal::{Mode, Rehearsal, RehearsalError};
 use gas_net::udp::Status;
 use gas_net::{
-    BadPacket, Channel, CueStatus, Direction, Hub, HubTransport, InputError, JoinRefusal, Lobby, Mode, Pacing, Packet,
-    Player, PlayerEvent, PlayerId, Referee, RefereeEvent, Rehearsal, RehearsalError, Relay, RelayConfig, Server,
-    ServerConfig, Simulation, Spoke, SpokeTransport, Verdict,
+    BadPacket, Channel, CueStatus, Direction, Hub, HubTransport, InputError, JoinRefusal, Lobby, Pacing, Packet,
+    Player, PlayerEvent, PlayerId, Referee, RefereeEvent, Relay, RelayConfig, Server, ServerConfig, Simulation, Spoke,
+    SpokeTransport, Verdict,
 };
 
 use crate::harness::{ANA, CY, Match, Model, cut, lag, millis, ms, value};

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use gas_core::{Library, Num};
-use gas_net::{Conditions, Mode, Pacing, Rehearsal, Report};
+use gas_net::rehearsal::{Mode, Rehearsal, Report};
+use gas_net::{Conditions, Pacing};
 use gas_tests::{files_in, in_repository};
 
 fn link(round_trip: u64, jitter: u64, loss: i32) -> Conditions {

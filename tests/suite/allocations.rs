@@ -105,7 +105,7 @@ fn what_a_hud_asks_allocates_nothing() {
         let target = world.actors().next().unwrap().id();
         let ask = |actor: gas_core::ActorView<'_>| {
             for it in actor.abilities() {
-                _ = black_box((it.can_press(target), it.is_ready(), it.cost().count(), it.cooldown(), it.cooling()));
+                _ = black_box((it.can_press(target), it.readiness(), it.cost().count(), it.cooldown(), it.cooling()));
                 black_box((it.charges(), it.range(), it.level(), it.tooltip().pieces().count()));
                 asked += 1;
             }

@@ -44,7 +44,7 @@ fn a_recap_tells_of_actors_tags_lasting_cues_and_projectiles() {
                 name(tag).into()
             }
             EventKind::Launched { projectile, cue: Some(cue), .. } => {
-                format!("{} at {}", name(cue), world.projectile_at(projectile, Num::from(2)).unwrap().y)
+                format!("{} at {}", name(cue), world.projectile_position_at(projectile, Num::from(2)).unwrap().y)
             }
             other => panic!("{other:?}"),
         });

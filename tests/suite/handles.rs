@@ -1,7 +1,7 @@
 //! Ids and floats that a world cannot use are typed errors.
 
 use gas_core::{
-    AbilityId, ActorId, Aim, ArchetypeId, AttributeId, Command, EffectId, Num, NumError, Parameter, Point,
+    AbilityId, ActorId, Aim, ArchetypeId, AttributeId, Command, EffectId, Num, NumError, ParameterId, Point,
     PreviewOptions, Refusal, Spawn, TagId, World,
 };
 
@@ -26,7 +26,7 @@ fn assert_is_stale(world: &mut World, good: ActorId, stale: ActorId) {
         world.press(good, JAB, stale).err(),
         world.apply(stale, effect("Stun"), good).err(),
         world.apply(good, effect("Stun"), stale).err(),
-        world.apply(good, effect("Bond").with(Parameter::named("with"), stale), good).err(),
+        world.apply(good, effect("Bond").with(ParameterId::named("with"), stale), good).err(),
         world.spawn(Spawn::new(ArchetypeId::named("Mage")).owner(stale)).err(),
         world.execute(&Command::AddTag { on: stale, tag }).err(),
         world.execute(&Command::SetState { on: Some(stale), name: "n".into(), bytes: Some(vec![1]) }).err(),
@@ -83,7 +83,7 @@ fn a_definition_of_another_library_or_of_before_a_reload_is_refused_by_kind() {
         (world.press(ana, JAB, Aim::NONE).err(), "ability"),
         (world.remove(ana, EffectId::named("Other")).err(), "effect"),
         (world.apply(ana, effect("Stun").tag(tag), ana).err(), "tag"),
-        (world.apply(ana, effect("Stun").with(Parameter::named("with"), ana), ana).err(), "parameter of this effect"),
+        (world.apply(ana, effect("Stun").with(ParameterId::named("with"), ana), ana).err(), "parameter of this effect"),
         (world.spawn(ArchetypeId::named("Other")).err(), "archetype"),
         (world.subscribe(None, attribute).err(), "attribute"),
     ];

@@ -243,6 +243,17 @@ fn a_host_can_change_how_far_a_chain_goes() {
 }
 
 #[test]
+fn neither_a_host_nor_a_save_can_lift_the_limit_on_depth_past_the_stack() {
+    let dive = |library: &Library, world: &mut World| {
+        let edited = world.save().to_ron().replace("chain_depth: 256", "chain_depth: 4000000000");
+        assert!(edited.contains("4000000000"));
+        *world = World::load(library, &gas_core::Save::from_ron(&edited).unwrap()).unwrap().0;
+        apply(world, "Deep").unwrap();
+    };
+    assert!(matches!(limited(|limits| limits.chain_depth = u32::MAX, dive)[..], [Fault::Chain(Limit::ChainDepth, _)]));
+}
+
+#[test]
 fn a_chain_goes_as_far_as_the_defaults_say() {
     let library = gas_tests::library(
         r#"(effects: {

@@ -147,11 +147,15 @@ fn a_saves_size() {
 fn one_part_of_a_library_times_another() {
     let each = |count, text: &str| repeated(count, |nth| text.replace('~', &nth.to_string()));
     let suspending = |count| {
-        let effects = each(count, r#""E~": (duration: Infinite, suspends: ["T"]), "F~": (duration: Infinite, tags: ["T"]),"#);
+        let effects =
+            each(count, r#""E~": (duration: Infinite, suspends: ["T"]), "F~": (duration: Infinite, tags: ["T"]),"#);
         format!(r#"(tags: ["T"], effects: {{ {effects} }})"#)
     };
     let talents = |count| {
-        let effects = each(count, r#""E~": (duration: Infinite, ability_modifiers: [(tags: ["T"], change: Cooldown, value: 1)]),"#);
+        let effects = each(
+            count,
+            r#""E~": (duration: Infinite, ability_modifiers: [(tags: ["T"], change: Cooldown, value: 1)]),"#,
+        );
         let abilities = each(count, r#""A~": (tags: ["T"], cooldown: 1),"#);
         format!(r#"(tags: ["T"], effects: {{ {effects} }}, abilities: {{ {abilities} }})"#)
     };

@@ -39,7 +39,7 @@ const GAME: &str = r#"(
 )"#;
 
 fn obstacle(duel: &Duel, ability: &str) -> (&'static str, Option<Num>) {
-    let Obstacle { refusal, clears_in, .. } = duel.ability(ability).is_ready().unwrap_err();
+    let Obstacle { refusal, clears_in, .. } = duel.ability(ability).readiness().unwrap_err();
     (refusal.name(), clears_in)
 }
 
@@ -61,7 +61,7 @@ fn throughout_a_brawl_each_answer_is_what_a_press_then_does() {
                     let asked = ability.can_press(aim).map_err(|it| it.refusal);
                     assert_eq!(asked, copy.press(user.id(), ability.id(), aim), "{ability:?} at {}", world.time());
                     copy.rewind(mark).unwrap();
-                    assert!(asked.is_err() || ability.is_ready().is_ok(), "{ability:?} at {}", world.time());
+                    assert!(asked.is_err() || ability.readiness().is_ok(), "{ability:?} at {}", world.time());
                     seen.insert(asked.map_err(|refusal| refusal.name()));
                 }
                 _ = (ability.cost().count(), ability.cooldown(), ability.charges(), ability.tooltip());
@@ -83,11 +83,11 @@ fn left_alone_each_obstacle_of_a_brawl_clears_when_it_says() {
         }
         world.advance(Num::ONE);
         for (user, ability) in world.actors().flat_map(|user| user.abilities().map(move |it| (user.id(), it))) {
-            let Err(Obstacle { refusal, clears_in: Some(seconds), .. }) = ability.is_ready() else { continue };
+            let Err(Obstacle { refusal, clears_in: Some(seconds), .. }) = ability.readiness() else { continue };
             let mut later = world.clone();
             later.advance(seconds);
             let Ok(user) = later.actor(user) else { continue };
-            let still = user.ability(ability.id()).unwrap().is_ready().err().map(|it| it.refusal);
+            let still = user.ability(ability.id()).unwrap().readiness().err().map(|it| it.refusal);
             assert!(
                 still != Some(refusal) && !matches!(still, Some(Refusal::Cooldown { .. })),
                 "{ability:?}: {still:?}"
@@ -156,7 +156,7 @@ fn a_block_clears_with_the_last_that_keeps_it_up() {
     duel.wait("2");
     assert_eq!(obstacle(&duel, "Bolt"), ("BlockedByAbility", Some(4.into())));
     duel.wait("4");
-    assert_eq!(duel.ability("Bolt").is_ready(), Ok(()));
+    assert_eq!(duel.ability("Bolt").readiness(), Ok(()));
 }
 
 #[test]
@@ -180,7 +180,7 @@ fn a_cast_shows_its_progress_and_promises_an_end_only_in_its_last_wait() {
 fn a_run_that_waits_for_a_press_can_be_pressed_on_cooldown() {
     let mut duel = Duel::new(GAME);
     duel.press("Combo");
-    assert_eq!(duel.ability("Combo").is_ready(), Ok(()));
+    assert_eq!(duel.ability("Combo").readiness(), Ok(()));
     duel.press("Combo");
     assert_eq!(obstacle(&duel, "Combo"), ("Cooldown", Some(9.into())));
 }
@@ -188,7 +188,7 @@ fn a_run_that_waits_for_a_press_can_be_pressed_on_cooldown() {
 #[test]
 fn readiness_leaves_out_only_the_conditions_that_turn_on_the_target() {
     let mut duel = Duel::new(GAME);
-    assert_eq!(duel.ability("Finish").is_ready(), Ok(()));
+    assert_eq!(duel.ability("Finish").readiness(), Ok(()));
     assert_eq!(duel.ability("Finish").can_press(duel.ana).unwrap_err().refusal, Refusal::Condition);
     let weak = gas_core::Spawn::new(gas_core::ArchetypeId::named("Mage")).attribute(AttributeId::named("Power"), 1);
     duel.ana = duel.world.spawn(weak).unwrap();

@@ -1,6 +1,6 @@
 //! Descriptions that quote values.
 
-use gas_core::{AbilityId, Num, Parameter, Piece, Refusal};
+use gas_core::{AbilityId, Num, ParameterId, Piece, Refusal};
 
 use crate::duel::{Duel, effect};
 use crate::num;
@@ -76,7 +76,7 @@ fn what_it_says_is_what_happens() {
 
 #[test]
 fn an_effect_is_described_before_it_is_applied_and_as_an_instance() {
-    let (mut duel, burn) = (described(""), || effect("Burn").with(Parameter::named("heat"), 2));
+    let (mut duel, burn) = (described(""), || effect("Burn").with(ParameterId::named("heat"), 2));
     let text = |it| duel.ana().effect_tooltip(it).map(|it| it.to_string());
     assert_eq!(text(burn()).unwrap(), "3 every 0.5 s for 4 s, up to 3, 100%, -10, 2");
     assert!(matches!(text(effect("Burn")), Err(Refusal::Invalid(_))));

@@ -149,7 +149,7 @@ fn read_slots(session: If<Res<Session>>, hero: Hero, slots: Query<(&Slot, &mut G
                 _ => (" ".into(), Num::ZERO),
             };
             let label = format!("{}\n{}\n{state}", KEYS[place].0, session.library().name(ability.id()));
-            Reading { label, share: share.to_f32(), frame: if ability.is_ready().is_ok() { GOLD } else { DIM } }
+            Reading { label, share: share.to_f32(), frame: if ability.readiness().is_ok() { GOLD } else { DIM } }
         });
         gauge.set_if_neq(Gauge(reading));
     }

@@ -42,7 +42,7 @@ fn main() -> AppExit {
             .add_plugins((OverlayPlugin, shapes::plugin, grounds::plugin, bodies::plugin, effects::plugin))
             .add_plugins((controls::plugin, hud::plugin, notices::plugin));
     }
-    app.insert_resource(Space { scale: PIXELS_PER_METRE, ..default() })
+    app.insert_resource(Space::new(gas_bevy::Axes::Xy, PIXELS_PER_METRE))
         .insert_resource(options.clone())
         .add_plugins(GasPlugin::new("arena").and("stage").session(move |library| options.session(library)))
         .add_plugins((stage::plugin, lobby::plugin))

@@ -72,7 +72,7 @@ fn transforms_follow_the_world_in_each_kind_of_space() {
         (Axes::Xyz, [1.0, -3.0, 2.0], vec3(10.0, 90.0, 30.0), vec3(10.0, 40.0, 30.0)),
     ] {
         let mut game = Game::offline();
-        game.app.insert_resource(Space { axes, scale: 10.0 });
+        game.app.insert_resource(Space::new(axes, 10.0));
         let ana = game.spawn((NewActor(Spawn::new(MAGE)), Transform::from_translation(start)));
         assert_eq!(game.session().actor(ana).unwrap().position().to_f32(), point);
         game.press(ana, "Walk", goal).unwrap();

@@ -19,7 +19,7 @@ fn glow(game: &mut Game, on: Entity) {
 #[test]
 fn a_hit_reaches_observers_and_message_readers_alike() {
     let mut game = Game::offline();
-    game.app.insert_resource(Space { scale: 2.0, ..Space::default() });
+    game.app.insert_resource(Space::new(gas_bevy::Axes::Xy, 2.0));
     let (ana, bo) = (game.mage(0.0), game.mage(5.0));
     game.observe::<Cue>();
     game.observe::<Refused>();

@@ -103,7 +103,7 @@ pub(super) fn print(
 ) -> io::Result<()> {
     let (library, who) = (moment.library(), moment.name(actor.id()));
     writeln!(out, "{HEADING}{who}.{} at {} s{HEADING:#}", library.name(ability.id()), moment.world.time())?;
-    match ability.is_ready() {
+    match ability.readiness() {
         Ok(()) => print_targets(moment, actor, ability, out)?,
         Err(obstacle) => {
             writeln!(out, "refused with {}: {}", obstacle.refusal.name(), obstacle_in_words(library, obstacle))?;

@@ -47,7 +47,7 @@ pub(super) fn run(moment: &Moment, run: RunView<'_>) -> String {
 
 fn ability(moment: &Moment, ability: AbilityView<'_>) -> [String; 4] {
     let (library, charges) = (moment.library(), ability.charges());
-    let verdict = ability.is_ready().map_or_else(|obstacle| obstacle_in_words(library, obstacle), |()| "ready".into());
+    let verdict = ability.readiness().map_or_else(|obstacle| obstacle_in_words(library, obstacle), |()| "ready".into());
     let charges = (charges.max != 1).then(|| format!("{} of {} charges", charges.left, charges.max));
     let runs = Vec::from_iter(ability.runs().map(|it| run(moment, it))).join("; ");
     [library.name(ability.id()).into(), format!("level {}", ability.level()), listed([Some(verdict), charges]), runs]

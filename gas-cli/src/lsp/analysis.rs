@@ -63,7 +63,7 @@ impl Analysis {
         }
         let text = |file: &File| file.mended.as_ref().map_or(&file.source.text.content, |mended| &mended.text).clone();
         let survey = Survey::of_texts(files.iter().map(|file| (file.source.name(), text(file))));
-        let warnings = if errors.is_empty() { survey.warnings() } else { Vec::new() };
+        let warnings = if errors.is_empty() { survey.warnings(&[]) } else { Vec::new() };
         let Survey { library, index, .. } = survey;
         let spreadsheets =
             index.files().skip(files.len()).map(|(name, text)| Source::on_disk(name.as_ref(), text).into());

@@ -11,7 +11,8 @@ use clap::{Args, ValueEnum};
 use gas_core::tools::Index;
 use gas_core::{Command, Library, Num, Scenario};
 use gas_net::limits::RATE;
-use gas_net::{Conditions, Pacing, Rehearsal, RehearsalError, Report};
+use gas_net::rehearsal::{Rehearsal, RehearsalError, Report};
+use gas_net::{Conditions, Pacing};
 use serde_json::{Map, Value, json};
 
 use crate::destination::Destination;
@@ -93,10 +94,10 @@ impl Net {
         let mut conditions = Conditions::with_round_trip(self.rtt);
         (conditions.jitter, conditions.loss) = (self.jitter, self.loss);
         let mode = match self.mode {
-            Mode::Server => self.even.map_or(gas_net::Mode::Server, gas_net::Mode::EvenLatency),
-            Mode::Lockstep => gas_net::Mode::InputsOnly(Pacing::LOCKSTEP),
-            Mode::Optimistic => gas_net::Mode::InputsOnly(Pacing::OPTIMISTIC),
-            Mode::Rollback => gas_net::Mode::InputsOnly(Pacing::ROLLBACK),
+            Mode::Server => self.even.map_or(gas_net::rehearsal::Mode::Server, gas_net::rehearsal::Mode::EvenLatency),
+            Mode::Lockstep => gas_net::rehearsal::Mode::InputsOnly(Pacing::LOCKSTEP),
+            Mode::Optimistic => gas_net::rehearsal::Mode::InputsOnly(Pacing::OPTIMISTIC),
+            Mode::Rollback => gas_net::rehearsal::Mode::InputsOnly(Pacing::ROLLBACK),
         };
         let mut rehearsal = Rehearsal::new(mode, conditions);
         (rehearsal.seed, rehearsal.rate) = (self.seed, self.rate);

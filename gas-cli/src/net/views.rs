@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use gas_core::{ActorId, ActorView, Library, Role, World};
-use gas_net::{PlayerView, Report};
+use gas_net::rehearsal::{PlayerView, Report};
 
 use crate::terminal::HEADING;
 use crate::text::{aligned, one_line};

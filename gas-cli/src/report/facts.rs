@@ -108,7 +108,7 @@ impl Reader<'_> {
     }
 
     fn ability(&mut self, ability: AbilityView<'_>) -> Fact {
-        let (obstacle, charges) = (ability.is_ready().err(), ability.charges());
+        let (obstacle, charges) = (ability.readiness().err(), ability.charges());
         let mut words = |refusal: Refusal| self.words.number(&refusal_in_brief(self.library, refusal));
         let why = obstacle.map(|obstacle| words(obstacle.refusal));
         let clears = obstacle.and_then(|Obstacle { clears_in, .. }| clears_in).map(|seconds| self.after(seconds));

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use gas_core::{Library, Scenario, World};
-use gas_net::{Rehearsal, RehearsalError, Report};
+use gas_net::rehearsal::{Rehearsal, RehearsalError, Report};
 
 use super::recording::{Recorder, Recording};
 

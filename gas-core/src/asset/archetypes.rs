@@ -11,8 +11,8 @@ use super::shapes::Fields;
 use crate::geometry::FARTHEST;
 use crate::id::{AbilityIx, AttributeIx, LayoutIx, SetIx};
 use crate::library::{ArchetypeDef, AttributeKind, Layout, Replication, StartingValue};
-use crate::num::Num;
 use crate::limits;
+use crate::num::Num;
 
 pub(super) const FIELDS: &[&str] = &[
     "attribute_sets",

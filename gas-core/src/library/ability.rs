@@ -123,6 +123,7 @@ pub struct NetPolicy {
 
 /// Where an ability runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NetExecution {
     /// On its player's machine at once, and on the server.
     #[default]
@@ -137,6 +138,7 @@ pub enum NetExecution {
 
 /// What a player may ask of an ability.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NetSecurity {
     /// To start it and to stop it.
     #[default]

@@ -13,6 +13,7 @@ use crate::num::Num;
 
 /// Who receives an actor's effects over a network.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Replication {
     /// Every client.
     Full,

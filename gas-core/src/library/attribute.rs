@@ -25,6 +25,7 @@ pub(crate) enum OnMaxChange {
 
 /// Who receives an attribute over a network.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Visibility {
     /// Every client.
     Everyone,

@@ -2,7 +2,7 @@
 
 use super::{Adjustment, Bare, Interests, Modifier, Pc, Rank, Reaction, Reader, Topic};
 use crate::formula::{Formula, Type};
-use crate::handle::Parameter;
+use crate::handle::ParameterId;
 use crate::id::{AbilityIx, AttributeIx, EffectIx, TagIx};
 use crate::num::Num;
 use crate::tag::TagSet;
@@ -110,7 +110,7 @@ pub(crate) enum Duration {
 #[derive(Clone, Debug)]
 pub(crate) struct VariableDef {
     pub name: String,
-    pub parameter: Parameter,
+    pub parameter: ParameterId,
     pub kind: Type,
     /// A parameter has none.
     pub initial: Option<Formula>,
@@ -118,7 +118,7 @@ pub(crate) struct VariableDef {
 
 impl VariableDef {
     pub fn new(name: &str, kind: Type, initial: Option<Formula>) -> Self {
-        Self { name: name.to_owned(), parameter: Parameter::named(name), kind, initial }
+        Self { name: name.to_owned(), parameter: ParameterId::named(name), kind, initial }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::tag::TagSet;
 /// A way from one point to another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Path {
+pub struct GraphPath {
     /// The start, each node on the way and the end, with none twice in a row.
     pub points: Vec<Point>,
     /// The sum of the legs between them.
@@ -129,7 +129,7 @@ impl Graph {
         self.tagged.get(&tag)?.nearest(from, |node| self.position(node)).map(|node| self.position(node))
     }
 
-    pub fn path(&self, from: Point, to: Point) -> Option<Path> {
+    pub fn path(&self, from: Point, to: Point) -> Option<GraphPath> {
         let nearest = |point| self.nodes.nearest(point, |node| self.position(node));
         let (start, goal) = (nearest(from)?, nearest(to)?);
         if self.islands[start as usize] != self.islands[goal as usize] {
@@ -156,6 +156,6 @@ impl Graph {
         points.push(to);
         points.dedup();
         let length = points.windows(2).fold(Num::ZERO, |sum, leg| sum + leg[0].distance(leg[1]));
-        Some(Path { points, length })
+        Some(GraphPath { points, length })
     }
 }

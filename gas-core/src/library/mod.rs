@@ -41,7 +41,7 @@ pub(crate) use bare::*;
 pub use coverage::Coverage;
 pub(crate) use effect::*;
 pub(crate) use extension::*;
-pub use graph::Path;
+pub use graph::GraphPath;
 pub(crate) use graph::*;
 pub(crate) use keys::*;
 pub(crate) use live::*;

@@ -80,6 +80,7 @@ impl<'l> Scenario<'l> {
     }
 
     /// Whether it has `featured: true`. If any has, `gas run` plays only those unless told a name.
+    #[doc(hidden)]
     pub fn is_featured(self) -> bool {
         self.definition.featured
     }

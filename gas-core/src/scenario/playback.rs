@@ -151,6 +151,7 @@ impl Playback<'_> {
     }
 
     /// How many lines of timeline have not been taken, as that or as events.
+    #[doc(hidden)]
     pub fn undrained(&self) -> usize {
         self.player.outcome.timeline.len()
     }

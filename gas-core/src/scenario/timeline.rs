@@ -112,6 +112,7 @@ impl Timeline {
     }
 
     /// Every event, with names for ids. The table leaves out those that another line implies.
+    #[doc(hidden)]
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         self.records.iter().map(|record| self.entry(record))
     }

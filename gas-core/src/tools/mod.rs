@@ -17,6 +17,7 @@ pub use crate::id::Kind;
 pub use crate::library::Coverage;
 pub use crate::scenario::tracer::{Happening, Link, Tracer, WrittenStep};
 pub use crate::scenario::watch::Watched;
+pub use crate::scenario::{Detail, Entry};
 pub use crate::world::Conditions;
 use crate::{Library, asset};
 pub use coverage::Gap;

@@ -5,6 +5,7 @@ use crate::asset::allow::{LEAK, NEVER_GRANTED, UNHEARD, UNPAYABLE, UNUSED};
 use crate::diagnostic::Diagnostic;
 use crate::library::Definitions;
 use crate::tag::ancestors;
+use crate::world::Library;
 
 pub(super) struct Warning {
     /// What `allow` would name.
@@ -156,14 +157,16 @@ impl Index {
     }
 }
 
-impl Survey {
-    /// There are none unless it loaded.
+impl Library {
+    /// What is legal but probably not meant, as `gas check` reports it. This takes as long as loading did.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.warnings_except(&[])
+        Index::of(self).warnings(&self.0, &[])
     }
+}
 
-    /// Without these of the [`LINTS`].
-    pub fn warnings_except(&self, allowed: &[&str]) -> Vec<Diagnostic> {
+impl Survey {
+    /// Without the `allowed` of the [`LINTS`](super::LINTS). There are none unless it loaded.
+    pub fn warnings(&self, allowed: &[&str]) -> Vec<Diagnostic> {
         self.library.as_ref().map_or(Vec::new(), |library| self.index.warnings(&library.0, allowed))
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Save, TaskId};
 use crate::geometry::Point;
-use crate::handle::{AbilityId, ActorId, AnyValue, ArchetypeId, AttributeId, EffectId, Parameter, TagId};
+use crate::handle::{AbilityId, ActorId, AnyValue, ArchetypeId, AttributeId, EffectId, ParameterId, TagId};
 use crate::library::Op;
 use crate::num::Num;
 
@@ -64,10 +64,12 @@ pub enum Command {
     SetState { on: Option<ActorId>, name: String, bytes: Option<Vec<u8>> },
     /// Makes the world a server's, or no longer. It then leaves `LocalOnly` abilities to their players. `gas-net` gives
     /// this.
+    #[doc(hidden)]
     Serve { on: bool },
     /// Says that the commands which follow, until the next `Sign` or `AdvanceTo`, are one input of a player's. What they
     /// cause carries `input`, unless that is 0, and range is checked against where the player has `seen` an actor.
     /// `gas-net` gives this.
+    #[doc(hidden)]
     Sign { input: u32, seen: Option<(ActorId, Point)> },
     /// Takes the step at this place in the script of the world's scenario. A player's step is only worked out, since the
     /// player gives it. `gas net` gives this.
@@ -125,6 +127,7 @@ impl Spawn {
     }
 
     /// Where it arrives.
+    #[doc(hidden)]
     pub fn position(&self) -> Point {
         self.at
     }
@@ -171,7 +174,7 @@ pub(super) struct Details {
     pub(super) stacks: Option<u32>,
     pub(super) duration: Option<Num>,
     pub(super) tags: Vec<TagId>,
-    pub(super) with: Vec<(Parameter, AnyValue)>,
+    pub(super) with: Vec<(ParameterId, AnyValue)>,
 }
 
 impl Apply {
@@ -207,7 +210,7 @@ impl Apply {
     }
 
     /// Gives one of its `params` or `vars` a value.
-    pub fn with(self, parameter: Parameter, value: impl Into<AnyValue>) -> Self {
+    pub fn with(self, parameter: ParameterId, value: impl Into<AnyValue>) -> Self {
         self.detailed(|details| details.with.push((parameter, value.into())))
     }
 }

@@ -149,7 +149,7 @@ impl World {
     }
 
     pub(crate) fn unchecked(library: &Library, seed: u64, limits: Limits) -> Self {
-        Self { library: library.clone(), state: State::new(library, seed, limits) }
+        Self { library: library.clone(), state: State::new(library, seed, limits.capped()) }
     }
 
     /// What the host has set up on a world, apart from its state, carries over to one that takes its place.

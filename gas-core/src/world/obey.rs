@@ -16,7 +16,7 @@ use super::timer::LATEST;
 use super::{Sim, State};
 use crate::formula::{Type, Value};
 use crate::geometry::FARTHEST;
-use crate::handle::{ActorId, AnyValue, EffectId, Parameter, TagId};
+use crate::handle::{ActorId, AnyValue, EffectId, ParameterId, TagId};
 use crate::id::{ActorIx, EffectIx};
 use crate::library::{AttributeKind, Definitions, Op};
 use crate::num::Num;
@@ -49,7 +49,7 @@ impl State {
         &self,
         lib: &Definitions,
         effect: EffectIx,
-        given: &[(Parameter, AnyValue)],
+        given: &[(ParameterId, AnyValue)],
     ) -> Result<SmallVec<[(u32, Value); 4]>, Refusal> {
         let (variables, mut with) = (&lib.effects[effect].variables, SmallVec::<[(u32, Value); 4]>::new());
         for &(parameter, value) in given {

@@ -10,10 +10,10 @@ use crate::diagnostic::{Diagnostic, Location, closest};
 use crate::geometry::Point;
 use crate::handle::{
     AbilityId, ArchetypeId, AttributeId, AttributeSetId, Definition, EffectId, ExtensionId, GraphId, Numbered,
-    Parameter, TagId, ValueType,
+    ParameterId, TagId, ValueType,
 };
 use crate::id::Id;
-use crate::library::{Definitions, NetPolicy, Path, Replication, Visibility};
+use crate::library::{Definitions, GraphPath, NetPolicy, Replication, Visibility};
 
 /// A game's tags, attributes, effects, abilities and archetypes, checked and compiled. Clones share one copy.
 #[derive(Clone)]
@@ -120,7 +120,7 @@ impl Library {
     ///
     /// # Errors
     /// If there is none.
-    pub fn parameter(&self, effect: EffectId, name: &str) -> Result<Parameter, UnknownName> {
+    pub fn parameter(&self, effect: EffectId, name: &str) -> Result<ParameterId, UnknownName> {
         let variables = self.0.number(effect).map_or(&[][..], |effect| &self.0.effects[effect].variables);
         let found = variables.iter().find(|variable| variable.name == name).map(|variable| variable.parameter);
         found
@@ -131,11 +131,6 @@ impl Library {
     pub fn parameters(&self, effect: EffectId) -> impl Iterator<Item = (&str, ValueType)> {
         let variables = self.0.number(effect).into_iter().flat_map(|effect| &self.0.effects[effect].variables);
         variables.filter(|it| it.initial.is_none()).map(|it| (it.name.as_str(), it.kind.public()))
-    }
-
-    /// What is legal but probably not meant, as `gas check` reports it. This takes as long as loading did.
-    pub fn warnings(&self) -> Vec<Diagnostic> {
-        crate::tools::Index::of(self).warnings(&self.0, &[])
     }
 
     /// Where an ability runs and what its player may ask for.
@@ -154,7 +149,7 @@ impl Library {
     }
 
     /// The shortest way along a graph, with the legs to and from its nearest nodes. `None` if there is no way.
-    pub fn path(&self, graph: GraphId, from: Point, to: Point) -> Option<Path> {
+    pub fn path(&self, graph: GraphId, from: Point, to: Point) -> Option<GraphPath> {
         self.0.graphs[self.0.number(graph)?].path(from.clamped(), to.clamped())
     }
 

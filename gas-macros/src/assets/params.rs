@@ -34,7 +34,7 @@ fn one_struct(library: &Library, effect: EffectId, ident: &Ident) -> TokenStream
         impl ::core::convert::From<#ident> for ::gas_core::Apply {
             fn from(params: #ident) -> Self {
                 Self::new(const { ::gas_core::EffectId::named(#name) })
-                    #(.with(const { ::gas_core::Parameter::named(#params) }, params.#fields))*
+                    #(.with(const { ::gas_core::ParameterId::named(#params) }, params.#fields))*
             }
         }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// How long after it is made an input runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum InputDelay {
     /// This many ticks.
     Ticks(u32),

@@ -1,4 +1,4 @@
-//! Playing a scenario over the in-memory network, as `gas net` does.
+//! Playing a scenario over the in-memory network, for `gas net`. None of it is promised to stay.
 
 mod audit;
 mod play;

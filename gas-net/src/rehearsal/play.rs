@@ -100,7 +100,7 @@ impl<'o, R: Referee<Simulation = Stage>, P: Player> Match<'o, R, P> {
     }
 
     fn is_answered(&mut self) -> bool {
-        self.prompter.is_done() && self.rig.spokes().all(|(_, client)| client.pending() == 0)
+        self.prompter.is_done() && self.rig.spokes().all(|(_, client)| client.pending_inputs() == 0)
     }
 }
 
@@ -136,7 +136,7 @@ pub(super) fn play(
     hub: &mut dyn FnMut(&mut World),
     player: &mut dyn FnMut(usize, &World),
 ) -> Result<Report, RehearsalError> {
-    let (mut world, director) = Director::stage_with(scenario, !matches!(rehearsal.mode, Mode::InputsOnly(_)), hub)?;
+    let (mut world, director) = Director::stage(scenario, !matches!(rehearsal.mode, Mode::InputsOnly(_)), hub)?;
     hub(&mut world);
     let onlooker = Onlooker { hub, player };
     let (script, rate) = (Script::new(director), rehearsal.rate);

@@ -82,7 +82,7 @@ fn a_client_that_is_told_of_an_input_which_never_arrived_starts_afresh() {
         }
         direction == Direction::Down
     });
-    assert_eq!(game[ANA].pending(), 0);
+    assert_eq!(game[ANA].pending_inputs(), 0);
     game.press(ANA, "Tap", Aim::NONE);
     game.wait(7000);
     game.bad_packets.clear();

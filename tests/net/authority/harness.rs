@@ -65,7 +65,11 @@ impl<S: Simulation + 'static> Match<S> {
         self.hub.finish();
         self.until(|game| game.hub.is_settled());
         for player in self.spokes().map(|it| it.0).collect::<Vec<_>>() {
-            assert_eq!((self.hub.diff(player, self[player].world()), self[player].pending()), (None, 0), "{player:?}");
+            assert_eq!(
+                (self.hub.diff(player, self[player].world()), self[player].pending_inputs()),
+                (None, 0),
+                "{player:?}"
+            );
         }
         assert_eq!(self.bad_packets, []);
     }

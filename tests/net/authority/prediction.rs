@@ -92,9 +92,9 @@ fn a_projectile_is_sent_once_and_flown_locally() {
     game.press(ANA, "Bolt", Point::new(0, 30));
     game.wait(600);
     let bolt = projectiles(&mut game, BO)[0][0];
-    let before = game[BO].world().projectile(bolt).unwrap();
+    let before = game[BO].world().projectile_position(bolt).unwrap();
     assert!(bytes_in_a_second(&mut game) <= idle + idle / 10);
-    let flown = game[BO].world().projectile(bolt).unwrap().y - before.y;
+    let flown = game[BO].world().projectile_position(bolt).unwrap().y - before.y;
     assert!((95..=105).contains(&(flown * 10.into()).floor_to_int()), "{flown}");
     game.wait(2000);
     assert_eq!([ANA, BO].map(|player| projectiles(&mut game, player)), [[[bolt]; 2]; 2]);
@@ -109,7 +109,7 @@ fn a_projectile_keeps_its_id_when_its_press_is_late_and_serials_shift() {
     let bolt = projectiles(&mut game, ANA)[0][0];
     game.wait_with(200, |_, direction, _| direction == Direction::Down);
     game.wait(800);
-    assert!(game[ANA].stats().corrections > 0 && game.hub.world().projectile(bolt).is_some());
+    assert!(game[ANA].stats().corrections > 0 && game.hub.world().projectile_position(bolt).is_some());
     assert_eq!(projectiles(&mut game, ANA), [vec![bolt], vec![]]);
     game.settle();
 }

@@ -21,7 +21,7 @@ fn needs_the_reliable_channel(way: Direction, count: usize) -> bool {
         lost += usize::from(is_lost);
         !is_lost
     });
-    assert_eq!((lost, game[ANA].pending(), game.truth(ana, "Shots")), (count, 0, 1));
+    assert_eq!((lost, game[ANA].pending_inputs(), game.truth(ana, "Shots")), (count, 0, 1));
     game.settle();
     reliable
 }

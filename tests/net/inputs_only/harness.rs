@@ -175,7 +175,7 @@ impl Match {
     #[track_caller]
     pub fn end(&mut self) {
         self.hub.finish();
-        self.until(|game| game.hub.is_settled() && game.spokes().all(|it| it.1.pending() == 0));
+        self.until(|game| game.hub.is_settled() && game.spokes().all(|it| it.1.pending_inputs() == 0));
         for player in self.spokes().map(|it| it.0).collect::<Vec<_>>() {
             assert_eq!(self.hub.diff(player, self[player].world()), None, "{player:?}");
         }

@@ -151,7 +151,7 @@ fn actors_and_projectiles_glide_at_any_frame_rate() {
         let bolt = game.changes(ANA).into_iter().find_map(launch).unwrap();
         assert_glides(&mut game, 10, |game| game[ANA].position(ana).unwrap().y);
         assert_glides(&mut game, 10, |game| game[ANA].position(bo).unwrap().x);
-        assert_glides(&mut game, 10, |game| -game[ANA].projectile(bolt).unwrap().y);
+        assert_glides(&mut game, 10, |game| -game[ANA].projectile_position(bolt).unwrap().y);
         assert_glides(&mut game, 6, |game| -game[ANA].position(walker).unwrap().x);
         assert_glides(&mut game, 60, |game| game[ANA].world().time() * 60.into() + game[ANA].fraction());
         game.settle();

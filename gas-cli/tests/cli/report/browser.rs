@@ -67,7 +67,7 @@ fn the_cursor_shows_the_worlds_true_state() {
                 assert_eq!(text(&attributes[library.name(id)][0]).split(' ').next(), Some(&*value.to_string()));
             }
             for it in actor.abilities() {
-                assert_eq!(text(&abilities[library.name(it.id())][0]).starts_with("ready"), it.is_ready().is_ok());
+                assert_eq!(text(&abilities[library.name(it.id())][0]).starts_with("ready"), it.readiness().is_ok());
             }
             assert_eq!(names(tags), actor.tags().map(|it| library.name(it.0).into()).collect());
             assert_eq!(names(effects), actor.effects().map(|it| library.name(it.effect()).into()).collect());

@@ -35,7 +35,7 @@ fn truth(world: &World, actor: ActorView<'_>) -> BTreeSet<String> {
         let ends = it.progress().map(|progress| (world.time() + progress.remaining).to_f64());
         format!("{} ×{} until {ends:?}", library.name(it.effect()), it.stacks())
     });
-    let abilities = actor.abilities().map(|it| format!("{} ready: {}", library.name(it.id()), it.is_ready().is_ok()));
+    let abilities = actor.abilities().map(|it| format!("{} ready: {}", library.name(it.id()), it.readiness().is_ok()));
     let runs = actor
         .runs()
         .map(|it| format!("{} since {}", library.name(it.ability()), (world.time() - it.elapsed()).to_f64()));

@@ -175,6 +175,7 @@ pub enum EventKind {
     /// The game has `finished` a task, or the run has stopped waiting for it.
     TaskEnded { task: TaskId, extension: ExtensionId, finished: bool },
     /// In network play: a `LocalOnly` ability is to start on its player's machine.
+    #[doc(hidden)]
     AskedOfOwner { ability: AbilityId, start: LocalStart },
     /// The assets asked for something impossible. The world carries on.
     Fault(Fault),

@@ -137,7 +137,7 @@ impl<'w> AbilityView<'w> {
     ///
     /// # Errors
     /// The first other reason that it would be refused.
-    pub fn is_ready(self) -> Result<(), Obstacle> {
+    pub fn readiness(self) -> Result<(), Obstacle> {
         self.check(&Start { any_target: true, ..self.start(Aimed::nowhere()) })
     }
 

@@ -21,8 +21,9 @@ const EXPLAINED: usize = 200;
 pub struct Explanation {
     /// Whose attribute it is. That may be another actor's, or one's that has despawned.
     pub actor: ActorId,
-    /// Which attribute, and its name.
-    pub attribute: (AttributeId, String),
+    /// Which attribute.
+    pub attribute: AttributeId,
+    name: String,
     /// Its current value.
     pub value: Num,
     /// What the modifiers start from; for a pool, its value.
@@ -53,8 +54,9 @@ pub struct Working {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Contribution {
-    /// The effect that holds it, and its name.
-    pub effect: (EffectId, String),
+    /// The effect that holds it.
+    pub effect: EffectId,
+    name: String,
     /// Who applied that.
     pub source: Option<ActorId>,
     /// How it changes the value.
@@ -114,7 +116,8 @@ impl Explainer<'_> {
         let (slot, base) = (actor.slot(lib, attribute), actor.base(lib, attribute));
         let mut explanation = Explanation {
             actor: w.id(id),
-            attribute: (lib.id(attribute), lib.name(attribute).into()),
+            attribute: lib.id(attribute),
+            name: lib.name(attribute).into(),
             value: slot.current,
             base: Working { value: base, formula: None, inputs: Vec::new() },
             modifiers: Vec::new(),
@@ -153,7 +156,8 @@ impl Explainer<'_> {
                     Standing::Outdone
                 };
                 all.push(Contribution {
-                    effect: (lib.id(instance.effect), lib.name(instance.effect).into()),
+                    effect: lib.id(instance.effect),
+                    name: lib.name(instance.effect).into(),
                     source: w.somebody(instance.source),
                     op: adjustment.op,
                     channel: adjustment.channel,
@@ -195,7 +199,7 @@ impl Explanation {
     /// An input says whose it is if that is not `subject`'s, and leaves out bounds that do not bind.
     fn print(&self, f: &mut fmt::Formatter<'_>, subject: ActorId, name: Namer<'_>, depth: usize) -> fmt::Result {
         let whose = if self.actor == subject { String::new() } else { format!(" of {}", name(self.actor)) };
-        writeln!(f, "{:1$}{2}{whose} = {3}", "", 2 * depth, self.attribute.1, self.value)?;
+        writeln!(f, "{:1$}{2}{whose} = {3}", "", 2 * depth, self.name, self.value)?;
         let mut line = |label: &str, working: &Working, each: Num, after: &str| {
             let formula = match &working.formula {
                 Some(formula) if each == working.value => format!(" = {formula}"),
@@ -240,7 +244,7 @@ impl Contribution {
             Standing::Outdone => " (outdone)",
             Standing::Overridden => " (overridden)",
         };
-        format!(", {}{}{standing}", self.effect.1, parts.into_iter().flatten().collect::<String>())
+        format!(", {}{}{standing}", self.name, parts.into_iter().flatten().collect::<String>())
     }
 }
 

@@ -99,12 +99,12 @@ impl World {
     }
 
     /// Where a projectile is, while it flies.
-    pub fn projectile(&self, id: ProjectileId) -> Option<Point> {
-        self.projectile_at(id, self.time())
+    pub fn projectile_position(&self, id: ProjectileId) -> Option<Point> {
+        self.projectile_position_at(id, self.time())
     }
 
     /// Where its present flight has it at a time near the world's, for drawing between steps.
-    pub fn projectile_at(&self, id: ProjectileId, time: Num) -> Option<Point> {
+    pub fn projectile_position_at(&self, id: ProjectileId, time: Num) -> Option<Point> {
         let launcher = &self.state.actors[id.launcher.birth];
         let is_it = |projectile: &&Projectile| projectile.id(self.state.id(launcher.id)) == id;
         let found = match id.input {

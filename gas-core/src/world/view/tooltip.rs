@@ -28,6 +28,7 @@ pub struct Tooltip<'t> {
 
 /// A stretch of a [`Tooltip`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Piece<'t> {
     /// Words.
     Text(&'t str),

@@ -16,7 +16,7 @@ use super::wire::{Down, Up};
 use crate::clock::{duration, seconds};
 use crate::codec::{self, Assembly};
 use crate::desk::Desk;
-use crate::events::{PlayerEvent, PlayerStats, Predicted};
+use crate::events::{PlayerEvent, PlayerStats, Prediction};
 use crate::input::{Deed, InputError};
 use crate::roles::Player;
 use crate::simulation::Simulation;
@@ -138,7 +138,7 @@ impl<S: Simulation> Player for Client<S> {
             && self.timeline.as_ref().is_some_and(|timeline| timeline.schedule.is_running(timeline.tick))
     }
 
-    fn pending(&self) -> usize {
+    fn pending_inputs(&self) -> usize {
         self.desk.keys.len()
     }
 
@@ -159,10 +159,12 @@ impl<S: Simulation> Player for Client<S> {
         self.desk.tracks.get(&actor.birth_number())?.at(timeline.proxy_time())
     }
 
-    fn projectile(&self, projectile: ProjectileId) -> Option<Point> {
+    fn projectile_position(&self, projectile: ProjectileId) -> Option<Point> {
         let timeline = self.timeline.as_ref()?;
-        self.world()
-            .projectile_at(projectile, if timeline.predicts { timeline.own_time() } else { self.world().time() })
+        self.world().projectile_position_at(
+            projectile,
+            if timeline.predicts { timeline.own_time() } else { self.world().time() },
+        )
     }
 
     fn leave(&mut self) {
@@ -170,7 +172,7 @@ impl<S: Simulation> Player for Client<S> {
         self.close();
     }
 
-    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
+    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Prediction, InputError> {
         self.make_input(by, deed)
     }
 }

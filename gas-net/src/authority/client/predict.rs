@@ -4,7 +4,7 @@ use gas_core::{AbilityId, ActorId, Refusal, Role};
 
 use super::Client;
 use super::timeline::Timeline;
-use crate::events::Predicted;
+use crate::events::Prediction;
 use crate::input::{Deed, InputError, is_local_only};
 use crate::keys::Pending;
 use crate::roles::Player;
@@ -15,7 +15,7 @@ impl<S: Simulation> Client<S> {
         self.timeline.as_mut().expect("nothing is predicted before the first state")
     }
 
-    pub(super) fn make_input(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
+    pub(super) fn make_input(&mut self, by: ActorId, deed: Deed) -> Result<Prediction, InputError> {
         if !self.is_playing() {
             return Err(InputError::NotPlaying);
         }
@@ -31,7 +31,7 @@ impl<S: Simulation> Client<S> {
         self.desk.keys.unexecuted.push_back(input);
         self.link.session().into_iter().for_each(|session| session.hurry());
         self.present();
-        Ok(Predicted { key, result })
+        Ok(Prediction { key, result })
     }
 
     /// Of one ability, or of all.

@@ -6,7 +6,7 @@ use gas_core::{ActorId, Event, Mark, Refusal};
 
 use super::Peer;
 use super::play::Play;
-use crate::events::Predicted;
+use crate::events::Prediction;
 use crate::input::{Deed, InputError};
 use crate::inputs_only::order::{Digest, Frame, Order, digest};
 use crate::keys::Pending;
@@ -91,7 +91,7 @@ impl<S: Simulation> Play<'_, S> {
 }
 
 impl<S: Simulation> Peer<S> {
-    pub(super) fn make_input(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
+    pub(super) fn make_input(&mut self, by: ActorId, deed: Deed) -> Result<Prediction, InputError> {
         if !self.is_playing() {
             return Err(InputError::NotPlaying);
         }
@@ -99,7 +99,7 @@ impl<S: Simulation> Peer<S> {
         let tick = (play.session.sealed + 1).max(play.session.tick());
         let input = play.desk.new_input(by, deed, tick, tick)?;
         let runs_now = tick == play.session.tick() && !play.session.guesses.is_empty();
-        let predicted = Predicted {
+        let predicted = Prediction {
             key: input.key,
             result: if runs_now { play.guess_input(&input) } else { Err(Refusal::Unknown) },
         };

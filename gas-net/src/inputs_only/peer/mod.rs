@@ -19,7 +19,7 @@ use super::wire::Up;
 use crate::clock::{duration, seconds};
 use crate::codec::{self, Assembly};
 use crate::desk::Desk;
-use crate::events::{PlayerEvent, PlayerStats, Predicted};
+use crate::events::{PlayerEvent, PlayerStats, Prediction};
 use crate::input::{Deed, InputError};
 use crate::roles::Player;
 use crate::simulation::Simulation;
@@ -144,7 +144,7 @@ impl<S: Simulation> Player for Peer<S> {
         !self.spectator && self.link == Link::Open && self.session.as_ref().is_some_and(Session::takes_inputs)
     }
 
-    fn pending(&self) -> usize {
+    fn pending_inputs(&self) -> usize {
         self.desk.keys.len()
     }
 
@@ -158,8 +158,8 @@ impl<S: Simulation> Player for Peer<S> {
         self.desk.tracks.get(&actor.birth_number())?.at(self.drawn_time()?)
     }
 
-    fn projectile(&self, projectile: ProjectileId) -> Option<Point> {
-        self.world().projectile_at(projectile, self.drawn_time()?)
+    fn projectile_position(&self, projectile: ProjectileId) -> Option<Point> {
+        self.world().projectile_position_at(projectile, self.drawn_time()?)
     }
 
     fn leave(&mut self) {
@@ -167,7 +167,7 @@ impl<S: Simulation> Player for Peer<S> {
         self.close();
     }
 
-    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Predicted, InputError> {
+    fn make(&mut self, by: ActorId, deed: Deed) -> Result<Prediction, InputError> {
         self.make_input(by, deed)
     }
 }
