@@ -357,3 +357,25 @@ fn a_player_has_1024_packets_waiting_for_a_lost_one() {
         assert_eq!(table.hub.heard.len(), if lasts { early + 1 } else { 0 });
     }
 }
+
+/// How many of `count` players get in, coming 16 at a time. Those who do not `stay` leave at once.
+fn admitted(count: u64, stay: bool) -> usize {
+    let (mut table, mut admitted) = (Table::empty(), 0);
+    table.frame = Duration::from_micros(500);
+    let mut seated = Vec::new();
+    for first in (0..count).step_by(16) {
+        (first..first + 16).for_each(|nth| table.connect(&table.token_for(PlayerId(nth)), Default::default()));
+        (0..12).for_each(|_| table.step());
+        table.spokes.retain(|spoke| spoke.0.status() == Status::Connected);
+        admitted += table.spokes.len();
+        seated.append(&mut table.spokes);
+        seated.retain(|_| stay);
+    }
+    admitted
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_socket_has_1024_connections_and_takes_2048_tokens_at_a_time() {
+    assert_eq!([admitted(4096, true), admitted(4096, false)], [1024, 2048]);
+}

@@ -90,7 +90,11 @@ impl<H: Hub, S: Spoke> Table<H, S> {
     }
 
     pub fn token(&self) -> Vec<u8> {
-        Token::issue(&self.key, ANA, self.address).to_bytes()
+        self.token_for(ANA)
+    }
+
+    pub fn token_for(&self, player: PlayerId) -> Vec<u8> {
+        Token::issue(&self.key, player, self.address).to_bytes()
     }
 
     pub fn connect(&mut self, token: &[u8], spoke: S) {

@@ -278,3 +278,14 @@ fn events_that_are_never_drained_stop_piling_up() {
         limited(|limits| limits.undrained_events = 10, |_, world| (0..100).for_each(|_| apply(world, "Mark").unwrap()));
     assert_eq!(faults, [Fault::Limit(Limit::UndrainedEvents)]);
 }
+
+#[test]
+fn spawns_in_a_worlds_life() {
+    let late = |library: &Library, world: &mut World| {
+        let edited = world.save().to_ron().replace("births: 1,", &format!("births: {},", u32::MAX - 1));
+        *world = World::load(library, &gas_core::Save::from_ron(&edited).unwrap()).unwrap().0;
+        let spawned = [(); 3].map(|()| world.spawn(library.archetype("Unit").unwrap()).map(|it| it.birth_number()));
+        assert_eq!(spawned, [Ok(u32::MAX), Err(Refusal::Limit), Err(Refusal::Limit)]);
+    };
+    assert_eq!(limited(|_| {}, late), [Fault::Limit(Limit::Actors); 2]);
+}
