@@ -193,6 +193,22 @@ fn a_save_that_no_world_could_have_made_is_refused() {
 }
 
 #[test]
+fn each_thing_of_an_actors_has_a_serial_number_of_its_own() {
+    let library = gas_tests::library(
+        r#"(
+        abilities: {"Walk": (steps: [Move(to: (9, 0), speed: 1), WaitForever])},
+        archetypes: {"Unit": (abilities: ["Walk"])},
+    )"#,
+    );
+    let mut world = World::new(&library, 1).unwrap();
+    let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
+    world.press(unit, library.ability("Walk").unwrap(), Aim::NONE).unwrap();
+    let of_the_move =
+        |serial| World::load(&library, &edited(&world.save(), " serial: 3,", &format!(" serial: {serial},")));
+    assert_eq!([0, 1, 2, 3, 4].map(|serial| of_the_move(serial).is_ok()), [false, false, false, true, false]);
+}
+
+#[test]
 fn those_that_a_traveller_refers_to_bring_no_times_of_the_other_world() {
     let (world, actor, _) = fixtures::game(&gas_tests::fixtures::library("v1"));
     let (library, at) = (world.library(), r#"(x: "0", y: "0", z: "0")"#);

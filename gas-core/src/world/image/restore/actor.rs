@@ -20,6 +20,17 @@ fn in_order<T>(items: &[T], serial: impl Fn(&T) -> Serial, last: Serial) -> bool
     [0].into_iter().chain(items.iter().map(serial)).chain([last.saturating_add(1)]).is_sorted_by(|a, b| a < b)
 }
 
+/// One counter numbers all of these, and 0 stands for the actor itself.
+fn has_own_serials(image: &saved::Actor) -> bool {
+    let mut serials = Vec::from_iter(image.effects.iter().map(|it| it.serial));
+    serials.extend(image.abilities.iter().map(|it| it.serial));
+    serials.extend(image.runs.iter().map(|it| it.serial));
+    serials.extend(image.projectiles.iter().map(|it| it.serial));
+    serials.extend(image.motion.iter().map(|it| it.serial));
+    serials.sort_unstable();
+    in_order(&serials, |&it| it, image.last_serial)
+}
+
 impl Restorer<'_> {
     pub(super) fn actor(&mut self, image: &saved::Actor) -> Actor {
         let (birth, kind) = (self.id(image.id), image.archetype.as_deref().unwrap_or_default());
@@ -80,6 +91,10 @@ impl Restorer<'_> {
             && in_order(&image.runs, |it| it.serial, last)
             && in_order(&image.projectiles, |it| it.serial, last);
         self.require(ordered, "an actor's serial numbers are out of order");
+        self.require(
+            self.is_sighting || has_own_serials(image),
+            "a serial number is in use twice, or was never given out",
+        );
         let idle = image.runs.is_empty() && image.motion.is_none() && image.queued.is_none();
         self.require(idle || !image.departed, "an actor that has left is still acting");
         let nameless = image.departed && image.check == 0 && image.archetype.is_none();
