@@ -31,6 +31,12 @@ fn every_rule_of_the_language_holds() {
 }
 
 #[test]
+fn a_host_is_told_what_no_formula_can_see() {
+    let library = with_base(&in_repository("tests/rules/events.ron")).unwrap();
+    insta::assert_snapshot!(Vec::from_iter(library.scenarios().map(|scenario| scenario.snapshot())).join("\n"));
+}
+
+#[test]
 fn an_actor_holds_as_much_as_the_limits_say() {
     let library = with_base(&in_repository("tests/rules/large/limits.ron")).unwrap();
     let passed = library.scenarios().filter(|scenario| scenario.play(PlayOptions::default()).passed());

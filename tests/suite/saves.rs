@@ -193,6 +193,23 @@ fn a_save_that_no_world_could_have_made_is_refused() {
 }
 
 #[test]
+fn a_run_can_be_at_two_waits_only_in_the_branches_of_one_fork() {
+    let library = gas_tests::library(
+        r#"(
+        abilities: {"Split": (steps: [Wait(1), Parallel([[Wait(1)], [Wait(1)]]), Wait(1)])},
+        archetypes: {"Unit": (abilities: ["Split"])},
+    )"#,
+    );
+    let mut world = World::new(&library, 1).unwrap();
+    let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
+    world.press(unit, library.ability("Split").unwrap(), Aim::NONE).unwrap();
+    let wait = |step| format!(r#"(step: {step}, since: "0", until: Some("1"))"#);
+    let loads =
+        |steps: [u32; 2]| World::load(&library, &edited(&world.save(), &wait(0), &steps.map(wait).join(", "))).is_ok();
+    assert_eq!([[1, 2], [0, 2], [1, 3]].map(loads), [true, false, false]);
+}
+
+#[test]
 fn each_thing_of_an_actors_has_a_serial_number_of_its_own() {
     let library = gas_tests::library(
         r#"(

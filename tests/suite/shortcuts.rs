@@ -2,7 +2,6 @@
 
 use gas_core::{Apply, Command, Num, Op, Spawn, World};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// `?` stands where a field can keep an effect off the shortcuts.
 const GAME: &str = r#"(
@@ -55,12 +54,14 @@ fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
         };
         _ = world.execute(&command);
     }
+    let checksum = world.checksum();
     world.advance(Num::from(9));
-    world.drain_events().map(|event| format!("{event:?}").split("FormulaId").next().unwrap().to_owned()).collect()
+    let events = world.drain_events().map(|event| format!("{event:?}").split("FormulaId").next().unwrap().to_owned());
+    events.chain([checksum.to_string()]).collect()
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::seeded_cases(150))]
 
     #[test]
     fn a_plain_buff_or_hit_causes_what_any_effect_would(moves in prop::collection::vec((0..6_u8, 0..3_usize, 0..EFFECTS.len(), 0..3_u32), 0..200)) {
@@ -91,5 +92,33 @@ fn among_many_effects_each_is_found_as_they_come_and_go() {
         assert!(world.apply(actor, add, actor).is_err());
         world.remove(actor, empty).unwrap();
         assert_eq!((read(&world, "Power"), world.actor(actor).unwrap().stacks(haste)), (110.into(), Ok(20)));
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(40))]
+
+    /// Past a count, an actor's effects are indexed. These swing across it.
+    #[test]
+    fn no_effect_is_overlooked_as_their_number_rises_and_falls(moves in prop::collection::vec((0..6_usize, 0..12_u64), 60)) {
+        let effects = String::from_iter((0..6).map(|nth| format!(r#""E{nth}": (duration: Timed(9), modifiers: [(attribute: "Sum", value: 1)]),"#)));
+        let library = gas_tests::library(&format!(
+            r#"(attribute_sets: {{"S": (attributes: {{"Sum": ()}})}}, effects: {{ {effects} }}, archetypes: {{"A": (attribute_sets: ["S"])}})"#
+        ));
+        let (mut world, mut counts) = (World::new(&library, 1).unwrap(), [0; 6]);
+        let actor = world.spawn(library.archetype("A").unwrap()).unwrap();
+        let effects = [0, 1, 2, 3, 4, 5].map(|nth| library.effect(&format!("E{nth}")).unwrap());
+        for (nth, more) in moves {
+            if more > 6 {
+                world.remove(actor, effects[nth]).unwrap();
+                counts[nth] = 0;
+            } else {
+                (0..more).for_each(|_| world.apply(actor, effects[nth], actor).unwrap());
+                counts[nth] += more;
+            }
+            let view = world.actor(actor).unwrap();
+            prop_assert_eq!(effects.map(|effect| view.stacks(effect).unwrap()), counts);
+            prop_assert_eq!(view.attribute(library.attribute("Sum").unwrap()).unwrap().floor_to_int() as u64, counts.iter().sum::<u64>());
+        }
     }
 }
