@@ -574,15 +574,19 @@ fn an_archetypes_new_level_reaches_those_whose_level_play_has_not_changed() {
     let mut game = Game::new();
     let ability = AbilityId::named("Cast");
     game.world.execute(&Command::Grant { on: game.ana, ability, level: 7.into() }).unwrap();
+    game.world.drain_events().for_each(drop);
     let edited = game.edit(&[(r#"abilities: ["Cast"]"#, r#"abilities: ["Cast"], ability_levels: {"Cast": 3}"#)]);
     assert_eq!([edited.ana(), edited.bo()].map(|it| it.ability(ability).unwrap().level()), [7, 3].map(Num::from));
 }
 
 #[test]
 fn a_new_kept_variable_reads_the_level_and_the_other_variables() {
-    let edited = edit(&[
+    let mut game = Game::new();
+    game.world.execute(&Command::Grant { on: game.bo, ability: AbilityId::named("Cast"), level: 2.into() }).unwrap();
+    game.world.drain_events().for_each(drop);
+    let edited = game.edit(&[
         ("cooldown: 8,", r#"cooldown: "rest","#),
         (r#"{"reach": 3}"#, r#"{"reach": 3, "rest": "reach * 10 + level"}"#),
     ]);
-    assert_eq!(edited.bo().ability(edited.ability("Cast")).unwrap().cooldown(), Num::from(31));
+    assert_eq!(edited.bo().ability(edited.ability("Cast")).unwrap().cooldown(), Num::from(32));
 }
