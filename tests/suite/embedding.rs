@@ -1,9 +1,8 @@
 //! A world as a game uses it.
 
-use gas_core::net::Sight;
 use gas_core::{
     ActorId, Aim, Apply, Command, CueMoment, EventKind, Library, NetExecution, NetSecurity, Num, Op, Point, Refusal,
-    Replication, Spawn, Unloadable, Via, Visibility, World,
+    Replication, Spawn, Via, Visibility, World,
 };
 
 use crate::num;
@@ -283,78 +282,4 @@ fn the_library_tells_its_network_policies() {
 fn an_unknown_name_suggests_the_nearest() {
     let error = gas_tests::library(GAME).ability("Ignit").unwrap_err();
     assert_eq!(error.to_string(), "there is no ability named `Ignit`; did you mean `Ignite`?");
-}
-
-const SERVED: &str = r#"(
-    tags: ["Cue.Spark", "Event.Ping"],
-    attribute_sets: {"Vitals": (
-        attributes: {"Health": (kind: Pool, base: 100)},
-        reactions: [(when: Dealt("Health"), steps: [Cue(tag: "Cue.Spark")])],
-    )},
-    effects: {"Held": (duration: Infinite)},
-    abilities: {
-        "Amble": (steps: [Cue(tag: "Cue.Spark"), Move(to: (9, 0), speed: "if(knows(Amble), 2, 1)")]),
-        "Brood": (net_execution: ServerOnly, steps: [WaitForever]),
-        "Grab": (replicate: true, steps: [Apply(effect: "Held", on: "target", bound: true), WaitForever]),
-        "Listen": (net_execution: LocalOnly, steps: [WaitFor(Event("Event.Ping"))]),
-    },
-    archetypes: {
-        "Hero": (attribute_sets: ["Vitals"], abilities: ["Amble", "Brood", "Grab", "Listen"], replication: Full),
-        "Pet": (extends: "Hero", replication: Minimal),
-    },
-)"#;
-
-/// A server's world, in which the first of two actors has pressed an ability at the second.
-fn served(archetypes: [&str; 2], pressed: &str) -> (World, [ActorId; 2]) {
-    let library = gas_tests::library(SERVED);
-    let mut server = World::new(&library, 1).unwrap();
-    let actors = archetypes.map(|name| server.spawn(library.archetype(name).unwrap()).unwrap());
-    server.press(actors[0], library.ability(pressed).unwrap(), actors[1]).unwrap();
-    server.advance(Num::ONE);
-    (server, actors)
-}
-
-/// A client with these assets. It is sent each actor as if both were in its unit.
-fn client_of(server: &World, assets: &str, sights: [Sight; 2]) -> Result<World, Unloadable> {
-    let mut client = World::new(&gas_tests::library(assets), 0).unwrap();
-    client.become_replica(None, server.terms()).unwrap();
-    let fields = [server.fields(1, sights[0], |_| true, None), server.fields(2, sights[1], |_| true, None)];
-    client.install(server.time(), server.births(), [(1, Some(&fields[0])), (2, Some(&fields[1]))])?;
-    client.caught_up();
-    Ok(client)
-}
-
-#[test]
-fn a_local_run_on_a_proxy_wakes_neither_its_move_nor_its_reactions() {
-    let (server, [pet, hero]) = served(["Pet", "Hero"], "Amble");
-    let mut client = client_of(&server, SERVED, [Sight::OwnProxy, Sight::Unit]).unwrap();
-    let (listen, health) = (client.library().ability("Listen").unwrap(), client.library().attribute("Health").unwrap());
-    client.press(pet, listen, Aim::NONE).unwrap();
-    client.execute(&Command::Stop { by: pet, ability: listen }).unwrap();
-    let (op, value) = (Op::Add, -Num::ONE);
-    client.execute(&Command::Modify { source: pet, attribute: health, op, value, on: hero, tags: Vec::new() }).unwrap();
-    assert!(client.drain_events().all(|event| !matches!(event.kind, EventKind::Cue { .. })));
-    assert_eq!(client.actor(pet).unwrap().position(), Point::new(2, 0));
-}
-
-#[test]
-fn a_client_takes_nothing_back_from_a_proxy() {
-    let (server, [ana, bo]) = served(["Hero", "Hero"], "Grab");
-    let mut client = client_of(&server, SERVED, [Sight::Unit, Sight::Proxy]).unwrap();
-    let (grab, held) = (client.library().ability("Grab").unwrap(), client.library().effect("Held").unwrap());
-    client.execute(&Command::Stop { by: ana, ability: grab }).unwrap();
-    assert_eq!(client.actor(bo).unwrap().stacks(held), Ok(1));
-}
-
-#[test]
-fn a_client_refuses_what_no_server_with_its_assets_would_send() {
-    for (pressed, sight, left_out) in
-        [("Brood", Sight::Unit, " steps: [WaitForever]"), ("Grab", Sight::Proxy, "replicate: true, ")]
-    {
-        let (server, _) = served(["Hero", "Hero"], pressed);
-        assert!(client_of(&server, &SERVED.replace(left_out, ""), [sight; 2]).is_err(), "{pressed}");
-        let mut client = client_of(&server, SERVED, [sight; 2]).unwrap();
-        assert!(client.reload(server.library()).is_err());
-        assert!(client.install(Num::ZERO, server.births(), []).is_err());
-    }
 }

@@ -24,6 +24,7 @@ mod properties;
 mod queries;
 mod reload;
 mod replays;
+mod replicas;
 mod samples;
 mod saves;
 mod shortcuts;

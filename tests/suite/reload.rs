@@ -582,7 +582,9 @@ fn an_archetypes_new_level_reaches_those_whose_level_play_has_not_changed() {
 #[test]
 fn a_new_kept_variable_reads_the_level_and_the_other_variables() {
     let mut game = Game::new();
-    game.world.execute(&Command::Grant { on: game.bo, ability: AbilityId::named("Cast"), level: 2.into() }).unwrap();
+    let (on, ability) = (game.bo, AbilityId::named("Cast"));
+    game.world.execute(&Command::Revoke { on, ability }).unwrap();
+    game.world.execute(&Command::Grant { on, ability, level: 2.into() }).unwrap();
     game.world.drain_events().for_each(drop);
     let edited = game.edit(&[
         ("cooldown: 8,", r#"cooldown: "rest","#),

@@ -52,6 +52,7 @@ fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
             }
             _ => Command::Apply { source: owner, effect: Apply::new(effect).stacks(amount), on },
         };
+        world.execute(&Command::Sign { input: amount, seen: None }).unwrap();
         _ = world.execute(&command);
     }
     let checksum = world.checksum();
