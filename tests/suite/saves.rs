@@ -221,7 +221,7 @@ fn each_thing_of_an_actors_has_a_serial_number_of_its_own() {
     let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
     world.press(unit, library.ability("Walk").unwrap(), Aim::NONE).unwrap();
     let of_the_move =
-        |serial| World::load(&library, &edited(&world.save(), " serial: 3,", &format!(" serial: {serial},")));
+        |serial| World::load(&library, &edited(&world.save(), " serial: 3,\n", &format!(" serial: {serial},\n")));
     assert_eq!([0, 1, 2, 3, 4].map(|serial| of_the_move(serial).is_ok()), [false, false, false, true, false]);
 }
 

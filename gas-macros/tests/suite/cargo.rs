@@ -39,7 +39,7 @@ impl Game {
         let manifest = format!(
             "package = {{ name = {name:?}, edition = '2021' }}\n\
              dependencies = {{ gas-core.path = {:?}, gas-macros.path = {PACKAGE:?} }}\n\
-             profile.dev = {{ opt-level = 1, debug = 'line-tables-only' }}\n\
+             profile.dev = {{ opt-level = 2, debug = 'line-tables-only' }}\n\
              [workspace]",
             workspace.join("gas-core"),
         );
