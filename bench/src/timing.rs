@@ -60,12 +60,13 @@ pub fn nanos(work: impl FnOnce()) -> f64 {
     start.elapsed().as_nanos() as f64
 }
 
-/// Each turn begins with a lap that is not timed, since the side before has filled the caches.
+/// The first two thirds of a turn are not timed. The side before has filled the caches, and some take a dozen laps to
+/// give them back.
 pub fn in_turns(sides: &mut [Side], turns: usize, units_in_a_lap: usize) -> Vec<(&'static str, Times)> {
     let mut times = vec![Vec::new(); sides.len()];
     for _ in 0..turns {
         for (Side { laps, work, .. }, times) in sides.iter_mut().zip(&mut times) {
-            work.lap();
+            (0..2 * *laps).for_each(|_| work.lap());
             times.push(nanos(|| (0..*laps).for_each(|_| work.lap())) / (*laps as usize * units_in_a_lap) as f64);
         }
     }
