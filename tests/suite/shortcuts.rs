@@ -29,11 +29,14 @@ const GAME: &str = r#"(
             (when: Changed("Attack"), steps: [Modify(attribute: "Count", value: 1), Remove(effect: "Both")]),
             (when: EffectRemoved("Buff"), steps: [Apply(effect: "Haste")]),
         ]),
+        "Sore": (duration: Timed(1), reactions: [(when: Received("Health"), steps: [Modify(attribute: "Count", value: 1)])]),
+        "Stingy": (duration: Timed(1), reactions: [(when: Outgoing("Health"), steps: [Refuse])]),
         "Ward": (duration: Timed(1), immunity: ["Buff"]),
     },
     archetypes: {"Whole": (attribute_sets: ["Stats", "Few"], effects: ["Add"]), "Part": (attribute_sets: ["Few", "Calm"])},
 )"#;
-const EFFECTS: [&str; 11] = ["Steady", "Add", "Both", "Huge", "Rival", "Haste", "Empty", "Hit", "Live", "Ears", "Ward"];
+const EFFECTS: [&str; 13] =
+    ["Steady", "Add", "Both", "Huge", "Rival", "Haste", "Empty", "Hit", "Live", "Ears", "Sore", "Stingy", "Ward"];
 
 fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
     let library = gas_tests::library(&GAME.replace('?', field));
@@ -53,7 +56,7 @@ fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
             _ => Command::Apply { source: owner, effect: Apply::new(effect).stacks(amount), on },
         };
         world.execute(&Command::Sign { input: amount, seen: None }).unwrap();
-        _ = world.execute(&command);
+        _ = if action == 3 { world.apply(owner, effect, on) } else { world.execute(&command).map(drop) };
     }
     let checksum = world.checksum();
     world.advance(Num::from(9));
@@ -122,4 +125,21 @@ proptest! {
             prop_assert_eq!(view.attribute(library.attribute("Sum").unwrap()).unwrap().floor_to_int() as u64, counts.iter().sum::<u64>());
         }
     }
+}
+
+#[test]
+fn a_plain_hit_checks_both_actors_and_keeps_to_subscriptions() {
+    let library = gas_tests::library(&GAME.replace('?', ""));
+    let (hit, whole) = (library.effect("Hit").unwrap(), library.archetype("Whole").unwrap());
+    let mut world = World::new(&library, 1).unwrap();
+    let [ana, gone] = [(); 2].map(|()| world.spawn(whole).unwrap());
+    world.despawn(gone).unwrap();
+    let stranger = World::new(&library, 2).unwrap().spawn(whole).unwrap();
+    for (source, on) in [(gone, ana), (ana, gone), (stranger, ana), (ana, stranger)] {
+        assert_eq!(world.apply(source, hit, on), Err(gas_core::Refusal::NoSuchActor));
+    }
+    world.drain_events().for_each(drop);
+    world.subscribe(ana, library.attribute("Power").unwrap()).unwrap();
+    world.apply(ana, hit, ana).unwrap();
+    assert_eq!(world.drain_events().len(), 0);
 }

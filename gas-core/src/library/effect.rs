@@ -122,11 +122,14 @@ impl VariableDef {
     }
 }
 
-/// Modifiers that come to adding a constant to one attribute, at one stack.
+/// Modifiers that come to adding a constant to one pool that nothing reads live, at one stack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Folded {
     pub attribute: AttributeIx,
     pub amount: Num,
+    pub min: Num,
+    /// An actor with any of these might notice it being applied. There are none if no definition has one.
+    pub heard_by: Interests,
 }
 
 #[derive(Debug)]

@@ -200,7 +200,10 @@ impl Definitions {
         else {
             return None;
         };
-        Some(Folded { attribute, amount: self.constant(value)?.number() })
+        let signals = Interests::APPLICATIONS | Interests::about(attribute);
+        let (min, heard_by) =
+            (self.attributes[attribute].lone_pool_min?, signals.only_if(self.interests.overlaps(signals)));
+        Some(Folded { attribute, amount: self.constant(value)?.number(), min, heard_by })
     }
 
     /// What the designer wrote at a site, on one line and without quotes.

@@ -35,6 +35,24 @@ impl Actor {
         lib.layouts[self.layout].slot(attribute).map_or_else(Slot::default, |slot| self.values[slot])
     }
 
+    /// Returns the old value and the new. `None` if the full rules might do more; nothing has changed then.
+    #[inline(always)]
+    pub fn add_to_lone_pool(
+        &mut self,
+        lib: &Definitions,
+        pool: AttributeIx,
+        amount: Num,
+        min: Num,
+    ) -> Option<(Num, Num)> {
+        if self.presence != Presence::Started || self.sight != Sight::All || self.has_queued_press {
+            return None;
+        }
+        let stored = &mut self.values[lib.layouts[self.layout].slot(pool)?];
+        let sum = stored.current.millionths().checked_add(amount.millionths())?;
+        let new = bounded(Num::from_millionths(sum), (min, stored.base));
+        Some((std::mem::replace(&mut stored.current, new), new))
+    }
+
     /// Its value without held modifiers, which a pool has none of.
     pub fn base(&self, lib: &Definitions, attribute: AttributeIx) -> Num {
         let slot = self.slot(lib, attribute);
@@ -285,16 +303,11 @@ impl Sim<'_> {
             return false;
         }
         let holder = self.w.actors.edit(actor);
-        let unnoticed = holder.presence == Presence::Started
-            && holder.sight == Sight::All
-            && !holder.has_queued_press
-            && !(self.lib.interests.overlaps(signals) && holder.interests.overlaps(signals));
-        let Some(slot) = self.lib.layouts[holder.layout].slot(attribute).filter(|_| unnoticed) else { return false };
-        let stored = &mut holder.values[slot];
-        let Some(sum) = stored.current.millionths().checked_add(value.millionths()) else { return false };
-        let (old, new) = (stored.current, bounded(Num::from_millionths(sum), (min, stored.base)));
+        if self.lib.interests.overlaps(signals) && holder.interests.overlaps(signals) {
+            return false;
+        }
+        let Some((old, new)) = holder.add_to_lone_pool(self.lib, attribute, value, min) else { return false };
         if new != old {
-            stored.current = new;
             self.w.scratch.unsettled.overtake(SignalKind::Changed, actor, attribute);
             self.emit(actor, cause, EventKind::AttributeChanged { attribute: self.lib.id(attribute), old, new });
         }

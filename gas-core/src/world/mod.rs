@@ -251,6 +251,15 @@ impl World {
     /// What [`Command::Apply`] does, without building one. Not generic, so that it is compiled once.
     fn apply_command(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
         self.note(|| Command::Apply { source, effect: effect.clone(), on });
+        match self.sim().obey_unnoticed_apply(source, effect, on) {
+            Some(()) => Ok(()),
+            None => self.apply_in_a_chain(source, effect, on),
+        }
+    }
+
+    /// Kept apart, so that the shortcut has little to set up.
+    #[inline(never)]
+    fn apply_in_a_chain(&mut self, source: ActorId, effect: &Apply, on: ActorId) -> Result<(), Refusal> {
         // Copying the whole result would wait for its first byte to reach the cache.
         self.sim().command(|sim| sim.obey_apply(source, effect, on, Origin::default()))?;
         Ok(())

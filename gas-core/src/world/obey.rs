@@ -3,11 +3,12 @@
 use smallvec::SmallVec;
 
 use super::ability::{Aimed, Start};
+use super::actor::Actor;
 use super::arrival::Birth;
 use super::attribute::Write;
 use super::command::{Aim, Apply, Command, Details, Spawn};
 use super::effect::Application;
-use super::event::Refusal;
+use super::event::{Cause, Event, EventKind, Refusal, Via};
 use super::frame::Blame;
 use super::image::Unloadable;
 use super::origin::{Origin, within_bounds};
@@ -18,7 +19,7 @@ use crate::formula::{Type, Value};
 use crate::geometry::FARTHEST;
 use crate::handle::{ActorId, AnyValue, EffectId, ParameterId, TagId};
 use crate::id::{ActorIx, EffectIx};
-use crate::library::{AttributeKind, Definitions, Op};
+use crate::library::{AttributeKind, Definitions, Folded, Interests, Op};
 use crate::num::Num;
 use crate::tag::TagSet;
 
@@ -200,6 +201,33 @@ impl Sim<'_> {
         }
         self.remove_instances(on, effect, behind.or_from(on));
         Ok(())
+    }
+
+    /// A change that nobody notices causes nothing, so it needs no chain. `None` if this is not one; nothing has happened.
+    #[inline(always)]
+    pub fn obey_unnoticed_apply(&mut self, source: ActorId, apply: &Apply, on: ActorId) -> Option<()> {
+        let (lib, w) = (self.lib, &mut *self.w);
+        let Folded { attribute, amount, min, heard_by } = lib.effects[lib.number(apply.effect)?].folded?;
+        let is_deaf = |actor: &Actor| heard_by == Interests::NONE || !actor.interests.overlaps(heard_by);
+        if apply.details.is_some() || !w.stuck_presses.is_empty() || !w.takes_an_event_as_it_is() {
+            return None;
+        }
+        let by = &w.actors[source.birth];
+        if !by.exists() || by.check != source.check || !is_deaf(by) {
+            return None;
+        }
+        let holder = w.actors.edit(on.birth);
+        if holder.check != on.check || !is_deaf(holder) {
+            return None;
+        }
+        let (old, new) = holder.add_to_lone_pool(lib, attribute, amount, min)?;
+        if new != old {
+            let (attribute, effect, input) = (lib.id(attribute), Some(apply.effect), w.signature.input);
+            let cause = Cause { source, ability: None, effect, set: None, via: Via::Itself, input };
+            let kind = EventKind::AttributeChanged { attribute, old, new };
+            w.events.push(Event { time: w.time, actor: on, cause, kind });
+        }
+        Some(())
     }
 
     #[inline(always)]

@@ -71,7 +71,7 @@ impl Sim<'_> {
     #[inline(always)]
     pub fn apply(&mut self, target: ActorIx, application: &Application<'_>) -> Result<Applied, Refusal> {
         let &Application { effect, cause, stacks, .. } = application;
-        if let Some(Folded { attribute, amount }) = self.lib.effects[effect].folded
+        if let Some(Folded { attribute, amount, .. }) = self.lib.effects[effect].folded
             && stacks == 1
             && application.means == Means::Ordinary
             && !self.has_interest(target, Interests::APPLICATIONS)

@@ -47,7 +47,8 @@ impl Sim<'_> {
         let Some(index) = holder.effect_index(serial) else { return false };
         let instance = &holder.effects[index];
         if let Some(period) = &self.lib.effects[instance.effect].period
-            && let (Some(Folded { attribute, amount }), Some(every)) = (period.folded, self.lib.constant(period.every))
+            && let (Some(Folded { attribute, amount, .. }), Some(every)) =
+                (period.folded, self.lib.constant(period.every))
             && instance.active
             && instance.stacks == 1
             && self.add_unnoticed(actor, attribute, amount, instance.cause(Via::Tick))

@@ -5,8 +5,16 @@ use crate::geometry::Point;
 use crate::handle::ActorId;
 use crate::id::{ActorIx, TagIx};
 use crate::num::Num;
-use crate::world::Sim;
 use crate::world::origin::Origin;
+use crate::world::{Sim, State};
+
+impl State {
+    /// Whether one more event needs no vetting.
+    #[inline(always)]
+    pub fn takes_an_event_as_it_is(&self) -> bool {
+        !self.trace.is_on() && self.subscriptions.is_none() && self.events.len() < self.limits.undrained_events as usize
+    }
+}
 
 impl Sim<'_> {
     /// The event is made in its place, and vetted there, since copying one costs as much as making it.
