@@ -2,7 +2,7 @@
 
 use gas_core::{
     AbilityId, Aim, ArchetypeId, Command, EventKind, Fault, FileError, Library, Limit, Num, Outcome, PlayOptions,
-    PlaybackError, Recorder, Refusal, Replay, Save, TagId, World,
+    PlaybackError, Point, Recorder, Refusal, Replay, Save, Spawn, TagId, World,
 };
 
 use crate::limits::{assert_limit, repeated};
@@ -12,7 +12,7 @@ const GAME: &str = r#"
     effects: {"Spin": (duration: Infinite, period: (every: 1, steps: [Repeat(times: 9999, steps: [])]))},
     abilities: {
         "Shout": (steps: [Repeat(times: 1000, steps: [Cue(tag: "Cue")])]),
-        "Volley": (steps: [Repeat(times: 1000, steps: [Launch(to: (100, 0), speed: 1)])]),
+        "Volley": (steps: [Repeat(times: 1000, steps: [Launch(to: "aim", speed: 1)])]),
     },
     archetypes: {"Speck": (), "Unit": (abilities: ["Shout", "Volley"]), "Top": (effects: ["Spin"])},
 "#;
@@ -68,9 +68,10 @@ fn actors() {
 #[ignore = "for .ci/limits"]
 fn projectiles() {
     let mut world = world();
-    let units = [(); 2000].map(|()| world.spawn(ArchetypeId::named("Unit")).unwrap());
-    let refused = units.map(|unit| {
-        world.press(unit, AbilityId::named("Volley"), Aim::NONE).unwrap();
+    let refused: [usize; 2000] = std::array::from_fn(|nth| {
+        let lane = 10 * nth as i32;
+        let unit = world.spawn(Spawn::new(ArchetypeId::named("Unit")).at(Point::new(0, lane))).unwrap();
+        world.press(unit, AbilityId::named("Volley"), Point::new(100, lane)).unwrap();
         take_faults(&mut world, Limit::Projectiles)
     });
     assert_eq!((&refused[..1000], &refused[1000..]), (&[0; 1000][..], &[1000; 1000][..]));

@@ -38,6 +38,9 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> 
 /// Names repeat from actor to actor, and deflating makes that all but free. What shrinks too far is padded with zeros.
 pub(super) fn pack(value: &impl Serialize) -> Result<Vec<u8>, FileError> {
     const EFFORT: u8 = 3;
+    // Measured first, so that what is far too large is not written to memory.
+    let size = postcard::serialize_with_flavor(value, postcard::ser_flavors::Size::default());
+    size.ok().filter(|&size| size <= limits::SAVE_BYTES).ok_or(FileError::TooLarge)?;
     let encoded = encode(value)?;
     let mut packed = miniz_oxide::deflate::compress_to_vec(&encoded, EFFORT);
     packed.resize(packed.len().max(encoded.len() / limits::INFLATION + 1), 0);
