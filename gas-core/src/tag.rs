@@ -9,6 +9,11 @@ pub(crate) fn ancestors(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('.').map(|(dot, _)| &name[..dot])
 }
 
+/// A tag's ancestors, and then the tag.
+pub fn lineage(name: &str) -> impl Iterator<Item = &str> {
+    ancestors(name).chain([name])
+}
+
 /// A bit set that stores only its non-empty words, so its size does not follow the library's.
 ///
 /// What something *is* includes each tag's ancestors; a filter holds only the tags written. A filter then matches

@@ -36,11 +36,18 @@ fn play(archetype: &str, script: &str) -> Outcome {
 fn a_library_written_out() {
     // Each use comes to 8,191 operations.
     let functions = repeated(12, |nth| format!(r#""f{nth}": (value: "f{0} + f{0}"),"#, nth + 1));
-    let library = |uses| {
+    // And each heir to 1,000 entries.
+    let library = |uses, heirs| {
         let effects = repeated(uses, |nth| format!(r#""E{nth}": (chance: "f0"),"#));
-        format!(r#"(functions: {{ {functions} "f12": (value: "level") }}, effects: {{ {effects} }})"#)
+        let heirs = repeated(heirs, |nth| format!(r#""H{nth}": (extends: "Rich"),"#));
+        format!(
+            r#"(tags: ["T"], functions: {{ {functions} "f12": (value: "level") }},
+            effects: {{ {effects} "Rich": (tags: [{}]), {heirs} }})"#,
+            r#""T","#.repeat(1000)
+        )
     };
-    assert_limit(library, 240, &[100_000]);
+    assert_limit(|uses| library(uses, 0), 240, &[100_000]);
+    assert_limit(|heirs| library(120, heirs), 1900, &[2200, 100_000]);
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl<'f> Part<'f> {
         let (mut part, content) = (Self { files: vec![path], defined, provided, ..Self::default() }, &text.content);
         let Some(root) = &text.tree().root else { return part };
         for tag in root.field(content, "tags").into_iter().flat_map(|tags| tags.names(content)) {
-            part.provided.extend(outline::lineage(tag));
+            part.provided.extend(gas_core::tools::lineage(tag));
         }
         root.visit(&mut |node| part.quoted.extend(matches!(node.form, Form::Text(_)).then(|| node.name(content))));
         part

@@ -1,6 +1,6 @@
 //! Going to a definition, and finding its uses.
 
-use gas_core::tools::Kind;
+use gas_core::tools::{COOLDOWN_PREFIX, Kind};
 use lsp_types::Location;
 
 use super::analysis::{Analysis, Occurrence, Place, Target};
@@ -63,12 +63,10 @@ pub fn references(analysis: &Analysis, file: usize, at: usize, with_declarations
     Some(found.map(|it| analysis.location(&it.place)).collect())
 }
 
-pub const COOLDOWN: &str = "Cooldown.";
-
 /// The effect and the tag that an ability's `cooldown` makes.
 pub fn cooldown_of(analysis: &Analysis, ability: usize) -> Vec<usize> {
     let (index, ability) = (&analysis.index, &analysis.index.symbols[ability]);
-    let name = format!("{COOLDOWN}{}", ability.name);
+    let name = format!("{COOLDOWN_PREFIX}{}", ability.name);
     let effect =
         index.find(Kind::Effect, &name).filter(|&it| ability.kind == Kind::Ability && index.symbols[it].is_implied);
     effect.into_iter().chain(effect.and(index.find(Kind::Tag, &name))).collect()

@@ -37,11 +37,6 @@ fn collect<'t>(kind: Kind, map: &Node, text: &'t str, found: &mut Vec<Definition
     }
 }
 
-/// A tag, and the parents that it declares.
-pub fn lineage(tag: &str) -> impl Iterator<Item = &str> {
-    tag.match_indices('.').map(|(at, _)| &tag[..at]).chain([tag])
-}
-
 /// Whether a .ron file is ours: at least half of its fields are sections, or one slip away from one.
 pub fn is_asset(text: &Text) -> bool {
     let Some(root) = &text.tree().root else { return true };

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use gas_core::tools::Kind;
+use gas_core::tools::{COOLDOWN_PREFIX, Kind, lineage};
 use lsp_types::{PrepareRenameResponse, TextEdit, WorkspaceEdit};
 
 use super::analysis::{Analysis, Place, Target};
 use super::formula::is_in_name;
-use super::navigation::{COOLDOWN, cooldown_of};
-use super::outline::lineage;
+use super::navigation::cooldown_of;
 use super::syntax::Tree;
 
 /// The new name of each thing whose name changes.
@@ -39,8 +38,9 @@ pub fn rename(analysis: &Analysis, file: usize, at: usize, new: &str) -> Result<
             with_children(analysis, old, new)?
         }
         Target::Symbol(symbol) => {
-            let cooldown =
-                cooldown_of(analysis, symbol).into_iter().map(|it| (Target::Symbol(it), format!("{COOLDOWN}{new}")));
+            let cooldown = cooldown_of(analysis, symbol)
+                .into_iter()
+                .map(|it| (Target::Symbol(it), format!("{COOLDOWN_PREFIX}{new}")));
             cooldown.chain([(subject.target, new.to_owned())]).collect()
         }
         variable => Names::from([(variable, new.to_owned())]),
@@ -74,10 +74,12 @@ fn subject(analysis: &Analysis, file: usize, at: usize) -> Result<Subject, Strin
     if !symbol.is_implied {
         return Ok(Subject { target, kind: symbol.kind, name: symbol.name.clone(), place });
     }
-    let ability =
-        symbol.name.strip_prefix(COOLDOWN).and_then(|name| Some((name, analysis.index.find(Kind::Ability, name)?)));
+    let ability = symbol
+        .name
+        .strip_prefix(COOLDOWN_PREFIX)
+        .and_then(|name| Some((name, analysis.index.find(Kind::Ability, name)?)));
     let (name, ability) = ability.ok_or_else(|| format!("`{}` is built in", symbol.name))?;
-    place.bytes.start += COOLDOWN.len();
+    place.bytes.start += COOLDOWN_PREFIX.len();
     Ok(Subject { target: Target::Symbol(ability), kind: Kind::Ability, name: name.into(), place })
 }
 

@@ -38,7 +38,7 @@ impl Compiler<'_> {
         let listed = self.report.list(fields.get("attribute_sets"));
         let mut sets: Vec<Option<SetIx>> = listed.iter().map(|set| self.set(set)).collect();
         let attributes: usize = sets.iter().flatten().map(|&set| self.out.sets[set].attributes.len()).sum();
-        if !self.has_room_for(attributes + self.out.attributes.len() / limits::GLANCES_PER_PART, fields.span) {
+        if !self.report.has_room_for(attributes + self.out.attributes.len() / limits::GLANCES_PER_PART, fields.span) {
             sets = vec![None];
         }
         let layout = self.layout(sets.iter().flatten().copied().collect::<IndexSet<_>>().into_iter().collect());

@@ -13,7 +13,7 @@ use crate::diagnostic::{SourceFile, Span};
 use crate::id::Names;
 use crate::library::{AllNames, COOLDOWN_PREFIX, Kind};
 use crate::num::Num;
-use crate::tag::ancestors;
+use crate::tag::lineage;
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
@@ -103,7 +103,7 @@ impl Catalog {
                 format!("`{}` is defined already, by that ability's `cooldown`", clash.name.text),
             );
         }
-        let lineages = tags.iter().chain(&cooldowns).flat_map(|tag| ancestors(tag).chain([&tag[..]]));
+        let lineages = tags.iter().chain(&cooldowns).flat_map(|tag| lineage(tag));
         catalog.names = AllNames {
             tags: Names::new(lineages),
             attributes: Names::new(catalog.attributes.keys()),

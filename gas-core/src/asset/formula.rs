@@ -345,7 +345,7 @@ impl<'c> Compiler<'c> {
             self.report
                 .outermost_error(span, format!("with its functions written out, this passes the limit of {limits}"));
         }
-        if self.progress.abandoned || !self.has_room(span) {
+        if self.progress.abandoned || !self.report.has_room_for(1, span) {
             return self.broken(span);
         }
         self.progress.depth += 1;

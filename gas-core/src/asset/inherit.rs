@@ -27,7 +27,6 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
         section.entry(orphan).and_modify(|entry| entry.fields.damaged = true);
     }
     let (mut merged, mut too_long, errors) = (Vec::new(), Vec::new(), report.len());
-    let mut inherited = 0;
     for (child, parent) in &parents {
         let mut line = vec![child];
         let mut next = Some(parent);
@@ -39,10 +38,8 @@ pub(super) fn inherit(section: &mut Section, kind: Kind, report: &mut Report) {
         }
         let own = &section[child].fields;
         let Some(stopped) = next else {
-            let had_room = inherited <= limits::LIBRARY_SIZE;
-            inherited += line[1..].iter().map(|name| entries_in(&section[*name].fields)).sum::<usize>();
-            if inherited > limits::LIBRARY_SIZE {
-                had_room.then(|| report.too_large(parent.span));
+            let inherited = line[1..].iter().map(|name| entries_in(&section[*name].fields)).sum();
+            if !report.has_room_for(inherited, parent.span) {
                 merged.push((child, Fields { damaged: true, ..own.clone() }));
                 continue;
             }

@@ -93,7 +93,7 @@ impl Compiler<'_> {
                 .filter(|(other, filter)| *other != id && !effect.is_instant() && filter.intersects(&tags));
             effect.suspenders = suspenders.map(|suspender| suspender.0).collect();
             let parts = effect.suspenders.len() + suspending.len() / limits::GLANCES_PER_PART;
-            if !self.has_room_for(parts, first.span) {
+            if !self.report.has_room_for(parts, first.span) {
                 return;
             }
         }

@@ -49,7 +49,6 @@ use crate::diagnostic::{Diagnostic, LoadError, SourceFile, Span};
 use crate::formula::Type;
 use crate::id::{AbilityIx, AttributeIx, CurveIx, EffectIx, ExtensionIx, Id, LayoutIx, Names, SetIx, Table};
 use crate::library::{Definitions, Keys, Kind};
-use crate::limits;
 use crate::tag::TagSet;
 pub use builder::LibraryBuilder;
 use catalog::Catalog;
@@ -167,8 +166,6 @@ struct Compiler<'c> {
     in_scenario_stand_in: bool,
     /// The functions and routines being written out, by kind and name.
     open_calls: Vec<(Kind, Rc<str>)>,
-    /// The parts of the library so far, as [`limits::LIBRARY_SIZE`] counts them.
-    work: usize,
     assumed: Hints,
     hints: Hints,
     // What one part of the library tells another.
@@ -201,7 +198,6 @@ impl<'c> Compiler<'c> {
             progress: formula::Progress::default(),
             in_figure: false,
             open_calls: Vec::new(),
-            work: 0,
             hints: assumed.clone(),
             assumed,
             curve_names: Names::new(catalog.curves.keys()),
@@ -266,20 +262,5 @@ impl<'c> Compiler<'c> {
     /// Compiles each item of a list, and leaves out those that fail.
     fn each<T>(&mut self, list: Option<&Item>, mut compile: impl FnMut(&mut Self, &Item) -> Option<T>) -> Vec<T> {
         self.report.list(list).iter().filter_map(|item| compile(self, item)).collect()
-    }
-
-    /// Counts a step or an operation. Returns whether the library is still within its size.
-    fn has_room(&mut self, span: Span) -> bool {
-        self.has_room_for(1, span)
-    }
-
-    /// Whatever grows as one part of the assets times another must be counted here.
-    fn has_room_for(&mut self, parts: usize, span: Span) -> bool {
-        let had_room = self.work <= limits::LIBRARY_SIZE;
-        self.work += parts;
-        if had_room && self.work > limits::LIBRARY_SIZE {
-            self.report.too_large(span);
-        }
-        self.work <= limits::LIBRARY_SIZE
     }
 }

@@ -32,6 +32,8 @@ pub(super) struct Report {
     problems: BTreeMap<(Span, String), Problem>,
     /// Takes the details of a problem that is known already.
     repeat: Problem,
+    /// Those of the library so far, as [`limits::LIBRARY_SIZE`] counts them.
+    parts: usize,
     /// The functions and routines being written out, outermost first, each with its call.
     pub calls: Vec<Word>,
     /// The text of files that did not parse. A name that they mention may well be defined there.
@@ -75,9 +77,16 @@ impl Report {
         self.calls = calls;
     }
 
-    pub fn too_large(&mut self, span: Span) {
+    /// Counts parts, and returns whether the library is still within its size. Whatever grows as one part of the assets
+    /// times another must be counted here.
+    pub fn has_room_for(&mut self, parts: usize, span: Span) -> bool {
         let limit = limits::LIBRARY_SIZE;
-        self.outermost_error(span, format!("written out in full, the library passes the limit of {limit} parts"));
+        let had_room = self.parts <= limit;
+        self.parts += parts;
+        if had_room && self.parts > limit {
+            self.outermost_error(span, format!("written out in full, the library passes the limit of {limit} parts"));
+        }
+        self.parts <= limit
     }
 
     pub fn has_error_in(&self, span: Span) -> bool {

@@ -90,7 +90,7 @@ impl Compiler<'_> {
         self.scope.nesting += 1;
         let mut last: Option<Word> = None;
         for item in items {
-            if !self.has_room(item.span) {
+            if !self.report.has_room_for(1, item.span) {
                 break;
             }
             if let Some(end) = last.take() {

@@ -9,7 +9,7 @@ use super::shapes::Fields;
 use super::tree::{Item, Shape, Word};
 use crate::diagnostic::Span;
 use crate::library::{Kind, Name, Pc};
-use crate::tag::ancestors;
+use crate::tag::{ancestors, lineage};
 
 /// What is inherited or written out is met many times, but stands in one place.
 #[derive(Clone, Debug, Default)]
@@ -154,7 +154,7 @@ fn symbols(index: &Index, catalog: &Catalog) -> Vec<Symbol> {
     for ability in catalog.abilities.values().filter(|ability| ability.fields.get("cooldown").is_some()) {
         let name = cooldown_name(&ability.name.text);
         add(Kind::Effect, &name, ability.name.span, None, true);
-        ancestors(&name).chain([&*name]).for_each(|tag| add(Kind::Tag, tag, ability.name.span, None, true));
+        lineage(&name).for_each(|tag| add(Kind::Tag, tag, ability.name.span, None, true));
     }
     catalog.declared_tags.iter().for_each(|tag| add(Kind::Tag, &tag.text, tag.span, None, false));
     for tag in &catalog.declared_tags {

@@ -90,10 +90,13 @@ impl Compiler<'_> {
             (Some(ability), None) => Some(vec![self.ability(ability)?]),
             (None, Some(tags)) => {
                 let filter = self.tag_filter(Some(tags));
-                self.has_room_for(self.out.abilities.len() / limits::GLANCES_PER_PART, tags.span).then_some(())?;
+                self.report
+                    .has_room_for(self.out.abilities.len() / limits::GLANCES_PER_PART, tags.span)
+                    .then_some(())?;
                 let family = self.out.abilities.iter().filter(|(_, ability)| ability.tags.intersects(&filter));
                 let family = Vec::from_iter(family.map(|(id, _)| id));
-                (self.has_room_for(family.len(), tags.span) && !self.report.has_error_in(tags.span)).then_some(family)
+                (self.report.has_room_for(family.len(), tags.span) && !self.report.has_error_in(tags.span))
+                    .then_some(family)
             }
             (None, None) if fields.damaged => None,
             _ => {

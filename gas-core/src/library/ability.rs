@@ -6,7 +6,7 @@ use crate::id::{AttributeIx, EffectIx, TagIx};
 use crate::tag::TagSet;
 
 /// Before an ability's name, it names the effect and the tag of its cooldown.
-pub(crate) const COOLDOWN_PREFIX: &str = "Cooldown.";
+pub const COOLDOWN_PREFIX: &str = "Cooldown.";
 
 #[derive(Debug, Default)]
 pub(crate) struct AbilityDef {

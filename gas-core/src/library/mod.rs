@@ -32,7 +32,7 @@ use crate::id::{
 use crate::num::Num;
 use crate::tag::TagSet;
 pub(crate) use ability::*;
-pub use ability::{NetExecution, NetPolicy, NetSecurity};
+pub use ability::{COOLDOWN_PREFIX, NetExecution, NetPolicy, NetSecurity};
 pub use archetype::Replication;
 pub(crate) use archetype::*;
 pub(crate) use attribute::*;

@@ -8,7 +8,7 @@ use crate::handle::ActorId;
 use crate::id::{ActorIx, ArchetypeIx, AttributeIx, Id, LayoutIx, SetIx};
 use crate::library::{AttributeKind, Layout};
 use crate::num::Num;
-use crate::tag::TagSet;
+use crate::tag::{TagSet, lineage};
 use crate::world::actor::{Actor, Faulty, Presence, Serial};
 use crate::world::image::Remedy;
 use crate::world::image::adapt::Chore;
@@ -172,8 +172,7 @@ impl Restorer<'_> {
             }
         }
         if self.assets_are_edited() {
-            let lineages =
-                image.tags.keys().flat_map(|name| name.match_indices('.').map(|it| &name[..it.0]).chain([&**name]));
+            let lineages = image.tags.keys().flat_map(|name| lineage(name));
             let before: TagSet = lineages.filter_map(|name| lib.find(name)).collect();
             let now: TagSet = tags.exact().flat_map(|(tag, ..)| lib.tags[tag].lineage.iter()).collect();
             differences(before.iter(), now.iter()).for_each(|(tag, gained)| self.plan(Chore::ParentTag(tag, gained)));
