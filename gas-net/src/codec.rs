@@ -53,6 +53,11 @@ pub(crate) fn in_parts<M: Serialize>(message: &M, wrap: fn(Part) -> M) -> Vec<Pa
     chunks.zip(1..).map(|(bytes, nth)| reliable(&wrap(Part { last: nth == count, bytes: bytes.to_vec() }))).collect()
 }
 
+/// Whether the other side might throw these parts away.
+pub(crate) fn is_too_long(parts: &[Packet]) -> bool {
+    parts.len() > MESSAGE_BYTES / PART_BYTES
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Assembly(Vec<u8>);
 

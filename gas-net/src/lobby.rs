@@ -72,6 +72,9 @@ pub enum JoinRefusal {
     /// The host has sent the player away.
     #[error("the server has removed this player")]
     Kicked,
+    /// The world, or the assets that are shared, would pass the limit of 16 MiB for one message.
+    #[error("the match is too large to send")]
+    TooLarge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -108,9 +108,46 @@ fn a_message_has_16_mib() {
         let mut game = Match::around(Server::new(Game(World::new(&library, 7).unwrap()), config), lag(0), blank);
         game.enter(ANA);
         game.wait(200);
-        assert_eq!(game.milestones(ANA).contains(&PlayerEvent::Joined), fits);
-        assert_eq!(game.bad_packets.first(), (!fits).then_some(&(ANA, Direction::Down, BadPacket::TooLarge)));
+        assert_joins_only_if(fits, game);
     }
+}
+
+fn assert_joins_only_if<R: Model>(fits: bool, mut game: Match<R>) {
+    let refusal = JoinRefusal::TooLarge;
+    assert_eq!(game.milestones(ANA)[0], if fits { PlayerEvent::Joined } else { PlayerEvent::Refused(refusal) });
+    assert_eq!(game.told().contains(&RefereeEvent::Refused { player: ANA, refusal }), !fits);
+    assert_eq!(game.bad_packets, []);
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_world_too_large_to_send_turns_a_player_away() {
+    fn check<R: Model<Simulation = Game>>(mut hub: R, fits: bool, fill: impl Iterator<Item = Command>) {
+        fill.for_each(|command| _ = hub.execute(&command).unwrap());
+        let mut game = Match::around(hub, lag(0), blank);
+        game.frame = ms(16);
+        game.enter(ANA);
+        game.until(|game| !game.milestones(ANA).is_empty());
+        assert_joins_only_if(fits, game);
+    }
+    let hero = |nth| Command::Spawn(Spawn::new(ArchetypeId::named("Hero")).at(gas_core::Point::new(nth, nth)));
+    check(server(60), false, (0..600_000).map(hero));
+    let mut noise = rand_pcg::Pcg64Mcg::new(1);
+    let mut mebibyte = |nth: i32| {
+        let mut bytes = vec![0; 1 << 20];
+        rand_core::Rng::fill_bytes(&mut noise, &mut bytes);
+        Command::SetState { on: None, name: nth.to_string(), bytes: Some(bytes) }
+    };
+    check(relay(60), true, (0..15).map(&mut mebibyte));
+    check(relay(60), false, (0..40).map(&mut mebibyte));
+}
+
+#[test]
+fn a_player_takes_no_message_past_16_mib() {
+    let (mut game, _) = playing(server(60));
+    let (now, part) = (game.now(), postcard::to_stdvec(&(3_u8, false, vec![0_u8; 1024])).unwrap());
+    let refused = (0..20 << 10).position(|_| game[ANA].handle_packet(now, &part) == Err(BadPacket::TooLarge));
+    assert_eq!(refused, Some(16 << 10));
 }
 
 #[test]

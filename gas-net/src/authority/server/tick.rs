@@ -6,8 +6,10 @@ use super::Server;
 use super::inbox::{Item, Waiting};
 use crate::authority::wire::{Notice, Standing};
 use crate::clock::{countdown, seconds};
+use crate::codec;
 use crate::events::RefereeEvent;
 use crate::input::{Deed, Stamp};
+use crate::lobby::JoinRefusal;
 use crate::queue::{Outcome, started_from_queue};
 use crate::roles::Referee;
 use crate::simulation::{Simulation, drain};
@@ -151,17 +153,22 @@ impl<S: Simulation> Server<S> {
     }
 
     pub(super) fn send_states(&mut self) {
-        let world = self.simulation.world();
+        let (world, mut overwhelmed) = (self.simulation.world(), Vec::new());
         for (&player, seat) in self.roster.seats.iter_mut().filter(|it| it.1.next_send <= self.tick) {
             let controlled =
                 if seat.greeting.spectator { Vec::new() } else { self.cast.given.actors_of(player, world) };
             seat.tell(Standing { start: self.schedule.start, end: self.schedule.end, controlled });
             let guest = self.roster.guests.get_mut(&player).expect("all who have seats are guests");
             let packets = seat.state(self.now, self.tick, world, &mut self.cast, player, guest);
+            if codec::is_too_long(&packets) {
+                overwhelmed.push(player);
+                continue;
+            }
             if !packets.is_empty() {
                 seat.next_send = self.tick.saturating_add(self.schedule.ticks_between_states());
             }
             self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
         }
+        overwhelmed.into_iter().for_each(|player| self.turn_away(player, JoinRefusal::TooLarge));
     }
 }

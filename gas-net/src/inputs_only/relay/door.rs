@@ -113,6 +113,9 @@ impl<S: Simulation> Relay<S> {
             save,
         };
         let packets = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part);
+        if codec::is_too_long(&packets) {
+            return self.turn_away(player, JoinRefusal::TooLarge);
+        }
         seat.open_session(session, clock, self.tick);
         self.roster.guest(player).charge(codec::bytes_in(&packets));
         self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
