@@ -2,8 +2,18 @@
 
 use gas_core::{EventKind, Fault, Library, Limit, Limits, Num, PlayOptions, Refusal, World};
 
+fn errors(text: &str) -> Vec<String> {
+    let error = Library::from_sources([("test.ron", text)]).err();
+    error.iter().flat_map(|it| it.diagnostics()).map(|it| it.message().to_owned()).collect()
+}
+
 fn load(text: &str) -> Result<(), String> {
-    Library::from_sources([("test.ron", text)]).map(drop).map_err(|error| error.diagnostics()[0].message().to_owned())
+    errors(text).into_iter().next().map_or(Ok(()), Err)
+}
+
+fn assert_passes_a_limit(text: &str) {
+    let errors = errors(text);
+    assert!(matches!(&errors[..], [only] if only.contains("limit")), "{errors:?}");
 }
 
 pub fn assert_limit(build: impl Fn(usize) -> String, fits: usize, too_many: &[usize]) {
@@ -68,12 +78,9 @@ fn a_number_and_a_coordinate() {
 
 #[test]
 fn errors_and_failures_that_are_reported() {
-    let errors = |count| {
-        let text = format!("(effects: {{ {} }})", repeated(count, |nth| format!(r#""E{nth}": (zzz: 1),"#)));
-        Library::from_sources([("test.ron", text)]).unwrap_err().diagnostics().len()
-    };
-    assert_eq!(errors(999), 999);
-    assert!(errors(20_000) <= 1001);
+    let effects = |count| format!("(effects: {{ {} }})", repeated(count, |nth| format!(r#""E{nth}": (zzz: 1),"#)));
+    let texts = [effects(999), effects(20_000), format!("({})", "z: 1,".repeat(50_000))];
+    assert_eq!(texts.map(|text| errors(&text).len()), [999, 1001, 1001]);
     let failures = |count: usize| {
         let library = gas_tests::library(&format!(
             r#"(scenarios: {{"it": (script: [Repeat(times: {count}, steps: [Expect("1 > 2")])])}})"#
@@ -129,6 +136,29 @@ fn a_line_of_ancestors() {
         )
     };
     assert_limit(line, 64, &[65, 66, 2000]);
+}
+
+#[test]
+fn a_loop_of_extends_is_refused_however_long() {
+    let ring = String::from_iter((0..100).map(|nth| format!(r#""E{nth}": (extends: "E{}"),"#, (nth + 1) % 100)));
+    assert_passes_a_limit(&format!("(effects: {{ {ring} }})"));
+}
+
+#[test]
+fn lists_count_toward_a_formulas_size_and_depth() {
+    let with = |functions: &str, chance: &str| {
+        format!(r#"(functions: {{ {functions} }}, effects: {{"A": (chance: "{chance}")}})"#)
+    };
+    assert_passes_a_limit(&with(&format!(r#""f": (value: [{}])"#, "1,".repeat(1000)), &["f"; 30].join("+")));
+    let (open, close) = ("[".repeat(40), "]".repeat(40));
+    let nested = String::from_iter((0..8).map(|nth| format!(r#""f{nth}": (value: {open}"f{}"{close}),"#, nth + 1)));
+    let errors = errors(&with(&format!(r#"{nested} "f8": (value: 1)"#), "f0"));
+    assert!(!errors.is_empty() && errors.iter().all(|it| it.contains("limit")), "{errors:?}");
+}
+
+#[test]
+fn a_name_past_the_limit_implies_no_tags() {
+    assert_passes_a_limit(&format!(r#"(abilities: {{"{}a": (cooldown: 1)}})"#, "a.".repeat(500_000)));
 }
 
 #[test]
@@ -270,6 +300,19 @@ fn a_chain_goes_as_far_as_the_defaults_say() {
     };
     assert_eq!([64, 65, i32::MAX].map(|n| is_cut("Dive", n)), [false, true, true]);
     assert_eq!([99_990, 100_010, i32::MAX].map(|n| is_cut("Spin", n)), [false, true, true]);
+}
+
+#[test]
+fn bound_grants_that_are_repeated_do_not_pile_up() {
+    let library = gas_tests::library(
+        r#"(abilities: {"Trick": ()}, archetypes: {"Pupil": (effects: ["Lessons"])},
+        effects: {"Lessons": (duration: Infinite, period: (every: 1, steps: [Grant(ability: "Trick", bound: true)]))})"#,
+    );
+    let mut world = World::new(&library, 1).unwrap();
+    world.spawn(library.archetype("Pupil").unwrap()).unwrap();
+    world.advance(Num::from(100));
+    // The pupil's grant, and the effect's tie to it.
+    assert_eq!(world.save().to_ron().matches("Bound(").count(), 2);
 }
 
 #[test]

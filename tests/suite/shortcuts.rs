@@ -53,6 +53,7 @@ fn events(field: &str, moves: &[(u8, usize, usize, u32)]) -> Vec<String> {
                 let attribute = library.attribute(["Luck", "Power", "Armor"][amount as usize]).unwrap();
                 Command::Modify { source: on, attribute, op: Op::Add, value: Num::ONE, on, tags: Vec::new() }
             }
+            4 => Command::Apply { source: owner, effect: Apply::new(effect), on },
             _ => Command::Apply { source: owner, effect: Apply::new(effect).stacks(amount), on },
         };
         world.execute(&Command::Sign { input: amount, seen: None }).unwrap();

@@ -127,6 +127,7 @@ impl VariableDef {
 pub(crate) struct Folded {
     pub attribute: AttributeIx,
     pub amount: Num,
+    /// The pool's own, kept here to spare a hit the look-up.
     pub min: Num,
     /// An actor with any of these might notice it being applied. There are none if no definition has one.
     pub heard_by: Interests,

@@ -88,6 +88,9 @@ impl Sim<'_> {
                 self.serve(on);
                 Ok(None)
             }
+            Command::Apply { source, ref effect, on } if self.obey_unnoticed_apply(source, effect, on).is_some() => {
+                Ok(None)
+            }
             _ => self.command(|sim| sim.carry_out(command, Origin::default())),
         }
     }
@@ -209,11 +212,10 @@ impl Sim<'_> {
         let (lib, w) = (self.lib, &mut *self.w);
         let Folded { attribute, amount, min, heard_by } = lib.effects[lib.number(apply.effect)?].folded?;
         let is_deaf = |actor: &Actor| heard_by == Interests::NONE || !actor.interests.overlaps(heard_by);
-        if apply.details.is_some() || !w.stuck_presses.is_empty() || !w.takes_an_event_as_it_is() {
+        if apply.details.is_some() || !w.stuck_presses.is_empty() || w.must_vet_event(w.events.len() + 1) {
             return None;
         }
-        let by = &w.actors[source.birth];
-        if !by.exists() || by.check != source.check || !is_deaf(by) {
+        if !is_deaf(&w.actors[w.present(source).ok()?]) {
             return None;
         }
         let holder = w.actors.edit(on.birth);

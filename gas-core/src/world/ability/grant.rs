@@ -22,7 +22,7 @@ impl Sim<'_> {
         if let Some(known) = holder.known_mut(ability) {
             match known.grants.iter().position(|grant| grant.0 == grantor) {
                 // An effect that restacks is no newer a grant than it was.
-                Some(at) if grantor != Grantor::Direct => known.grants[at].1 = level,
+                Some(at) if matches!(grantor, Grantor::Effect(_)) => known.grants[at].1 = level,
                 _ => {
                     known.grants.retain(|grant| grant.0 != grantor);
                     known.grants.push((grantor, level));

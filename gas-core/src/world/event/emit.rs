@@ -9,10 +9,10 @@ use crate::world::origin::Origin;
 use crate::world::{Sim, State};
 
 impl State {
-    /// Whether one more event needs no vetting.
+    /// Whether the event that brings the list to this length might be traced or dropped.
     #[inline(always)]
-    pub fn takes_an_event_as_it_is(&self) -> bool {
-        !self.trace.is_on() && self.subscriptions.is_none() && self.events.len() < self.limits.undrained_events as usize
+    pub fn must_vet_event(&self, length: usize) -> bool {
+        self.trace.is_on() || self.subscriptions.is_some() || length > self.limits.undrained_events as usize
     }
 }
 
@@ -49,8 +49,7 @@ impl Sim<'_> {
     /// Traces the newest event, or drops it if it is not wanted.
     #[inline(always)]
     fn vet_event(&mut self, actor: ActorIx, cause: Origin) {
-        let w = &*self.w;
-        if w.trace.is_on() || w.subscriptions.is_some() || w.events.len() > w.limits.undrained_events as usize {
+        if self.w.must_vet_event(self.w.events.len()) {
             self.vet_newest_event(actor, cause);
         }
     }

@@ -48,7 +48,7 @@ impl World {
     /// Asks for the changes of an attribute or a tag, on one actor or, with `None`, on all.
     ///
     /// A new world reports them all. From the first subscription on it reports only those subscribed to. Other kinds of
-    /// event are always reported.
+    /// event are always reported. A subscription outlasts its actor, whom a rewind may bring back, until it is ended.
     ///
     /// # Errors
     /// If there is no such actor, attribute or tag.

@@ -44,8 +44,8 @@ impl StepContext<'_, '_> {
     /// A command has only the tags and level that it gives, and not those of that ability or effect.
     ///
     /// # Errors
-    /// As [`World::execute`](crate::World::execute). `AdvanceTo`, `LoadActor`, `Serve` and `Sign` are refused, and so is
-    /// everything once the chain has been cut.
+    /// As [`World::execute`](crate::World::execute). `AdvanceTo` and `LoadActor` are refused, and so is everything once
+    /// the chain has been cut.
     pub fn execute(&mut self, command: &Command) -> Result<Option<ActorId>, Refusal> {
         if self.sim.count_step(self.frame) {
             self.sim.carry_out(command, self.frame.cause)

@@ -8,7 +8,7 @@ use crate::id::{ActorIx, EffectIx};
 use crate::library::{Action, AimStep, ApplyStep, Matching, Pc, SpawnStep, Verb, Which};
 use crate::num::Num;
 use crate::world::Sim;
-use crate::world::ability::{Aimed, Grantor, Start};
+use crate::world::ability::{Aimed, Start};
 use crate::world::actor::Serial;
 use crate::world::arrival::Birth;
 use crate::world::attribute::Write;
@@ -99,11 +99,7 @@ impl Sim<'_> {
                     (Some(ability), level) if once => {
                         self.grant_once(on, Start::new(ability, Aimed::nowhere(), cause), level)
                     }
-                    (Some(ability), level) if bound => {
-                        let grantor = Grantor::Bound(self.w.actors.edit(on).next_serial());
-                        self.give(on, ability, grantor, level, cause);
-                        self.tie_and_settle(frame, Tie::Grant { actor: on, ability, grantor }, cause);
-                    }
+                    (Some(ability), level) if bound => self.grant_bound(frame, on, ability, level, cause),
                     (Some(ability), level) => self.grant(on, ability, level, cause),
                     (None, _) => {}
                 }

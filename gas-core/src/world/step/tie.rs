@@ -2,6 +2,7 @@
 
 use crate::id::{AbilityIx, ActorIx};
 use crate::library::WhenLost;
+use crate::num::Num;
 use crate::world::Sim;
 use crate::world::ability::Grantor;
 use crate::world::actor::Serial;
@@ -71,6 +72,18 @@ impl Sim<'_> {
         if !tied {
             self.undo(tie, by);
         }
+    }
+
+    /// An owner keeps one grant of an ability to an actor, so that repeats do not pile up.
+    pub fn grant_bound(&mut self, frame: &Frame<'_>, on: ActorIx, lent: AbilityIx, level: Num, by: Origin) {
+        let is_same = |tie: &Tie| matches!(*tie, Tie::Grant { actor, ability, .. } if (actor, ability) == (on, lent));
+        let earlier = self.ties_mut(frame).and_then(|ties| ties.iter().rposition(is_same).map(|at| ties.remove(at)));
+        let grantor = match earlier {
+            Some(Tie::Grant { grantor, .. }) => grantor,
+            _ => Grantor::Bound(self.w.actors.edit(on).next_serial()),
+        };
+        self.give(on, lent, grantor, level, by);
+        self.tie_and_settle(frame, Tie::Grant { actor: on, ability: lent, grantor }, by);
     }
 
     /// Returns whether the owner is still there to take it.
