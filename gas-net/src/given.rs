@@ -26,6 +26,15 @@ impl Given {
         before
     }
 
+    /// Takes out those that have left the world, now and then, and returns them.
+    pub fn sweep(&mut self, world: &World) -> Vec<ActorId> {
+        const FEW: usize = 16;
+        if self.0.len() < FEW || !self.0.len().is_power_of_two() {
+            return Vec::new();
+        }
+        self.0.extract_if(.., |&birth, _| world.in_play(birth).is_none()).map(|(_, pair)| pair.0).collect()
+    }
+
     pub fn player_of(&self, actor: ActorId) -> Option<PlayerId> {
         self.0.get(&actor.birth_number()).filter(|pair| pair.0 == actor).map(|pair| pair.1)
     }

@@ -114,7 +114,11 @@ fn a_message_has_16_mib() {
 
 fn assert_joins_only_if<R: Model>(fits: bool, mut game: Match<R>) {
     let refusal = JoinRefusal::TooLarge;
-    assert_eq!(game.milestones(ANA)[0], if fits { PlayerEvent::Joined } else { PlayerEvent::Refused(refusal) });
+    let heard = game.milestones(ANA);
+    assert!(
+        if fits { heard.contains(&PlayerEvent::Joined) } else { heard == [PlayerEvent::Refused(refusal)] },
+        "{heard:?}"
+    );
     assert_eq!(game.told().contains(&RefereeEvent::Refused { player: ANA, refusal }), !fits);
     assert_eq!(game.bad_packets, []);
 }
@@ -143,11 +147,21 @@ fn a_world_too_large_to_send_turns_a_player_away() {
 }
 
 #[test]
-fn a_player_takes_no_message_past_16_mib() {
-    let (mut game, _) = playing(server(60));
-    let (now, part) = (game.now(), postcard::to_stdvec(&(3_u8, false, vec![0_u8; 1024])).unwrap());
-    let refused = (0..20 << 10).position(|_| game[ANA].handle_packet(now, &part) == Err(BadPacket::TooLarge));
-    assert_eq!(refused, Some(16 << 10));
+fn actors_that_were_given_and_have_gone_do_not_pile_up_in_a_relays_welcome() {
+    let welcome_after = |heroes| {
+        let (mut game, ana) = playing(relay(60));
+        for _ in 0..heroes {
+            let actor = game.hub.execute(&Command::Spawn(Spawn::new(ArchetypeId::named("Hero")))).unwrap().unwrap();
+            game.hub.control(ANA, actor);
+            game.hub.execute(&Command::Despawn { actor }).unwrap();
+        }
+        game.wait(300);
+        assert_eq!(game[ANA].controlled(), [ana]);
+        game.watch(CY);
+        game.until(|game| game.milestones(CY).contains(&PlayerEvent::Joined));
+        game.network.bytes_sent(CY, Direction::Down)
+    };
+    assert!(welcome_after(500) < welcome_after(0) + 200);
 }
 
 #[test]

@@ -31,6 +31,7 @@ fn soak<R: Referee, P: Player>(hub: R, machine: fn(World) -> P, edit: fn(&mut R,
             if players.len() == PLAYERS {
                 let (player, hero, _) = players.pop_front().unwrap();
                 rig.disconnect(player);
+                rig.network.forget(player);
                 rig.hub.execute(&Command::Despawn { actor: hero }).unwrap();
                 bots.drain(..2).for_each(|actor| _ = rig.hub.execute(&Command::Despawn { actor }).unwrap());
             }

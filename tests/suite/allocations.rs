@@ -117,3 +117,27 @@ fn what_a_hud_asks_allocates_nothing() {
     }
     assert!(asked > 1000);
 }
+
+#[test]
+fn bursts_of_change_do_not_swell_a_window_of_marks() {
+    let library = gas_tests::library(r#"(tags: ["Wet"], archetypes: {"Speck": ()})"#);
+    let (mut world, tag) = (gas_core::World::new(&library, 1).unwrap(), library.tag("Wet").unwrap());
+    let specks = [(); 200].map(|()| world.spawn(library.archetype("Speck").unwrap()).unwrap());
+    let mut marks = std::collections::VecDeque::new();
+    let mut bytes_gained_in = |bursts: usize| {
+        let play = || {
+            for tick in 0..bursts * 101 {
+                marks.push_back(world.mark());
+                marks.drain(..marks.len().saturating_sub(30));
+                world.release_marks_before(marks[0]).unwrap();
+                for &on in specks.iter().filter(|_| tick % 101 == 0) {
+                    world.execute(&gas_core::Command::AddTag { on, tag }).unwrap();
+                }
+                world.drain_events().for_each(drop);
+            }
+        };
+        allocation_counter::measure(play).bytes_current
+    };
+    let (first, later) = (bytes_gained_in(3), bytes_gained_in(30));
+    assert!(later < first, "{first} bytes, and then {later} more");
+}

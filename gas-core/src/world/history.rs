@@ -85,6 +85,13 @@ impl History {
     }
 }
 
+/// Stages take turns with their lists, so in time each list would grow to the size of the largest burst.
+fn shed_spare_room<T>(list: &mut Vec<T>) {
+    if list.capacity() > 4 * list.len() + 8 {
+        list.shrink_to(2 * list.len() + 4);
+    }
+}
+
 impl State {
     /// Hands the newest stage what has been collected for it, and starts collecting afresh if `recording`.
     fn close_stage(&mut self, recording: bool) {
@@ -198,7 +205,9 @@ impl World {
     /// If the mark is no longer held.
     pub fn release_marks_before(&mut self, mark: Mark) -> Result<(), StaleMark> {
         for _ in 0..self.state.history.find(mark)? {
-            let Some(Stage { before, refitted, .. }) = self.state.history.stages.pop_front() else { break };
+            let Some(Stage { mut before, mut refitted, .. }) = self.state.history.stages.pop_front() else { break };
+            shed_spare_room(&mut before);
+            shed_spare_room(&mut refitted);
             self.state.recycle(before, refitted);
         }
         Ok(())

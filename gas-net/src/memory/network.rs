@@ -164,6 +164,12 @@ impl Network {
         }
     }
 
+    /// Drops even the counts of a player's link, for a test that watches memory.
+    #[doc(hidden)]
+    pub fn forget(&mut self, player: PlayerId) {
+        self.lanes.retain(|lane, _| lane.0 != player);
+    }
+
     /// The bytes of payload that have been sent one way, lost or not.
     pub fn bytes_sent(&self, player: PlayerId, direction: Direction) -> u64 {
         self.lanes.get(&(player, direction)).map_or(0, |lane| lane.bytes)

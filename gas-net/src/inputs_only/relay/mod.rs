@@ -250,6 +250,7 @@ impl<S: Simulation> Referee for Relay<S> {
         let before = self.given.give(actor, player);
         if before != player {
             self.note(Order::Give(actor, player));
+            self.given.sweep(self.simulation.world()).into_iter().for_each(|gone| self.note(Order::Give(gone, None)));
             if before.is_some() {
                 self.release_keys_of(actor);
             }
