@@ -29,6 +29,20 @@ fn the_underline_is_in_place_inside_a_formula_after_wide_characters_and_tabs() {
 }
 
 #[test]
+fn a_habit_is_met_with_help_for_its_cause() {
+    for (field, help) in [
+        (r#"activate_if: "has("Cooldown")""#, "names in a formula take no quotes"),
+        (r#"activate_if: "has(\"Cooldown\")""#, "names in a formula take no quotes"),
+        ("steps: [Wait(seconds: 0.5)]", "give the values alone"),
+        (r#"steps: [Teleport(to: "(1,2)")]"#, "`point(1, 2)`"),
+        ("steps: [Apply(effect: \"Sta\u{308}rkung\")]", "an accent as a character of its own"),
+    ] {
+        let errors = errors(&[&format!(r#"(effects: {{"Stärkung": ()}}, abilities: {{"A": ({field})}})"#)]);
+        assert!(errors.contains(help), "{errors}");
+    }
+}
+
+#[test]
 fn a_column_counts_escapes_as_they_are_written() {
     let error =
         Library::from_sources([("a.ron", r#"(effects: {"A": (chance: "1\t+\u{20}\x32 * Powr")})"#)]).unwrap_err();

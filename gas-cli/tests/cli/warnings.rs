@@ -89,13 +89,56 @@ fn a_cost_is_unpayable_only_if_nothing_could_raise_the_pool() {
 
 #[test]
 fn a_secret_that_travels_is_a_leak() {
-    let edits =
-        [("(base: 50)", "(base: 50, visibility: Server)"), ("duration", "vars: {\"n\": \"MaxMana\"}, duration")];
-    assert_eq!(
-        warnings(&edits, ""),
-        ["`MaxMana` has `visibility: Server`, but a variable made from it is sent to clients"]
-    );
-    assert_eq!(warnings(&edits, r#"allow: (leak: ["MaxMana"])"#), NONE);
+    for (old, new, what) in [
+        ("duration", r#"vars: {"n": "Luck"}, duration"#, "a variable"),
+        ("Timed(1)", r#"Timed("Luck")"#, "a duration"),
+        ("cooldown: 1", r#"cooldown: "Luck""#, "a cooldown"),
+        ("(base: 50)", r#"(derive: "Luck")"#, "an attribute"),
+        (r#"max: "MaxMana""#, r#"max: "Luck""#, "an attribute"),
+        (r#"["Magic"],"#, r#"["Magic"], attributes: {"Mana": "Luck"},"#, "an attribute"),
+    ] {
+        let edits = [(r#""MaxMana": ("#, r#""Luck": (base: 50, visibility: Server), "MaxMana": ("#), (old, new)];
+        let leak = format!("`Luck` has `visibility: Server`, but {what} made from it is sent to clients");
+        assert_eq!(warnings(&edits, ""), [leak]);
+        assert_eq!(warnings(&edits, r#"allow: (leak: ["Luck"])"#), NONE);
+    }
+}
+
+#[test]
+fn a_value_that_does_not_do_what_it_seems_to_is_a_slip() {
+    let too_early = |lacking| format!("`n` is set when the ability is granted, and there is no `{lacking}` then");
+    for (old, new, about, slip) in [
+        ("duration", "chance: 25, duration", "Stun", "a chance of 25 always passes".into()),
+        (
+            "duration",
+            r#"reactions: [(when: Event("Event"), chance: [1, 2], steps: [])], duration"#,
+            "Stun",
+            "a chance of 2 always passes".into(),
+        ),
+        (
+            "Timed(1)",
+            "Timed(0)",
+            "Stun",
+            "an effect that lasts 0 s is refused, unless something gives it a longer time".into(),
+        ),
+        ("cooldown: 1", r#"cooldown: 1, vars: {"n": "target.Mana"}"#, "Bash", too_early("target")),
+        ("triggers", r#"vars: {"n": "event.amount"}, triggers"#, "Shrug", too_early("event")),
+        (
+            "steps: [Remove",
+            r#"vars: {"combo": 0}, steps: [Set("cmobo", "combo + 1"), Remove"#,
+            "Shrug",
+            "nothing reads the variable `cmobo`".into(),
+        ),
+    ] {
+        assert_eq!(warnings(&[(old, new)], ""), [slip]);
+        assert_eq!(warnings(&[(old, new)], &format!(r#"allow: (slip: ["{about}"])"#)), NONE);
+    }
+    let sound = [
+        ("duration", "chance: 1, duration"),
+        ("cooldown: 1", r#"cooldown: 1, instancing: PerExecution, vars: {"n": "target.Mana"}"#),
+        ("steps: [Remove", r#"vars: {"combo": 0}, steps: [Set("next", "combo + 1"), Set("combo", "next"), Remove"#),
+    ];
+    assert_eq!(warnings(&sound, ""), NONE);
 }
 
 #[test]

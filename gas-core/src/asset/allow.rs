@@ -8,12 +8,13 @@ use super::tree::{Item, Shape};
 use crate::library::Kind;
 
 /// The kinds of warning, as `allow` names them.
-pub const LINTS: [&str; 5] = [UNUSED, NEVER_GRANTED, UNHEARD, UNPAYABLE, LEAK];
+pub const LINTS: [&str; 6] = [UNUSED, NEVER_GRANTED, UNHEARD, UNPAYABLE, LEAK, SLIP];
 pub(crate) const UNUSED: &str = "unused";
 pub(crate) const NEVER_GRANTED: &str = "never_granted";
 pub(crate) const UNHEARD: &str = "unheard";
 pub(crate) const UNPAYABLE: &str = "unpayable";
 pub(crate) const LEAK: &str = "leak";
+pub(crate) const SLIP: &str = "slip";
 
 /// Each by its lint and the name that it is about.
 pub(super) fn read(files: &[Item], catalog: &Catalog, report: &mut Report) -> BTreeSet<(&'static str, String)> {

@@ -48,6 +48,11 @@ pub(super) fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
+/// As macOS may write them. They look the same as letters that have their accents built in.
+fn has_loose_accents(name: &str) -> bool {
+    name.contains(|it| ('\u{300}'..='\u{36f}').contains(&it))
+}
+
 impl Report {
     pub fn len(&self) -> usize {
         self.problems.len()
@@ -104,7 +109,12 @@ impl Report {
         let suggestion = if self.len() < WITH_SUGGESTIONS { closest(&name.text, known) } else { None };
         let problem = self.error(name.span, format!("there is no {kind} named `{}`", name.text));
         problem.help = suggestion
-            .map(|other| format!("did you mean `{other}`?"))
+            .map(|other| match has_loose_accents(other) == has_loose_accents(&name.text) {
+                true => format!("did you mean `{other}`?"),
+                false => format!(
+                    "did you mean `{other}`? One of the two has an accent as a character of its own; copy the name"
+                ),
+            })
             .or_else(|| (kind == "tag").then(|| "declare each tag in a file's `tags`".into()));
         problem
     }

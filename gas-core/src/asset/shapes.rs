@@ -116,7 +116,10 @@ impl Report {
         let Shape::Group(group) = &item.shape else { return None };
         let arguments = group.items[..].try_into().ok().filter(|_| group.fields.is_empty());
         if arguments.is_none() {
-            self.error(item.span, format!("{} is written `{shape}`", item.described()));
+            let problem = self.error(item.span, format!("{} is written `{shape}`", item.described()));
+            if !group.fields.is_empty() {
+                problem.help("give the values alone, with no `name:` before them");
+            }
         }
         arguments
     }

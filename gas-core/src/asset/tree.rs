@@ -233,6 +233,9 @@ impl<'t> Parser<'t> {
             Some(':') if depth_zero(before) => Some("a file is one `( )` with its sections inside"),
             Some(':') => Some("`( )` holds fields, named without quotes; `{ }` holds entries, named in quotes"),
             Some(')' | ']' | '}') => Some("this bracket may not be of the kind that was last opened"),
+            Some(next) if next.is_alphabetic() && before.ends_with("(\"") => {
+                Some("this `\"` ends the formula; names in a formula take no quotes")
+            }
             _ if *error == E::ExpectedComma => Some("a comma may be missing before this"),
             _ => None,
         };

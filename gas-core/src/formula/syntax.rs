@@ -85,7 +85,7 @@ const OPERATORS: [(&str, u8, Operator); 12] = [
 ];
 
 /// What people write who know other languages or paste from a document.
-const HABITS: [(&str, &str); 14] = [
+const HABITS: [(&str, &str); 15] = [
     ("=", "to compare, write `==`"),
     ("&", "write `&&`"),
     ("|", "write `||`"),
@@ -94,12 +94,13 @@ const HABITS: [(&str, &str); 14] = [
     ("^", "for a power, write `pow(a, b)`"),
     ("%", "`%` goes straight after a number, as in `25%`; for a remainder, write `mod(a, b)`"),
     ("?", "to choose, write `if(condition, a, b)`"),
-    (",", "decimals take a point, as in `1.5`, and thousands take no comma"),
+    (",", "decimals take a point, as in `1.5`, thousands take no comma, and a place is written `point(1, 2)`"),
     ("×", "write `*`"),
     ("÷", "write `/`"),
     ("−", "write a plain `-`"),
     ("–", "write a plain `-`"),
     ("'", "names in a formula take no quotes"),
+    ("\"", "names in a formula take no quotes"),
 ];
 
 pub(crate) fn parse(text: &str) -> Result<Expression, SyntaxError> {

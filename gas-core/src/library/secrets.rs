@@ -22,7 +22,7 @@ impl Definitions {
         when.kind.is_about_attribute() && self.is_secret(when.attribute())
     }
 
-    fn find_in<T>(&self, node: NodeIx, test: &impl Fn(Node) -> Option<T>) -> Option<T> {
+    pub fn find_in<T>(&self, node: NodeIx, test: &impl Fn(Node) -> Option<T>) -> Option<T> {
         let node = self.nodes[node];
         test(node).or_else(|| self.operands(node).find_map(|it| self.find_in(it, test)))
     }

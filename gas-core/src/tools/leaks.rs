@@ -2,7 +2,7 @@
 
 use super::{Kind, Warning};
 use crate::formula::{Formula, Variable};
-use crate::library::{Definitions, Program, Step, Verb};
+use crate::library::{Definitions, Duration, Program, Step, Verb};
 
 /// The formulas of a definition whose results are sent to clients, each with what the result is.
 fn travelling(library: &Definitions, program: &Program) -> Vec<(Formula, &'static str)> {
@@ -42,9 +42,23 @@ fn travelling(library: &Definitions, program: &Program) -> Vec<(Formula, &'stati
     found
 }
 
+/// Likewise, of what is no step.
+fn figures(library: &Definitions) -> impl Iterator<Item = (Formula, &'static str)> {
+    let sent = library.attributes.iter().filter(|&(attribute, _)| !library.is_secret(attribute));
+    let attributes = sent.flat_map(|(_, it)| [it.starting, it.min, it.max]).flatten();
+    let starts = library.archetypes.iter().flat_map(|(_, archetype)| &archetype.attributes);
+    let starts = starts.filter(|start| !library.is_secret(*start.0)).map(|start| *start.1);
+    let cooldowns = library.abilities.iter().filter_map(|(_, it)| Some((it.cooldown.as_ref()?.seconds, "a cooldown")));
+    let durations = library.effects.iter().filter_map(|(_, effect)| match effect.duration {
+        Duration::Timed(seconds) => Some((seconds, "a duration")),
+        _ => None,
+    });
+    attributes.chain(starts).map(|it| (it, "an attribute")).chain(cooldowns).chain(durations)
+}
+
 pub(super) fn leaks(library: &Definitions) -> Vec<Warning> {
     let of_the_rules = library.programs.iter().filter(|program| program.kind != Kind::Scenario);
-    let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| travelling(library, program)))
+    let mut leaks: Vec<_> = (of_the_rules.flat_map(|program| travelling(library, program)).chain(figures(library)))
         .filter_map(|(formula, what)| Some((library.span(formula.site), library.secret_in(formula)?, what)))
         .collect();
     leaks.sort_unstable();

@@ -4,6 +4,7 @@ mod costs;
 mod coverage;
 mod figures;
 mod leaks;
+mod slips;
 mod variation;
 mod warnings;
 

@@ -1,7 +1,7 @@
 //! What is legal but probably not meant.
 
-use super::{Index, Kind, Mention, Span, Survey, costs, leaks};
-use crate::asset::allow::{LEAK, NEVER_GRANTED, UNHEARD, UNPAYABLE, UNUSED};
+use super::{Index, Kind, Mention, Span, Survey, costs, leaks, slips};
+use crate::asset::allow::{LEAK, NEVER_GRANTED, SLIP, UNHEARD, UNPAYABLE, UNUSED};
 use crate::diagnostic::Diagnostic;
 use crate::library::Definitions;
 use crate::tag::ancestors;
@@ -142,6 +142,7 @@ impl Index {
             (UNHEARD, self.unheard()),
             (UNPAYABLE, costs::unpayable(library, self)),
             (LEAK, leaks::leaks(library)),
+            (SLIP, slips::slips(library, self)),
         ];
         let kept = found.into_iter().filter(|(lint, _)| !allowed.contains(lint));
         let mut warnings: Vec<_> = kept.flat_map(|(lint, all)| all.into_iter().map(move |it| (lint, it))).collect();

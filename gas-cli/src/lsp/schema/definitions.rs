@@ -45,6 +45,7 @@ const ALLOW: Record = Record {
         ("unheard", TAGS),
         ("unpayable", List(&Name(Kind::Ability))),
         ("leak", List(&ATTRIBUTE)),
+        ("slip", List(&Free)),
     ]],
 };
 
