@@ -53,7 +53,7 @@ fn play<R: Referee, P: Player>(mut hub: R, machine: fn(World) -> P, tapped: Dire
     let (mut frame, mut end) = (0, MOST_FRAMES);
     while frame < end {
         let ((player, hero), (_, other)) = (heroes[frame % 2], heroes[1 - frame % 2]);
-        let aim = Aim { target: Some(other), at: Some(Point::new(4, 4)) };
+        let aim = Aim::new(other, Point::new(4, 4));
         _ = rig[player].press(hero, AbilityId::named(PRESSES[frame / 2 % PRESSES.len()]), aim);
         rig.step_with(|player, direction, packet| {
             if (player, direction) == (ANA, tapped) && !tap(packet) {

@@ -48,8 +48,8 @@ fn of_player(ecs: &mut World, event: PlayerEvent) {
         &PlayerEvent::Verdict(key, verdict) => {
             let mut session = ecs.resource_mut::<Session>();
             let asked = session.asked.remove(&key).and_then(|(actor, ability)| Some((session.entity(actor)?, ability)));
-            if let (Some((entity, ability)), Verdict::Rejected(reason)) = (asked, verdict) {
-                announce(ecs, Refused { entity, ability, reason });
+            if let (Some((entity, ability)), Verdict::Rejected(rejection)) = (asked, verdict) {
+                announce(ecs, Refused { entity, ability, rejection });
             }
         }
         PlayerEvent::Reloaded if ecs.resource::<Session>().authority().is_none() => {
@@ -96,7 +96,7 @@ fn complain(ecs: &mut World, event: &gas_core::Event) -> Option<()> {
             if matches!(event.cause.via, Via::Input | Via::Queue) =>
         {
             let entity = session.entity(event.actor().filter(|&actor| !session.is_played_here(actor))?)?;
-            announce(ecs, Refused { entity, ability, reason: Rejection::Refused(refusal) });
+            announce(ecs, Refused { entity, ability, rejection: Rejection::Refused(refusal) });
         }
         _ => {}
     }

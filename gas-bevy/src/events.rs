@@ -69,7 +69,7 @@ pub struct Refused {
     /// Of what.
     pub ability: AbilityId,
     /// Why.
-    pub reason: Rejection,
+    pub rejection: Rejection,
 }
 
 /// Any event of the world. A player's machine has only [net changes](PlayerEvent::World) and cues.
@@ -92,6 +92,7 @@ pub struct PlayerNews(pub PlayerEvent);
 
 /// A player's connection has ended, or could not be made. See [`Session::reconnect`](crate::Session::reconnect).
 #[derive(Event, Message, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Disconnected;
 
 /// The assets have loaded, for the first time or after an edit. On a client that may be the server's edit.
@@ -104,10 +105,20 @@ pub struct LibraryLoaded {
     pub reloaded: Option<Reloaded>,
 }
 
-/// The assets have mistakes or do not fit the game, or its session could not start. The text has been logged, with each
-/// mistake's place. Whatever was running runs on.
+/// The assets have mistakes or do not fit the game, or its session could not start. Whatever was running runs on.
 #[derive(Event, Message, Clone, Debug)]
-pub struct LibraryFailed(pub String);
+#[non_exhaustive]
+pub struct LibraryFailed {
+    /// What is wrong, with each mistake's place. The plugin has logged it.
+    pub message: String,
+}
+
+impl LibraryFailed {
+    /// For a game that finds faults of its own in the assets, and shows them in the same way.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into() }
+    }
+}
 
 pub(crate) fn register(app: &mut App) {
     app.add_message::<Cue>()

@@ -117,7 +117,7 @@ fn load(In(contents): In<Option<Contents>>, ecs: &mut World) {
         }
         Err(problem) => {
             log::error!("{problem}");
-            announce(ecs, LibraryFailed(problem));
+            announce(ecs, LibraryFailed::new(problem));
         }
     }
 }

@@ -9,6 +9,7 @@ use bevy_ui::prelude::*;
 use crate::{Controlled, Session};
 
 /// Shows [`Session::describe`] in the top left corner, in Bevy's default font. It needs the feature `overlay`.
+#[derive(Debug)]
 pub struct OverlayPlugin;
 
 /// What the overlay shows. The game chooses the keys or clicks that change it.

@@ -19,6 +19,7 @@ pub struct Gas<'w> {
 
 /// What an ability is aimed at. An `Entity`, a `Vec2` or a `Vec3` converts into one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Target {
     /// The ability's `target`.
     pub entity: Option<Entity>,
@@ -29,6 +30,11 @@ pub struct Target {
 impl Target {
     /// For an ability that needs none.
     pub const NONE: Self = Self { entity: None, at: None };
+
+    /// With an entity, a translation, both or neither.
+    pub fn new(entity: impl Into<Option<Entity>>, at: impl Into<Option<Vec3>>) -> Self {
+        Self { entity: entity.into(), at: at.into() }
+    }
 }
 
 impl From<Entity> for Target {
@@ -70,7 +76,7 @@ impl Gas<'_> {
     ///
     /// # Errors
     /// As [`Gas::attribute`].
-    pub fn cooldown(&self, of: Entity, ability: AbilityId) -> Result<Option<Progress>, Refusal> {
+    pub fn cooling(&self, of: Entity, ability: AbilityId) -> Result<Option<Progress>, Refusal> {
         Ok(self.actor(of)?.ability(ability)?.cooling())
     }
 
@@ -81,7 +87,7 @@ impl Gas<'_> {
     pub fn resolve(&self, target: impl Into<Target>) -> Result<Aim, CommandError> {
         let Target { entity, at } = target.into();
         let target = entity.map(|entity| self.ties.actor(entity)).transpose()?;
-        Ok(Aim { target, at: at.map(|at| self.space.point(at)).transpose()? })
+        Ok(Aim::new(target, at.map(|at| self.space.point(at)).transpose()?))
     }
 
     fn give(&mut self, command: Command) -> Result<(), CommandError> {

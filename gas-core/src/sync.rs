@@ -110,7 +110,7 @@ impl Moment {
         const WHEN: &str = "after a save and a load";
         let failed = |error: &dyn fmt::Display| self.failure(WHEN, None, error.to_string());
         let save = self.save.to_bytes().and_then(|bytes| Save::from_bytes(&bytes)).map_err(|error| failed(&error))?;
-        let (mut world, repairs) = World::load(straight.library(), &save).map_err(|error| failed(&error))?;
+        let (mut world, repairs) = World::load_as_it_was(straight.library(), &save).map_err(|error| failed(&error))?;
         world.take_over_from(straight);
         repairs.first().map_or(Ok(()), |repair| Err(failed(repair)))?;
         self.compare(&mut world, &[], WHEN).map(|()| world)

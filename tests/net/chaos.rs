@@ -208,7 +208,7 @@ impl<H: Host> Chaos<'_, H> {
         let abilities = machine.world().actor(by).into_iter().flat_map(|hero| hero.abilities().map(|it| it.id()));
         let Some(ability) = self.luck.pick(abilities) else { return };
         let (target, at) = (self.luck.pick(machine.world().actors().map(|it| it.id())), self.luck.point());
-        let aim = Aim { target: target.filter(|_| self.luck.below(4) > 0), at: Some(at) };
+        let aim = Aim::new(target.filter(|_| self.luck.below(4) > 0), at);
         let (made, point) = match self.luck.below(10) {
             0..5 => (machine.press(by, ability, aim), Some(at)),
             5 | 6 => (machine.release(by, ability), None),

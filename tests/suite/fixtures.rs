@@ -1,5 +1,6 @@
 //! Files of each format version still open, whole. Those of a released version are never written again.
 
+use gas_core::net::Director;
 use gas_core::{Aim, Apply, Command, Library, Num, Op, PlayOptions, Point, Recorder, Replay, Save, Spawn, World};
 use gas_tests::fixtures::{fixture, library};
 
@@ -7,7 +8,7 @@ use crate::{num, replayed};
 
 const CURRENT: &str = "v1";
 
-/// Gives every kind of command, and leaves every kind of state. Returns the world, its first actor and its replay.
+/// Gives every kind of command but `Script`, and leaves every kind of state. Returns the world, its first actor and its replay.
 pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
     let (mut world, mut replay) = (World::new(library, 11).unwrap(), Vec::new());
     let mut recorder = Recorder::new(&mut replay, &mut world).unwrap();
@@ -36,7 +37,7 @@ pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
         Command::Activate { by: bo, ability: channel, aim: ana.into() },
         Command::Stop { by: bo, ability: channel },
         Command::CancelAbilities { on: bo, tags: vec![tag("Spell")] },
-        Command::Press { by: bo, ability: channel, aim: Aim { target: Some(ana), at: Some(Point::new(1, 1)) } },
+        Command::Press { by: bo, ability: channel, aim: Aim::new(ana, Point::new(1, 1)) },
         Command::Release { by: bo, ability: channel },
         Command::Aim { by: bo, aim: Aim::NONE },
         Command::Serve { on: true },
@@ -79,11 +80,33 @@ pub fn game(library: &Library) -> (World, Save, Vec<u8>) {
     (world, actor, replay)
 }
 
+/// A script as `gas net` records it: a command for each step, by its place. The fixtures' game lacks this scenario.
+fn directed(library: &Library) -> Replay {
+    let scenario = r#"(actors: {"ana": (archetype: "Mage")}, script: [
+        Repeat(times: 3, steps: [
+            Wait(1),
+            If(cond: "time > 1", then: [Modify(attribute: "Health", value: -7, on: "ana")], else: [AddTag(tag: "Spell", on: "ana")]),
+        ]),
+        Modify(attribute: "Speed", value: 1, on: "ana"),
+    ])"#;
+    let library = library.to_builder().define("scenarios", "a match", scenario).build().unwrap();
+    let (mut world, mut director) = Director::stage(library.scenario("a match").unwrap(), false, &mut |_| {}).unwrap();
+    let mut recording = Vec::new();
+    let recorder = Recorder::new(&mut recording, &mut world).unwrap();
+    while !director.is_over(&world) {
+        world.advance_to(director.clock());
+        director.go_on(&mut world);
+    }
+    recorder.finish(&mut world).unwrap();
+    Replay::from_bytes(&recording).unwrap()
+}
+
 #[test]
 fn version_1_opens_whole() {
     let library = library("v1");
     let (mut world, repairs) = World::load(&library, &Save::read(fixture("v1", "world.save")).unwrap()).unwrap();
     assert_eq!((repairs, world.drain_events().len()), (Vec::new(), 0));
+    world.execute(&Command::Serve { on: true }).unwrap();
     insta::assert_snapshot!("world", world.save().to_ron());
 
     let mut recording = Vec::new();
@@ -97,7 +120,7 @@ fn version_1_opens_whole() {
         format!("{}\n{}", left.join("\n"), replayed(&Replay::from_bytes(&recording).unwrap(), &library).0)
     );
 
-    for name in ["game", "scenario"] {
+    for name in ["game", "scenario", "match"] {
         let replay = Replay::read(fixture("v1", &format!("{name}.replay"))).unwrap();
         assert!(!replay.is_cut_short() && replay.changes(&library).is_empty() && replay.checksums().count() > 3);
         insta::assert_snapshot!(name, replayed(&replay, &library).0);
@@ -113,11 +136,15 @@ fn what_is_written_today_is_the_current_version() {
     options.record = true;
     let scenario = library.scenario("a channel").unwrap().play(options).replay.unwrap();
     let saves = [("world.save", world.save()), ("actor.save", actor)];
-    let replays = [("game.replay", Replay::from_bytes(&game).unwrap()), ("scenario.replay", scenario.clone())];
+    let replays = [
+        ("game.replay", Replay::from_bytes(&game).unwrap()),
+        ("scenario.replay", scenario),
+        ("match.replay", directed(&library)),
+    ];
     if !fixture(CURRENT, "world.save").exists() {
         saves.iter().for_each(|(name, save)| save.write(fixture(CURRENT, name)).unwrap());
         std::fs::write(fixture(CURRENT, "game.replay"), game).unwrap();
-        scenario.write(fixture(CURRENT, "scenario.replay")).unwrap();
+        replays[1..].iter().for_each(|(name, replay)| replay.write(fixture(CURRENT, name)).unwrap());
         panic!("the fixtures of {CURRENT} were missing, and have been written");
     }
     saves.iter().for_each(|(name, save)| assert_eq!(Save::read(fixture(CURRENT, name)).unwrap(), *save, "{name}"));

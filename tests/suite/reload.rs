@@ -240,7 +240,13 @@ fn a_run_whose_steps_changed_is_cancelled_cleanly() {
         let stopped = ["run", "move", "projectile"]
             .map(|it| format!("actor 1: the {it} of `Cast` was cancelled: its steps have changed"));
         assert_eq!((edited.repairs(), edited.cues()), (stopped.into(), vec!["Cue.Cast Removed 0".into()]));
-        assert!(edited.events.contains(&EventKind::AbilityEnded { ability: edited.ability("Cast"), cancelled: true }));
+        let cast = edited.ability("Cast");
+        assert!(
+            edited
+                .events
+                .iter()
+                .any(|it| matches!(*it, EventKind::AbilityEnded { ability, cancelled: true, .. } if ability == cast))
+        );
         assert!(edited.events.iter().any(|kind| matches!(kind, EventKind::ProjectileEnded { .. })));
         assert!(!edited.ana().has(edited.library().tag("State.Casting").unwrap()).unwrap() && !edited.ana().moving());
         assert_eq!(

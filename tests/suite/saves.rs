@@ -8,13 +8,28 @@ use crate::fixtures;
 
 fn busy() -> (Library, World) {
     let library = gas_tests::fixtures::library("v1");
-    (library.clone(), fixtures::game(&library).0)
+    let mut world = fixtures::game(&library).0;
+    world.execute(&Command::Serve { on: false }).unwrap();
+    (library, world)
 }
 
 fn loaded(library: &Library, save: &Save) -> World {
     let (world, repairs) = World::load(library, save).unwrap();
     assert_eq!(repairs, []);
     world
+}
+
+#[test]
+fn a_servers_save_plays_local_abilities_offline() {
+    let library = gas_tests::library(
+        r#"(abilities: {"Wave": (net_execution: LocalOnly, steps: [Wait(1)])}, archetypes: {"Unit": (abilities: ["Wave"])})"#,
+    );
+    let (mut world, wave) = (World::new(&library, 1).unwrap(), library.ability("Wave").unwrap());
+    let unit = world.spawn(library.archetype("Unit").unwrap()).unwrap();
+    let server = gas_net::Server::new(world, gas_net::ServerConfig::default());
+    let mut world = loaded(&library, &gas_net::Referee::world(&server).save());
+    world.press(unit, wave, Aim::NONE).unwrap();
+    assert_eq!(world.actor(unit).unwrap().runs().count(), 1);
 }
 
 #[test]

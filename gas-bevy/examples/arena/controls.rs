@@ -79,7 +79,7 @@ fn walk(
 
 /// The nearest body that the rules accept. With none, the refusal will say why.
 fn choose(gas: &Gas, hero: Entity, ability: AbilityId, pointer: &Pointer) -> Target {
-    let on = |body: Option<&Entity>| Target { entity: body.copied(), at: pointer.at };
+    let on = |body: Option<&Entity>| Target::new(body.copied(), pointer.at);
     let accepts = |body: &&Entity| {
         let ability = gas.actor(hero).and_then(|hero| hero.ability(ability));
         ability.is_ok_and(|ability| gas.resolve(on(Some(body))).is_ok_and(|aim| ability.can_press(aim).is_ok()))

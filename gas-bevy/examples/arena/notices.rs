@@ -62,7 +62,7 @@ fn on_refused(
     mut notices: ResMut<Notices>,
 ) {
     let library = session.library();
-    let reason = match refused.reason {
+    let reason = match refused.rejection {
         _ if refused.ability == STRIDE || !own.contains(refused.entity) => return,
         Rejection::Refused(Refusal::Cooldown { remaining }) => format!("ready in {remaining:.1} s"),
         Rejection::Refused(Refusal::Cost { pool, .. }) => format!("not enough {}", library.name(pool)),
@@ -85,7 +85,7 @@ fn on_loaded(
             notices.remark(format!("Reloaded{changes}"), 4.0);
         }
     }
-    if let Some(LibraryFailed(problem)) = failures.read().last() {
+    if let Some(LibraryFailed { message: problem, .. }) = failures.read().last() {
         notices.problem = Some(problem.lines().take(12).collect::<Vec<_>>().join("\n"));
     }
 }

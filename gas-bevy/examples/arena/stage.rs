@@ -71,7 +71,7 @@ fn read(loaded: On<LibraryLoaded>, mut commands: Commands) {
         Ok(stage) => commands.insert_resource(stage),
         Err(problem) => {
             error!("{problem}");
-            commands.write_message(LibraryFailed(problem));
+            commands.write_message(LibraryFailed::new(problem));
         }
     }
 }

@@ -33,7 +33,7 @@ fn a_hit_reaches_observers_and_message_readers_alike() {
     assert_eq!(way.path, [vec3(0.0, 0.0, 0.0), vec3(2.0, 0.0, 0.0), vec3(2.0, 6.0, 0.0)]);
     let [refused] = game.heard::<Refused>() else { panic!() };
     assert_eq!(
-        (refused.entity, refused.reason),
+        (refused.entity, refused.rejection),
         (ana, Rejection::Refused(Refusal::Cooldown { remaining: Num::from(2) }))
     );
     let changes: Vec<_> = game.app.world_mut().resource_mut::<Messages<AttributeChanged>>().drain().collect();
@@ -85,7 +85,7 @@ fn an_actor_is_read_by_its_entity() {
     game.frames(25);
 
     let read = move |gas: Gas| {
-        let cooldown = gas.cooldown(ana, AbilityId::named("Zap")).unwrap().unwrap();
+        let cooldown = gas.cooling(ana, AbilityId::named("Zap")).unwrap().unwrap();
         assert_eq!(cooldown.remaining.to_f32(), 1.5);
         assert_eq!((gas.attribute(bo, HEALTH), gas.has(ana, TagId::named("State"))), (Ok(Num::from(75)), Ok(true)));
     };

@@ -55,7 +55,7 @@ fn a_mistake_is_told_once_with_its_place_while_the_old_library_runs_on() {
     game.until(|game| !game.heard::<LibraryFailed>().is_empty());
     game.frames(100);
 
-    let [LibraryFailed(problem)] = game.heard() else { panic!() };
+    let [LibraryFailed { message: problem, .. }] = game.heard() else { panic!() };
     assert!(problem.contains("game/rules.ron:10:") && problem.contains("Helth"), "{problem}");
     game.press(ana, "Zap", bo).unwrap();
     assert_eq!(game.health(bo), 75.0);
@@ -83,7 +83,7 @@ fn an_edit_that_drops_what_the_game_needs_is_refused() {
     let (mut game, ..) = duel(GasPlugin::new("game").session(needy));
     game.save_file("game/rules.ron", &RULES.replace(r#""Bolt""#, r#""Dart""#));
     game.until(|game| !game.heard::<LibraryFailed>().is_empty());
-    assert!(game.heard::<LibraryFailed>()[0].0.contains("`Bolt`"));
+    assert!(game.heard::<LibraryFailed>()[0].message.contains("`Bolt`"));
     assert!(game.app.world().resource::<LoadedLibrary>().0.ability("Bolt").is_ok());
 }
 
@@ -93,7 +93,7 @@ fn a_game_whose_assets_are_missing_says_so_and_starts_when_they_come() {
         let mut game = Game::with(GasPlugin::new(root), &[]);
         game.observe::<LibraryFailed>();
         game.until(|game| !game.heard::<LibraryFailed>().is_empty());
-        let problem = &game.heard::<LibraryFailed>()[0].0;
+        let problem = &game.heard::<LibraryFailed>()[0].message;
         assert!(problem.starts_with(said), "{problem}");
 
         game.save_file("game/rules.ron", RULES);
@@ -106,7 +106,7 @@ fn a_file_outside_the_asset_folder_is_refused_with_the_cause() {
     let mut game = Game::with(GasPlugin::new("../rules.ron"), &[]);
     game.observe::<LibraryFailed>();
     game.until(|game| !game.heard::<LibraryFailed>().is_empty());
-    assert!(game.heard::<LibraryFailed>()[0].0.contains("outside the asset folder"));
+    assert!(game.heard::<LibraryFailed>()[0].message.contains("outside the asset folder"));
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Match {
         assert_eq!((self.guest.translation(ana).y, self.hub.translation(self.on_hub(ana)).y), (1.0, 1.0));
         assert_eq!(self.guest.heard::<Cue>().len(), 1);
         let [refused] = self.guest.heard::<Refused>() else { panic!() };
-        assert!(matches!(refused.reason, Rejection::Refused(Refusal::Cooldown { .. })) && refused.entity == ana);
+        assert!(matches!(refused.rejection, Rejection::Refused(Refusal::Cooldown { .. })) && refused.entity == ana);
         let round_trip = self.guest.session().stats().unwrap().round_trip.unwrap();
         assert!((200..300).contains(&round_trip.as_millis()), "{round_trip:?}");
 

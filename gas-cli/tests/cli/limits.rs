@@ -52,3 +52,46 @@ fn runs_in_several_batches_all_count() {
     let printed = Folder::with("game.ron", GAME).line("sim . --scenario s --runs 20000 --csv").ok();
     assert!(printed.contains("\nm,.,20000,"), "{printed}");
 }
+
+#[test]
+fn a_links_delays() {
+    let folder = Folder::with("game.ron", GAME);
+    for (option, most) in [("--rtt", 3000), ("--jitter", 1000), ("--even", 1000)] {
+        let net = |millis: u64| folder.line(&format!("net . --scenario s {option} {millis}"));
+        assert!(net(most).ok().ends_with("\nconverged\n"));
+        [most + 1, u64::MAX].into_iter().for_each(|millis| net(millis).refused_with(&most.to_string()));
+    }
+}
+
+#[test]
+fn warnings_that_are_printed() {
+    let printed = |count: usize| {
+        let tags = String::from_iter((0..count).map(|nth| format!(r#""T{nth}","#)));
+        Folder::with("game.ron", format!("(tags: [{tags}])")).line("check .").err.matches("warning: ").count()
+    };
+    assert_eq!([99, 20_000].map(printed), [99, 100]);
+}
+
+/// Each second has a thousand events and a thousand changes.
+fn report_stops_within(seconds: u32) -> bool {
+    let game = format!(
+        r#"(attribute_sets: {{"S": (attributes: {{"N": ()}})}},
+        effects: {{"Hum": (duration: Infinite, period: (every: 0.001, modifiers: [(attribute: "N", value: 1)]))}},
+        scenarios: {{"s": (actors: {{"a": (attribute_sets: ["S"], effects: ["Hum"])}}, script: [At({seconds})])}})"#
+    );
+    let ran = Folder::with("game.ron", game).line("report . -o report.html");
+    assert!([ran.out, ran.err.clone()].concat().contains("wrote report.html"), "{}", ran.err);
+    ran.err.contains("passes 2000000 events and changes")
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_report_is_whole_below_two_million_items() {
+    assert!(!report_stops_within(990));
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_report_stops_at_two_million_items() {
+    assert!(report_stops_within(1_000_000));
+}

@@ -87,6 +87,13 @@ fn threads_and_machines_change_nothing() {
 }
 
 #[test]
+fn runs_saved_in_version_1_open_whole() {
+    let folder = Folder::with("old", include_bytes!("../../../tests/fixtures/v1/sim.runs"));
+    let summary = folder.line("sim --merge old --csv").ok();
+    assert!(summary.contains("\nroll,g.ron,4,3,") && summary.contains(",1 × 0 | 1 × 2 | 2 × 5"), "{summary}");
+}
+
+#[test]
 fn versions_are_compared_seed_by_seed() {
     let folder = Folder::with("new/game.ron", GAME.replace("(value: 0)", "(value: 0.5)"));
     folder.write("old/game.ron", GAME);

@@ -81,21 +81,13 @@ pub(super) fn is_method(name: &str) -> bool {
     shape_in(&METHODS, name).is_some()
 }
 
-/// A library's own function or curve may take the name of a rarer built-in one, which it then hides.
+/// A library's own function or curve may take the name of any other built-in one, which it then hides. So a new built-in
+/// one breaks no assets, as long as it is not added here.
 pub(super) fn is_reserved_function(name: &str) -> bool {
-    const MAY_BE_HIDDEN: [&str; 10] = [
-        "rotate",
-        "can_activate",
-        "var",
-        "ability",
-        "effect",
-        "cooldown_of",
-        "level_of",
-        "no_ability",
-        "no_effect",
-        "nobody",
-    ];
-    (is_method(name) || shape_in(&FUNCTIONS, name).is_some()) && !MAY_BE_HIDDEN.contains(&name)
+    const RESERVED: &str = "if min max clamp abs floor ceil round sqrt pow mod lerp sin cos near random point distance toward \
+        exists ally enemy node path_length faults population base has has_exact count effects cues stacks remaining knows \
+        running cooldown charges moving";
+    RESERVED.split(' ').any(|reserved| reserved == name)
 }
 
 fn takes(shape: &str, count: usize) -> bool {

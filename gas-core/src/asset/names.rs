@@ -12,6 +12,7 @@ use crate::formula::{ActorQuery, Context, Node, Type, Variable};
 use crate::id::{AttributeIx, NodeIx};
 use crate::library::{AttributeKind, Kind};
 
+/// No attribute may be called by one of these, so another would break assets that use it.
 pub(super) const ACTOR_FIELDS: [&str; 3] = ["team", "owner", "position"];
 
 impl Compiler<'_> {

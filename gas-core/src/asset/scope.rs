@@ -10,7 +10,7 @@ use crate::formula::{EventField, Node, Type, Variable};
 use crate::id::{AbilityIx, EffectIx, NodeIx};
 use crate::library::{Commit, Instancing, Interests, Kind, Local, Name, Pc, SignalKind, When};
 
-/// Names that mean the same everywhere, so that nothing may be called by one.
+/// Names that mean the same everywhere, so that nothing may be called by one. Another would break assets that use it.
 pub(super) const BUILT_IN_NAMES: [&str; 16] = [
     "self",
     "source",

@@ -58,7 +58,6 @@ impl Writer {
 fn start_tape(world: &mut World) -> Arc<()> {
     let token = Arc::new(());
     world.start_tape(&token, INTERVAL);
-    world.note_checksum();
     token
 }
 

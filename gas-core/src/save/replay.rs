@@ -50,11 +50,6 @@ impl Writer {
 }
 
 impl Part {
-    /// Its name and text. A scenario is staged first of all.
-    pub fn scenario(&self) -> Option<(&str, &str)> {
-        if let Some(Take::Stage { name, text }) = self.takes.first() { Some((name, text)) } else { None }
-    }
-
     fn extend(&mut self, takes: Vec<Take>) -> Result<(), FileError> {
         for take in takes {
             match take {
@@ -146,7 +141,7 @@ impl Replay {
 
     /// The name of the scenario, if it is the recording of one.
     pub fn scenario(&self) -> Option<&str> {
-        self.parts[0].scenario().map(|(name, _)| name)
+        if let Some(Take::Stage { name, .. }) = self.parts[0].takes.first() { Some(name) } else { None }
     }
 
     /// The checksums that it holds, in order, each with its time.

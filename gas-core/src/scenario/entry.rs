@@ -61,6 +61,7 @@ pub(super) enum Tone {
 
 macro_rules! details {
     ($($from:ty => $convert:expr),*) => {$(
+        #[doc(hidden)]
         impl From<$from> for Detail {
             fn from(value: $from) -> Self {
                 $convert(value)

@@ -69,9 +69,13 @@ impl Replay {
 }
 
 fn begin(part: &Part, library: &Library) -> Result<Player, PlaybackError> {
-    let with_scenario = part.scenario().map(|(name, text)| library.with_stand_ins().with_scenario(name, text));
-    let library = with_scenario.unwrap_or_else(|| Ok(library.clone())).map_err(PlaybackError::Scenario)?;
-    Ok(Player::new(World::load(&library, &part.start)?.0, PlayOptions::default()))
+    let library = match part.takes.first() {
+        Some(Take::Stage { name, text }) => library.with_stand_ins().with_scenario(name, text),
+        Some(Take::Scenario { name, text }) => library.with_scenario(name, text),
+        _ => Ok(library.clone()),
+    };
+    let library = library.map_err(PlaybackError::Scenario)?;
+    Ok(Player::new(World::load_as_it_was(&library, &part.start)?.0, PlayOptions::default()))
 }
 
 impl Playback<'_> {
@@ -95,7 +99,7 @@ impl Playback<'_> {
             Take::Checksum(_) => {
                 return Err(PlaybackError::Diverged { time: player.world.time(), agreed: self.agreed });
             }
-            Take::Rewind(_) => {}
+            Take::Rewind(_) | Take::Scenario { .. } => {}
         }
         player.collect();
         // A script that stops is judged by the next checksum, since it may have stopped when it was recorded, too.

@@ -1,4 +1,5 @@
-//! Everything that a host can do to a world, as data. Replays store it as serde lays it out, so add only at the ends.
+//! Everything that a host can do to a world, as data. Replays store it as serde lays it out, so a new variant goes last,
+//! and a new field needs a new version of the format.
 
 use serde::{Deserialize, Serialize};
 
@@ -79,6 +80,7 @@ pub enum Command {
 
 /// What an ability is aimed at. An [`ActorId`] or a [`Point`] converts into one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Aim {
     /// The ability's `target`.
     pub target: Option<ActorId>,
@@ -89,6 +91,11 @@ pub struct Aim {
 impl Aim {
     /// For an ability that needs no target.
     pub const NONE: Self = Self { target: None, at: None };
+
+    /// With a target, a point, both or neither.
+    pub fn new(target: impl Into<Option<ActorId>>, at: impl Into<Option<Point>>) -> Self {
+        Self { target: target.into(), at: at.into() }
+    }
 }
 
 impl From<ActorId> for Aim {

@@ -22,6 +22,11 @@ pub(crate) enum Take {
     },
     /// The scenario's script goes on, to its next wait or its end.
     Script,
+    /// The scenario that the world is in the midst of, as written. [`Command::Script`] counts its steps.
+    Scenario {
+        name: Name,
+        text: String,
+    },
 }
 
 /// Where a recording has to begin afresh.
@@ -102,6 +107,16 @@ impl World {
         self.state.deck.push(Take::Checksum(checksum));
     }
 
+    /// What a part of a replay begins with.
+    fn note_beginning(&mut self) {
+        let lib = &self.library.0;
+        if let Some(scenario) = self.state.script.as_ref().and_then(|script| lib.scenarios.get(script.place?)) {
+            let (name, text) = (scenario.name.as_str().into(), lib.written(scenario.text).into());
+            self.state.deck.push(Take::Scenario { name, text });
+        }
+        self.note_checksum();
+    }
+
     /// The tape stops by itself once `recorder` is dropped.
     pub(crate) fn start_tape(&mut self, recorder: &Arc<()>, interval: Num) {
         self.state.history.forget_tape();
@@ -113,6 +128,7 @@ impl World {
             length: 0,
             interval,
         }));
+        self.note_beginning();
     }
 
     /// For a jump that no command tells of: a reload, or a rewind to before the tape began.
@@ -123,7 +139,7 @@ impl World {
             tape.length = 0;
             self.state.deck.0 = Some(tape);
             self.state.history.forget_tape();
-            self.note_checksum();
+            self.note_beginning();
         }
     }
 

@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::{Direction, Network};
 use crate::transport::{BadPacket, Hub, Packet, PlayerId, Spoke};
 
-/// A hub and its players' machines on a [`Network`], for tests. `rig[player]` is a player's.
+/// A hub and its players' machines on a [`Network`], for tests. `rig[player]` is a player's, and panics if they
+/// are not connected.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Rig<H, S> {
@@ -15,7 +16,7 @@ pub struct Rig<H, S> {
     pub hub: H,
     /// What carries the packets.
     pub network: Network,
-    /// How much time a step takes. 4 ms at first.
+    /// How much time a step takes. 4 ms at first, and at least a microsecond.
     pub frame: Duration,
     /// The packets that have been thrown away. Honest machines send none.
     pub bad_packets: Vec<(PlayerId, Direction, BadPacket)>,
@@ -70,7 +71,7 @@ impl<H: Hub, S: Spoke> Rig<H, S> {
                 }
             }
         }
-        self.now += self.frame;
+        self.now += self.frame.max(Duration::from_micros(1));
         for &player in self.spokes.keys() {
             for bytes in self.network.receive(self.now, player, Direction::Up) {
                 let bad = self.hub.handle_packet(self.now, player, &bytes).err();

@@ -120,7 +120,7 @@ fn a_lie_about_what_was_seen_reaches_no_further_back_than_the_limit() {
         let (mut game, ana, bo) = duel(50);
         game.press(BO, "Run", Point::new(100, 0));
         game.until(|game| game.hub.world().actor(bo).unwrap().position().x > 15.into());
-        let aim = Aim { target: Some(bo), at: Some(Point::new(1, 0)) };
+        let aim = Aim::new(bo, Point::new(1, 0));
         let press = game[ANA].press(ana, AbilityId::named("Strike"), aim).unwrap();
         lie(&mut game, 500, |update| {
             update

@@ -16,7 +16,7 @@ fn play(seed: u64, damaged: Direction) {
     }
     game.frame = ms(16);
     for frame in 0..150 {
-        let aim = Aim { target: Some(wolf), at: Some(Point::new(dice.below(20) as i32, 9)) };
+        let aim = Aim::new(wolf, Point::new(dice.below(20) as i32, 9));
         if frame % 3 == 0 {
             _ = game[ANA].press(ana, abilities[dice.below(abilities.len())], aim);
             _ = game.truth().press(wolf, abilities[dice.below(abilities.len())], aim);

@@ -106,6 +106,7 @@ pub enum Via {
 #[expect(missing_docs, reason = "each variant's sentence covers its fields")]
 pub enum EventKind {
     /// The actor came into the world. A scenario's actor may have no archetype.
+    #[non_exhaustive]
     Spawned { archetype: Option<ArchetypeId>, at: Point },
     /// The actor left the world.
     Despawned,
@@ -122,14 +123,19 @@ pub enum EventKind {
     /// The actor lacks a tag that it had. `implied` means only as the parent of another.
     TagRemoved { tag: TagId, implied: bool },
     /// A lasting effect has a new instance. An infinite one has no duration.
+    #[non_exhaustive]
     EffectAdded { effect: EffectId, stacks: u32, duration: Option<Num> },
     /// An instance's stacks or remaining time changed.
+    #[non_exhaustive]
     EffectChanged { effect: EffectId, old_stacks: u32, stacks: u32, remaining: Option<Num> },
     /// An instance stopped acting, though it still ages.
+    #[non_exhaustive]
     EffectSuspended { effect: EffectId },
     /// A suspended instance acts again.
+    #[non_exhaustive]
     EffectResumed { effect: EffectId },
     /// An instance is gone, because it ran out or was ended early.
+    #[non_exhaustive]
     EffectRemoved { effect: EffectId, expired: bool },
     /// An application was refused.
     EffectRefused { effect: EffectId, refusal: Refusal },
@@ -140,10 +146,13 @@ pub enum EventKind {
     /// An ability's last grant went.
     AbilityLost { ability: AbilityId },
     /// A run began. One whose `target` is a `Point` has an `aim`.
+    #[non_exhaustive]
     AbilityStarted { ability: AbilityId, target: Option<ActorId>, aim: Option<Point> },
     /// A run made its first commit.
+    #[non_exhaustive]
     AbilityCommitted { ability: AbilityId },
     /// A run finished or was cancelled.
+    #[non_exhaustive]
     AbilityEnded { ability: AbilityId, cancelled: bool },
     /// A start, stop, commit or payment was refused. A `queued` press is kept, and starts when it can.
     AbilityRefused { ability: AbilityId, refusal: Refusal, queued: bool },
@@ -163,6 +172,7 @@ pub enum EventKind {
     /// The actor was put somewhere. For an actor that the host moves, this is a request.
     Teleported { to: Point },
     /// The actor launched a projectile toward a point, or after a target.
+    #[non_exhaustive]
     Launched { projectile: ProjectileId, cue: Option<TagId>, from: Point, toward: Point, target: Option<ActorId> },
     /// A projectile of the actor's hit somebody.
     ProjectileHit { projectile: ProjectileId, target: ActorId, at: Point },

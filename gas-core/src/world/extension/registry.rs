@@ -50,6 +50,8 @@ pub(crate) struct Provided {
 }
 
 /// An extension's arguments: a tuple of up to eight [`Typed`] values, in the order of its `params`.
+///
+/// Only this crate implements it.
 pub trait Arguments: Sized + 'static {
     #[doc(hidden)]
     const TYPES: &'static [ValueType];

@@ -8,6 +8,8 @@ pub(super) mod records;
 mod reload;
 mod repair;
 mod restore;
+#[cfg(test)]
+mod tests;
 mod traveller;
 mod twins;
 mod unit;
@@ -80,11 +82,17 @@ impl World {
     /// The world that was saved, with the same [`ActorId`](crate::ActorId)s. It goes on exactly as that one would.
     ///
     /// If the assets have been edited since, the repairs list what had to give way, and the world's first events tell
-    /// of all that changed.
+    /// of all that changed. A server's world comes back as an offline one, until a server takes it again.
     ///
     /// # Errors
     /// If the save is of one actor, or is inconsistent, or the library does not fit the game's code.
     pub fn load(library: &Library, save: &Save) -> Result<(Self, Vec<Repair>), Unloadable> {
+        let (mut world, repairs) = Self::load_as_it_was(library, save)?;
+        world.sim().serve(false);
+        Ok((world, repairs))
+    }
+
+    pub(crate) fn load_as_it_was(library: &Library, save: &Save) -> Result<(Self, Vec<Repair>), Unloadable> {
         if save.0.traveller.is_some() {
             return Err(Unloadable::NotAWorld);
         }
@@ -95,7 +103,7 @@ impl World {
     /// Becomes the saved world. It keeps its library, avatars and subscriptions.
     #[doc(hidden)]
     pub fn become_saved(&mut self, save: &Save) -> Result<(), Unloadable> {
-        let (mut new, _) = Self::load(&self.library, save)?;
+        let (mut new, _) = Self::load_as_it_was(&self.library, save)?;
         new.take_over_from(self);
         new.state.events.clear();
         *self = new;
