@@ -34,6 +34,13 @@ fn every_command_of_the_manual_and_the_help_does_what_is_shown() {
     follow(&read(TUTORIAL), || &tutorial, &helps);
     assert!(tutorial.read("my-game/hero.ron").contains("spark_damage(level)"), "the tutorial was not followed");
 
+    let balancing = read("docs/balancing.md");
+    let (_, sweeps) = balancing.split_once("| `--sweep` | Varies |\n|---|---|\n").unwrap();
+    tutorial.write("crit.ron", r#"(functions: {"crit_chance": (value: "10%")})"#);
+    for sweep in sweeps.lines().map_while(|row| row.split('`').nth(1)) {
+        type_in(&tutorial, &format!("sim my-game crit.ron --scenario duel --runs 2 --sweep {sweep}"), &[]);
+    }
+
     let names =
         files_in(&repository().join("docs")).into_iter().map(|name| format!("docs/{name}")).chain(["README.md".into()]);
     let pages = names.filter(|name| name.ends_with(".md") && name != TUTORIAL).map(|name| (read(&name), name));
