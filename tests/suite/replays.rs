@@ -283,3 +283,15 @@ fn the_sync_test_fails_a_scenario_whose_extension_keeps_state_outside_the_world(
     let message = failures[0].message();
     assert!(message.starts_with("out of sync at 1.25 s") && message.contains("attributes.Health.value"), "{message}");
 }
+
+#[test]
+fn a_part_that_cannot_begin_is_reported_once() {
+    let library = gas_tests::library(r#"(tags: ["Gone"], scenarios: {"it": (actors: {"a": (tags: ["Gone"])})})"#);
+    let (mut first, mut bytes) = (World::new(&library, 1).unwrap(), Vec::new());
+    let (mut staged, _) = gas_core::net::Director::stage(library.scenario("it").unwrap(), false, &mut |_| {}).unwrap();
+    Recorder::new(&mut bytes, &mut first).unwrap().finish(&mut staged).unwrap();
+    let replay = Replay::from_bytes(&bytes).unwrap();
+    let mut playback = replay.play(&gas_tests::library("()")).unwrap();
+    assert!(matches!(playback.step(), Err(PlaybackError::Scenario(_))));
+    assert!(matches!(playback.step(), Ok(false)));
+}

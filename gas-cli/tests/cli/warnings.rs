@@ -160,3 +160,16 @@ fn the_samples_have_none() {
         Folder::empty().gas(&["check", &path, "--deny-warnings"]).ok();
     }
 }
+
+#[test]
+fn a_negative_cost_can_fill_a_pool() {
+    let is_unpayable = |rest: &str| {
+        let text = format!(
+            r#"(attribute_sets: {{"Fury": (attributes: {{"Rage": (kind: Pool)}})}},
+            abilities: {{"Slam": (cost: {{"Rage": 5}}), "Rest": ({rest})}})"#
+        );
+        Folder::with("game.ron", text).line("check .").err.contains("`Slam` costs")
+    };
+    let rests = ["", r#"cost: {"Rage": -5}"#, r#"cost: {"Rage": [-5, -9]}"#, r#"steps: [Pay({"Rage": -5})]"#];
+    assert_eq!(rests.map(is_unpayable), [true, false, false, false]);
+}

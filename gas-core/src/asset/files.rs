@@ -120,3 +120,11 @@ pub(super) fn decode_asset(name: String, bytes: &[u8]) -> Result<SourceFile, Box
     let problem = Diagnostic::new("this file is not UTF-8, nor UTF-16 with a byte-order mark", Some(location));
     Err(Box::new(Diagnostic { help: Some("save it with the encoding UTF-8".into()), ..problem }))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_device_is_no_spreadsheet() {
+        assert!(super::read_sheet("/dev/null".as_ref()).is_err());
+    }
+}

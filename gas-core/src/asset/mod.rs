@@ -34,8 +34,6 @@ mod steps;
 mod survey;
 mod tables;
 mod talents;
-#[cfg(test)]
-mod tests;
 mod tree;
 mod waits;
 

@@ -59,3 +59,16 @@ impl Renames {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renamed_tag_is_followed_from_a_name_of_any_length() {
+        let (mut renames, rest) = (Renames::default(), ".a".repeat(2_000_000));
+        renames.insert(Kind::Tag, "Old", "New", true);
+        let current = renames.current(Kind::Tag, &format!("Old{rest}"));
+        assert!(current.is_some_and(|name| name.strip_prefix("New") == Some(&*rest)));
+    }
+}

@@ -176,19 +176,3 @@ impl std::fmt::Debug for Playback<'_> {
         f.debug_struct("Playback").field("world", self.world()).finish_non_exhaustive()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_part_that_cannot_begin_is_reported_once() {
-        let library = Library::from_sources([("test.ron", "()")]).unwrap();
-        let part = |takes| Part { start: World::new(&library, 7).unwrap().save(), assets: None, takes };
-        let mut replay = Replay::new(part(Vec::new()));
-        replay.parts.push(part(vec![Take::Stage { name: "it".into(), text: "(".into() }]));
-        let mut playback = replay.play(&library).unwrap();
-        assert!(matches!(playback.step(), Err(PlaybackError::Scenario(_))));
-        assert!(matches!(playback.step(), Ok(false)));
-    }
-}

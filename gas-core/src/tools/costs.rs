@@ -132,20 +132,3 @@ fn written(library: &Definitions, index: &Index) -> BTreeSet<AttributeIx> {
     }
     written
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_negative_cost_can_fill_a_pool() {
-        let is_unpayable = |rest: &str| {
-            let text = format!(
-                r#"(attribute_sets: {{"Fury": (attributes: {{"Rage": (kind: Pool)}})}},
-                abilities: {{"Slam": (cost: {{"Rage": 5}}), "Rest": ({rest})}})"#
-            );
-            let warnings = crate::Library::from_sources([("test.ron", text)]).unwrap().warnings();
-            warnings.iter().any(|it| it.message().starts_with("`Slam` costs"))
-        };
-        let rests = ["", r#"cost: {"Rage": -5}"#, r#"cost: {"Rage": [-5, -9]}"#, r#"steps: [Pay({"Rage": -5})]"#];
-        assert_eq!(rests.map(is_unpayable), [true, false, false, false]);
-    }
-}
