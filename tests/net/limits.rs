@@ -126,24 +126,25 @@ fn assert_joins_only_if<R: Model>(fits: bool, mut game: Match<R>) {
 #[test]
 #[ignore = "for .ci/limits"]
 fn a_world_too_large_to_send_turns_a_player_away() {
-    fn check<R: Model<Simulation = Game>>(mut hub: R, fits: bool, fill: impl Iterator<Item = Command>) {
-        fill.for_each(|command| _ = hub.execute(&command).unwrap());
+    fn check<R: Model<Simulation = Game>>(mut hub: R, mebibytes: u32) {
+        let hero = hub.execute(&Command::Spawn(Spawn::new(ArchetypeId::named("Hero")))).unwrap();
+        hub.control(ANA, hero.unwrap());
+        let mut noise = rand_pcg::Pcg64Mcg::new(1);
+        for nth in 0..mebibytes {
+            let mut bytes = vec![0; 1 << 20];
+            rand_core::Rng::fill_bytes(&mut noise, &mut bytes);
+            hub.execute(&Command::SetState { on: hero, name: nth.to_string(), bytes: Some(bytes) }).unwrap();
+        }
         let mut game = Match::around(hub, lag(0), blank);
         game.frame = ms(16);
         game.enter(ANA);
         game.until(|game| !game.milestones(ANA).is_empty());
-        assert_joins_only_if(fits, game);
+        assert_joins_only_if(mebibytes < 16, game);
     }
-    let hero = |nth| Command::Spawn(Spawn::new(ArchetypeId::named("Hero")).at(gas_core::Point::new(nth, nth)));
-    check(server(60), false, (0..600_000).map(hero));
-    let mut noise = rand_pcg::Pcg64Mcg::new(1);
-    let mut mebibyte = |nth: i32| {
-        let mut bytes = vec![0; 1 << 20];
-        rand_core::Rng::fill_bytes(&mut noise, &mut bytes);
-        Command::SetState { on: None, name: nth.to_string(), bytes: Some(bytes) }
-    };
-    check(relay(60), true, (0..15).map(&mut mebibyte));
-    check(relay(60), false, (0..40).map(&mut mebibyte));
+    for mebibytes in [15, 40] {
+        check(server(60), mebibytes);
+        check(relay(60), mebibytes);
+    }
 }
 
 #[test]
