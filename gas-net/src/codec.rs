@@ -43,19 +43,15 @@ pub(crate) struct Part {
     bytes: Vec<u8>,
 }
 
-/// Reliable packets for a message of any length.
-pub(crate) fn in_parts<M: Serialize>(message: &M, wrap: fn(Part) -> M) -> Vec<Packet> {
+/// Reliable packets for a message. `None` if it is longer than the other side would take.
+pub(crate) fn in_parts<M: Serialize>(message: &M, wrap: fn(Part) -> M) -> Option<Vec<Packet>> {
     let whole = reliable(message);
     if whole.bytes.len() <= PACKET_BYTES {
-        return vec![whole];
+        return Some(vec![whole]);
     }
     let (chunks, count) = (whole.bytes.chunks(PART_BYTES), whole.bytes.len().div_ceil(PART_BYTES));
-    chunks.zip(1..).map(|(bytes, nth)| reliable(&wrap(Part { last: nth == count, bytes: bytes.to_vec() }))).collect()
-}
-
-/// Whether the other side might throw these parts away.
-pub(crate) fn is_too_long(parts: &[Packet]) -> bool {
-    parts.len() > MESSAGE_BYTES / PART_BYTES
+    let parts = chunks.zip(1..).map(|(bytes, nth)| reliable(&wrap(Part { last: nth == count, bytes: bytes.to_vec() })));
+    (whole.bytes.len() <= MESSAGE_BYTES).then(|| parts.collect())
 }
 
 #[derive(Debug, Default)]

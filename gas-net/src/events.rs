@@ -83,7 +83,7 @@ pub struct Desync {
     /// The first actor and field that differed then, with the peer's value against the relay's. On the relay, this is the
     /// peer's word.
     pub difference: String,
-    /// The match as this machine played it, if [`RelayConfig::replays`](crate::RelayConfig::replays) is on.
+    /// The match as this machine played it, within [`RelayConfig::replay_bytes`](crate::RelayConfig::replay_bytes).
     pub replay: Option<Replay>,
 }
 

@@ -15,9 +15,15 @@ const PLAYERS: usize = 2;
 const BOTS: usize = 6;
 const TURN: Duration = Duration::from_secs(20);
 
+const DAY: u64 = 1440;
+
+fn minutes() -> u64 {
+    std::env::var("GAS_SOAK").map_or(6, |minutes| minutes.parse().unwrap())
+}
+
 /// `edit` is called each minute, with assets that differ from the last.
 fn soak<R: Referee, P: Player>(hub: R, machine: fn(World) -> P, edit: fn(&mut R, &Library)) {
-    let turns = 3 * std::env::var("GAS_SOAK").map_or(6, |minutes| minutes.parse::<usize>().unwrap());
+    let turns = 3 * minutes() as usize;
     let library = hub.world().library().clone();
     let edited =
         library.to_builder().tag("Aaa.First").define("effects", "Aaa", "(duration: Infinite)").build().unwrap();
@@ -85,6 +91,7 @@ fn a_server_and_its_clients_hold_no_more_as_time_goes_by() {
 #[test]
 fn a_relay_and_its_peers_hold_no_more_as_time_goes_by() {
     let mut config = RelayConfig::new(Pacing::OPTIMISTIC);
-    config.replays = false;
+    // In less than a day, its replay must come to the limit as often.
+    config.replay_bytes = (u64::from(config.replay_bytes) * minutes().min(DAY) / DAY) as u32;
     soak(Relay::new(arena(), config), Peer::new, |_, _| {});
 }

@@ -25,7 +25,7 @@ pub(super) fn check_version(version: u16) -> Result<(), FileError> {
 
 pub(super) fn encode(value: &impl Serialize) -> Result<Vec<u8>, FileError> {
     // Only a save inside it can fail to be written, by its size.
-    postcard::to_stdvec(value).ok().filter(|bytes| bytes.len() <= limits::SAVE_BYTES).ok_or(FileError::TooLarge)
+    postcard::to_stdvec(value).map_err(|_| FileError::TooLarge)
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, FileError> {

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::container::{self, Writer};
-use super::replay::Frame;
+use super::replay::{Frame, Replay};
 use super::{FileError, disk};
 use crate::num::Num;
 use crate::world::{Cut, Take, World};
 
-/// Writes a [`Replay`](crate::Replay) of every command that a world is given.
+/// Writes a [`Replay`] of every command that a world is given.
 ///
 /// ```no_run
 /// # use gas_core::{Library, Num, Recorder, World};
@@ -137,14 +137,32 @@ impl<W: Write> Recorder<W> {
     }
 }
 
+#[doc(hidden)]
 impl Recorder<Vec<u8>> {
-    /// All that has been written, as a whole replay.
-    #[doc(hidden)]
-    pub fn so_far(&mut self, world: &mut World) -> Result<crate::Replay, FileError> {
+    /// Bytes so far.
+    pub fn size(&self) -> usize {
+        self.output.len()
+    }
+
+    /// Goes on from a fresh save, and returns what has been written, as a file.
+    pub fn start_over(&mut self, world: &mut World) -> Result<Box<[u8]>, FileError> {
+        world.note_checksum();
+        self.update(world)?;
+        let mut earlier = std::mem::replace(self, Self::new(Vec::new(), world)?);
+        earlier.close()?;
+        Ok(std::mem::take(&mut earlier.output).into())
+    }
+
+    /// All that has been written, as a whole replay, following on from what `start_over` last returned.
+    pub fn so_far(&mut self, earlier: Option<&[u8]>, world: &mut World) -> Result<Replay, FileError> {
         world.note_checksum();
         // One that has reached the limit on size is still good up to there.
         let cut_short = self.update(world).is_err();
-        Ok(crate::Replay { cut_short, ..crate::Replay::from_bytes(&self.output)? })
+        let mut parts = Vec::new();
+        for file in earlier.into_iter().chain([&self.output[..]]) {
+            parts.extend(Replay::from_bytes(file)?.parts);
+        }
+        Ok(Replay { parts, cut_short })
     }
 }
 

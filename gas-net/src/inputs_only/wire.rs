@@ -109,7 +109,7 @@ pub(super) struct Welcome {
     pub schedule: Schedule,
     pub pacing: Pacing,
     pub checksum_interval: u32,
-    pub replays: bool,
+    pub replay_bytes: u32,
     pub silence: Num,
     pub given: Vec<(ActorId, PlayerId)>,
     pub present: Vec<PlayerId>,

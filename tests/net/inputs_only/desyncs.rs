@@ -46,6 +46,28 @@ fn a_desync_names_its_tick_actor_and_field_and_leaves_replays() {
 }
 
 #[test]
+fn a_replay_that_outgrows_its_limit_keeps_the_latest_of_the_match() {
+    for pacing in PRESETS {
+        let (mut game, _, bo) = duel_with(config(pacing, |it| it.replay_bytes = 4000), lag(100));
+        game.wait(29_000);
+        assert_eq!(game[ANA].stats().corrections, 0);
+        game[ANA].simulation_mut().quirk = Some((30.into(), set(bo, "Health", 123)));
+        game.tap(ANA);
+        game.wait(3000);
+        let of_peer =
+            |it: &PlayerEvent| if let PlayerEvent::Desync(desync) = it { desync.replay.clone() } else { None };
+        let hers = game.heard(ANA).iter().find_map(of_peer).unwrap();
+        for (replay, health) in [(hers, 123), (game.hub.replay().unwrap(), 1000)] {
+            let (began, end) = (replay.checksums().next().unwrap().0, play_back(&replay));
+            assert!(began > 15.into() && end.time() >= 30.into(), "{began} to {}", end.time());
+            assert!(replay.to_bytes().unwrap().len() > 2000 && !replay.is_cut_short());
+            assert_eq!(value(&end, bo, "Health"), Some(health));
+        }
+        game.end();
+    }
+}
+
+#[test]
 fn a_desync_whose_checksum_is_lost_is_caught_by_the_next() {
     let (mut game, _, bo) = duel(Pacing::OPTIMISTIC, 100);
     game[ANA].simulation_mut().quirk = Some((2.into(), set(bo, "Health", 123)));
@@ -59,7 +81,7 @@ fn a_desync_whose_checksum_is_lost_is_caught_by_the_next() {
 #[test]
 fn the_settings_thin_out_checksums_and_turn_off_replays() {
     for pacing in PRESETS {
-        let (mut game, hers, _) = plant(config(pacing, |it| (it.checksum_interval, it.replays) = (50, false)));
+        let (mut game, hers, _) = plant(config(pacing, |it| (it.checksum_interval, it.replay_bytes) = (50, 0)));
         assert!(matches!(hers[..], [Desync { tick: 120..170, replay: None, .. }]), "{hers:?}");
         assert!(hers[0].difference.contains("Health") && game.hub.replay().is_none());
         game.end();

@@ -53,7 +53,7 @@ impl Cast {
         // In another world a birth number is another actor's.
         let is_here = |actor: ActorId| self.members.get(&actor.birth_number()).is_some_and(|it| it.outline.id == actor);
         self.weights.retain(|_, weight| is_here(weight.0));
-        self.given.0.retain(|_, given| is_here(given.0));
+        self.given.by_birth.retain(|_, given| is_here(given.0));
     }
 
     /// Returns those that have come, changed or gone.
@@ -96,7 +96,7 @@ impl Cast {
         for birth in self.gone.drain(..) {
             let player = self.members.remove(&birth).and_then(|member| member.player);
             player.into_iter().for_each(|player| _ = self.own.remove(&(player, birth)));
-            self.given.0.remove(&birth);
+            self.given.by_birth.remove(&birth);
             self.weights.extract_if((birth, PlayerId(0))..=(birth, PlayerId(u64::MAX)), |_, _| true).for_each(drop);
         }
     }

@@ -99,10 +99,9 @@ impl<S: Simulation> Server<S> {
             fingerprint,
             sources: sources.map(|(name, text)| (name.into(), text.into())).collect(),
         };
-        let packets = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part);
-        if codec::is_too_long(&packets) {
+        let Some(packets) = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part) else {
             return self.turn_away(player, JoinRefusal::TooLarge);
-        }
+        };
         seat.greeting.fingerprint = fingerprint;
         seat.open_session(session, reading, &self.cast);
         self.roster.guest(player).charge(codec::bytes_in(&packets));

@@ -181,7 +181,7 @@ impl Seat {
         self.inbox.is_empty() && self.notices.is_empty() && self.session.as_ref().is_some_and(has_all)
     }
 
-    /// The packets of the next state, unless that must wait.
+    /// The packets of the next state, unless that must wait. `None` if it is too long to send.
     pub fn state(
         &mut self,
         now: Num,
@@ -190,12 +190,12 @@ impl Seat {
         cast: &mut Cast,
         player: PlayerId,
         guest: &mut Guest,
-    ) -> Vec<Packet> {
+    ) -> Option<Vec<Packet>> {
         self.drop_stale_flashes(world.time());
         let (budget, number) = (self.budget.level(now), self.sent.saturating_add(1));
         let may_send =
             |session: &&mut Session| session.is_answered && budget > 0 && session.reliable <= Some(self.acked);
-        let Some(session) = self.session.as_mut().filter(may_send) else { return Vec::new() };
+        let Some(session) = self.session.as_mut().filter(may_send) else { return Some(Vec::new()) };
         let mut state = State {
             session: session.id,
             number,
@@ -212,7 +212,7 @@ impl Seat {
         if session.standing.as_ref().and_then(|standing| standing.end).is_some_and(|end| end <= tick) {
             session.last_word.get_or_insert(number);
         }
-        let mut packets = codec::in_parts(&Down::State(state), Down::Part);
+        let mut packets = codec::in_parts(&Down::State(state), Down::Part)?;
         match &mut packets[..] {
             [packet] if !is_opening => packet.channel = Channel::Unreliable,
             _ => session.reliable = Some(number),
@@ -224,6 +224,6 @@ impl Seat {
             // A debt of more than a second could outlast the client's patience.
             self.budget.spend(bytes_in(&packets).min(budget + self.bytes_per_second as usize));
         }
-        packets
+        Some(packets)
     }
 }

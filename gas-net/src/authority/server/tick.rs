@@ -6,7 +6,6 @@ use super::Server;
 use super::inbox::{Item, Waiting};
 use crate::authority::wire::{Notice, Standing};
 use crate::clock::{countdown, seconds};
-use crate::codec;
 use crate::events::RefereeEvent;
 use crate::input::{Deed, Stamp};
 use crate::lobby::JoinRefusal;
@@ -159,11 +158,10 @@ impl<S: Simulation> Server<S> {
                 if seat.greeting.spectator { Vec::new() } else { self.cast.given.actors_of(player, world) };
             seat.tell(Standing { start: self.schedule.start, end: self.schedule.end, controlled });
             let guest = self.roster.guests.get_mut(&player).expect("all who have seats are guests");
-            let packets = seat.state(self.now, self.tick, world, &mut self.cast, player, guest);
-            if codec::is_too_long(&packets) {
+            let Some(packets) = seat.state(self.now, self.tick, world, &mut self.cast, player, guest) else {
                 overwhelmed.push(player);
                 continue;
-            }
+            };
             if !packets.is_empty() {
                 seat.next_send = self.tick.saturating_add(self.schedule.ticks_between_states());
             }

@@ -51,7 +51,8 @@ impl<S: Simulation> Play<'_, S> {
         let ((frame, expected), mut news, mut dropped) = (self.session.ticks.take(), BTreeMap::new(), None);
         let tick = self.session.ticks.played;
         frame.orders().for_each(|order| self.follow(order, &mut news));
-        let events = self.keep_guess(&frame, expected).unwrap_or_else(|| {
+        let kept = if self.session.journal.is_full() { None } else { self.keep_guess(&frame, expected) };
+        let events = kept.unwrap_or_else(|| {
             if let Some(&Guess { before, .. }) = self.session.guesses.front() {
                 let world = self.simulation.world_mut();
                 dropped = Some(world.checksum_of_actors());

@@ -122,7 +122,7 @@ impl<S: Simulation> Peer<S> {
             is_live: false,
             wanted: tick,
             sealed: tick,
-            journal: Journal::begin(welcome.replays, world),
+            journal: Journal::begin(welcome.replay_bytes, world),
             doubt: None,
             sent: Sent::up_to(received),
         });
@@ -147,7 +147,7 @@ impl<S: Simulation> Peer<S> {
         let mut difference = match theirs.map(|theirs| save.diff(theirs)) {
             Some(Some(difference)) => difference.to_string(),
             Some(None) => "the worlds are equal, so the checksum was damaged on its way".into(),
-            None => "the relay no longer has that tick".into(),
+            None => "the relay no longer has that tick, or its world is too large to send".into(),
         };
         difference.truncate(difference.floor_char_boundary(REPORT_BYTES));
         let desync = Desync {

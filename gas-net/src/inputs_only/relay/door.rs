@@ -31,7 +31,7 @@ impl<S: Simulation> Relay<S> {
     }
 
     pub(super) fn turn_away(&mut self, player: PlayerId, refusal: JoinRefusal) {
-        self.send_reliably(player, &Down::Refused(refusal));
+        self.send(player, vec![codec::reliable(&Down::Refused(refusal))]);
         self.events.post(RefereeEvent::Refused { player, refusal });
         self.vacate(player);
     }
@@ -105,19 +105,18 @@ impl<S: Simulation> Relay<S> {
             schedule: self.schedule,
             pacing: self.config.pacing,
             checksum_interval: self.config.checksum_interval,
-            replays: self.config.replays,
+            replay_bytes: self.config.replay_bytes,
             silence: seconds(self.config.lobby.silence),
-            given: self.given.0.values().copied().collect(),
+            given: self.given.by_birth.values().copied().collect(),
             present: self.present.iter().copied().collect(),
             tick: self.tick,
             save,
         };
-        let packets = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part);
-        if codec::is_too_long(&packets) {
+        let Some(packets) = codec::in_parts(&Down::Welcome(Box::new(welcome)), Down::Part) else {
             return self.turn_away(player, JoinRefusal::TooLarge);
-        }
+        };
         seat.open_session(session, clock, self.tick);
         self.roster.guest(player).charge(codec::bytes_in(&packets));
-        self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
+        self.send(player, packets);
     }
 }

@@ -48,15 +48,16 @@ pub struct RelayConfig {
     pub inputs_per_second: u32,
     /// Ticks between checksums, or 0 for none. 1 by default, which names a desync's very tick.
     pub checksum_interval: u32,
-    /// Whether each machine keeps a replay in memory. On by default.
-    pub replays: bool,
+    /// How much of the replay each machine keeps in memory, or 0 for none. When that is full, the older half is dropped.
+    /// 32 MiB by default.
+    pub replay_bytes: u32,
 }
 
 impl RelayConfig {
     /// With all else at its default.
     pub fn new(pacing: Pacing) -> Self {
         let (rate, lobby, inputs_per_second) = (USUAL_RATE, Lobby::default(), USUAL_INPUTS_PER_SECOND);
-        Self { pacing, rate, lobby, inputs_per_second, checksum_interval: 1, replays: true }
+        Self { pacing, rate, lobby, inputs_per_second, checksum_interval: 1, replay_bytes: 32 << 20 }
     }
 }
 
@@ -107,7 +108,7 @@ impl<S: Simulation> Relay<S> {
             frame: Frame::default(),
             has_stepped: false,
             history: History::new(&schedule, config.checksum_interval),
-            journal: Journal::begin(config.replays, world),
+            journal: Journal::begin(config.replay_bytes, world),
             events: Mailbox::default(),
             outbox: VecDeque::new(),
             simulation,
@@ -123,7 +124,8 @@ impl<S: Simulation> Relay<S> {
         self.note(Order::Pace(pacing));
     }
 
-    /// The match so far, for `gas replay`. `None` if [`RelayConfig::replays`] is off.
+    /// The match so far, for `gas replay`. It holds only the latest of a match that has outgrown
+    /// [`RelayConfig::replay_bytes`], and is `None` if that is 0.
     pub fn replay(&mut self) -> Option<Replay> {
         self.journal.replay(self.simulation.world_mut())
     }
@@ -142,8 +144,8 @@ impl<S: Simulation> Relay<S> {
         self.note(Order::Schedule { start: self.schedule.start, end: self.schedule.end });
     }
 
-    fn send_reliably(&mut self, player: PlayerId, message: &Down) {
-        self.outbox.extend(codec::in_parts(message, Down::Part).into_iter().map(|packet| (player, packet)));
+    fn send(&mut self, player: PlayerId, packets: Vec<Packet>) {
+        self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
     }
 
     fn take(&mut self, from: PlayerId, message: Up) -> Result<(), BadPacket> {
@@ -152,7 +154,7 @@ impl<S: Simulation> Relay<S> {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             // It must not overtake a refusal, or one who has been kicked would join again.
-            (Up::Update(update), None) => self.send_reliably(from, &Down::Stranger(update.session)),
+            (Up::Update(update), None) => self.send(from, vec![codec::reliable(&Down::Stranger(update.session))]),
             (_, None) => {}
             (Up::Update(update), Some(seat)) => {
                 let furthest = self.schedule.tick_at(self.metronome.last + seconds(PREDICTION) * 2.into());
@@ -163,17 +165,15 @@ impl<S: Simulation> Relay<S> {
                 BadPacket::unless(first <= last && last <= self.tick, "it asks for ticks that have not been")?;
                 if let Some(first) = seat.fetch(session, first, last) {
                     let span = self.history.has(first).then(|| self.history.span(first, last, seat.index));
-                    self.send_reliably(
-                        from,
-                        &span.map_or(Down::Stranger(session), |span| Down::Fetched(session, span)),
-                    );
+                    self.send(from, seat::fetched(session, span));
                 }
             }
             (Up::Doubt { session, tick }, Some(seat)) => {
                 BadPacket::unless(tick <= self.tick, "it doubts a tick that has not been")?;
                 if seat.doubt(session, tick) {
                     let witness = Down::Witness(session, self.history.save_at(tick, self.simulation.world()));
-                    self.send_reliably(from, &witness);
+                    let parts = codec::in_parts(&witness, Down::Part);
+                    self.send(from, parts.unwrap_or_else(|| vec![codec::reliable(&Down::Witness(session, None))]));
                 }
             }
             (Up::Desync { tick, difference }, Some(seat)) => {

@@ -8,7 +8,7 @@ use super::history::History;
 use crate::clock::{millis, whole_millis};
 use crate::codec;
 use crate::input::Deed;
-use crate::inputs_only::wire::{Down, Footing, Header, REPEATS, Update, gap};
+use crate::inputs_only::wire::{Down, Footing, Header, REPEATS, Span, Update, gap};
 use crate::limits::{PACKET_BYTES, PENDING_INPUTS};
 use crate::queue::QueuedPresses;
 use crate::transport::{BadPacket, Packet};
@@ -201,7 +201,7 @@ impl Seat {
         // Checksums are repeated only while they are sparse. A desync lasts, so the next one catches what a lost one would.
         span.digests.truncate(session.sent.back().map_or(0, |sent| tick - sent).max(1) as usize);
         if codec::size(&span) > PACKET_BYTES - 64 {
-            packets = codec::in_parts(&Down::Fetched(session.id, span), Down::Part);
+            packets = fetched(session.id, Some(span));
             span = history.span(tick + 1, tick, index);
             session.sent.clear();
         }
@@ -220,4 +220,10 @@ impl Seat {
         }
         packets
     }
+}
+
+/// A peer that cannot be sent the ticks that it lacks is told to join again.
+pub(super) fn fetched(session: u8, span: Option<Span>) -> Vec<Packet> {
+    let parts = span.and_then(|span| codec::in_parts(&Down::Fetched(session, span), Down::Part));
+    parts.unwrap_or_else(|| vec![codec::reliable(&Down::Stranger(session))])
 }
