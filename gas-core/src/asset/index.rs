@@ -1,6 +1,6 @@
 //! Where each name of a library is defined and used.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::diagnostic::{Location, SourceFile, Span};
@@ -48,6 +48,8 @@ pub struct Variable {
     pub declarations: Vec<Span>,
     /// Without quotes.
     pub uses: Vec<Span>,
+    /// Each of its declarations is a `Set` of a new name.
+    pub(crate) is_made_by_set: bool,
 }
 
 /// A list of steps as it is written, and the first instruction of each step in each place that it is written out.
@@ -92,6 +94,11 @@ impl Index {
     /// For a message.
     pub fn location(&self, span: Span) -> Location {
         Location::new(&self.files, span)
+    }
+
+    /// The place in [`Index::symbols`] of the definition that each `( )` is.
+    pub(crate) fn bodies(&self) -> BTreeMap<Span, usize> {
+        (self.symbols.iter().zip(0..)).filter_map(|(symbol, place)| Some((symbol.body?, place))).collect()
     }
 
     /// Its place in [`Index::symbols`].

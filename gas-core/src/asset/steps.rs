@@ -228,6 +228,7 @@ impl Compiler<'_> {
             return self.set_event(field, &name, value);
         }
         let typed = self.any_value(value);
+        self.report.seen.set(&name);
         self.assign(&name, typed);
     }
 

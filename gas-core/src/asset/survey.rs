@@ -20,6 +20,8 @@ pub(super) struct Sightings {
     calls: BTreeMap<Span, Name>,
     /// A variable's name, and a declaration that it stands for. A declaration stands for itself.
     variables: BTreeSet<(Span, Span)>,
+    /// The names that `Set` steps write to.
+    sets: Vec<Span>,
     /// By list, and then by step.
     steps: BTreeMap<Span, BTreeMap<Span, Vec<Pc>>>,
 }
@@ -34,6 +36,12 @@ impl Sightings {
     pub fn variable(&mut self, name: &Word, declared: Span) {
         if self.wanted {
             self.variables.insert((name.span, declared));
+        }
+    }
+
+    pub fn set(&mut self, name: &Word) {
+        if self.wanted {
+            self.sets.push(name.span);
         }
     }
 
@@ -79,10 +87,9 @@ impl Sightings {
                 }
             }
         }
-        index.variables = variables(index, &self.variables);
+        index.variables = variables(index, &self);
         index.symbols = symbols(index, catalog);
-        let mut walk = Walk { index, bodies: BTreeMap::new(), sightings: &self, mentions: Vec::new() };
-        walk.bodies = (walk.index.symbols.iter().zip(0..)).filter_map(|(it, at)| Some((it.body?, at))).collect();
+        let mut walk = Walk { index, bodies: index.bodies(), sightings: &self, mentions: Vec::new() };
         trees.iter().for_each(|tree| walk.visit(tree, Surroundings::default()));
         index.mentions = walk.mentions;
         index.step_lists = self.steps.into_values().map(|steps| StepList { steps: Vec::from_iter(steps) }).collect();
@@ -108,9 +115,10 @@ pub(super) fn declaration_in(fields: &Fields, name: &str) -> Option<Span> {
 }
 
 /// Places that are linked, however indirectly, must keep one name.
-fn variables(index: &Index, links: &BTreeSet<(Span, Span)>) -> Vec<Variable> {
+fn variables(index: &Index, sightings: &Sightings) -> Vec<Variable> {
+    let sets = BTreeSet::from_iter(sightings.sets.iter().map(|&span| without_quotes(index, span)));
     let (mut neighbours, mut declared) = (BTreeMap::<Span, Vec<Span>>::new(), BTreeSet::new());
-    for &(name, declaration) in links {
+    for &(name, declaration) in &sightings.variables {
         let [name, declaration] = [name, declaration].map(|span| without_quotes(index, span));
         // `it` and a task's `result` are declared nowhere.
         if index.text(name) == index.text(declaration) {
@@ -126,8 +134,9 @@ fn variables(index: &Index, links: &BTreeSet<(Span, Span)>) -> Vec<Variable> {
             places.insert(place);
             open.extend(neighbours.remove(&place).unwrap_or_default());
         }
-        let (declarations, uses) = places.into_iter().partition(|place| declared.contains(place));
-        variables.push(Variable { declarations, uses });
+        let (declarations, uses): (Vec<Span>, _) = places.into_iter().partition(|place| declared.contains(place));
+        let is_made_by_set = declarations.iter().all(|place| sets.contains(place));
+        variables.push(Variable { declarations, uses, is_made_by_set });
     }
     variables
 }

@@ -215,4 +215,9 @@ impl Definitions {
     pub fn written(&self, span: Span) -> &str {
         &self.files[span.file as usize].text[span.range()]
     }
+
+    /// A scenario's name and text, as a replay carries them.
+    pub fn carried(&self, scenario: &ScenarioDef) -> (Name, String) {
+        (scenario.name.as_str().into(), self.written(scenario.text).into())
+    }
 }

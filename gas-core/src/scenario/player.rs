@@ -103,9 +103,9 @@ impl Player {
         let cast = sim.stage(definition).into_iter().map(|actor| sim.w.id(actor));
         self.outcome.timeline.cast(cast.zip(definition.actors.iter().map(|member| member.name.clone())));
         self.played(Input::Stage(scenario));
-        self.note(|| Take::Stage {
-            name: definition.name.as_str().into(),
-            text: library.0.written(definition.text).into(),
+        self.note(|| {
+            let (name, text) = library.0.carried(definition);
+            Take::Stage { name, text }
         });
     }
 

@@ -1,23 +1,19 @@
 //! Values that are legal, but do not do what they seem to.
 
-use super::{Index, Kind, Span, Warning};
-use crate::formula::{Context, Formula, Node};
+use super::{Index, Span, Warning};
+use crate::formula::{Context, Node};
 use crate::library::{Definitions, Duration};
 use crate::num::Num;
 
 /// Its place, what is wrong, and what to do.
 type Slip = (Span, String, &'static str);
 
-fn constants(library: &Definitions, formula: Formula) -> impl Iterator<Item = Num> {
-    library.constants(formula).flatten()
-}
-
 fn chances_above_one(library: &Definitions) -> impl Iterator<Item = Slip> {
     let effects = || library.effects.iter().map(|(_, effect)| effect);
     let reactions = effects().flat_map(|it| &it.reactions).chain(library.sets.iter().flat_map(|(_, it)| &it.reactions));
     let chances = effects().filter_map(|it| it.chance).chain(reactions.filter_map(|it| it.chance));
     chances.filter_map(|chance| {
-        let share = constants(library, chance).find(|&it| it > Num::ONE)?;
+        let share = library.constants(chance).flatten().find(|&it| it > Num::ONE)?;
         let help = "a chance runs from 0 to 1; a percentage is written as in \"25%\"";
         Some((library.span(chance.site), format!("a chance of {share} always passes"), help))
     })
@@ -50,11 +46,7 @@ fn variables_set_too_early(library: &Definitions) -> impl Iterator<Item = Slip> 
 }
 
 fn unread_variables(index: &Index) -> impl Iterator<Item = Slip> {
-    let is_set = |span: &Span| {
-        let before = index.text(Span { start: 0, end: span.start, ..*span });
-        before.trim_end_matches(|it: char| it.is_whitespace() || "\"(".contains(it)).ends_with("Set")
-    };
-    let unread = index.variables.iter().filter(move |it| it.uses.is_empty() && it.declarations.iter().all(is_set));
+    let unread = index.variables.iter().filter(|it| it.uses.is_empty() && it.is_made_by_set);
     unread.map(|variable| variable.declarations[0]).map(|span| {
         let message = format!("nothing reads the variable `{}`", index.text(span));
         (span, message, "a `Set` of a new name makes a new variable; check its spelling")
@@ -67,12 +59,10 @@ pub(super) fn slips(library: &Definitions, index: &Index) -> Vec<Warning> {
     // What is inherited is found once for each heir.
     slips.sort_unstable();
     slips.dedup();
-    let mut bodies = Vec::from_iter(index.symbols.iter().filter_map(|symbol| Some((symbol.body?, symbol))));
-    bodies.retain(|(_, symbol)| symbol.kind != Kind::Attribute);
-    bodies.sort_unstable_by_key(|body| body.0);
+    let bodies = index.bodies();
     let warning = |(span, message, help): Slip| {
-        let (_, owner) = bodies[..bodies.partition_point(|body| body.0 <= span)].last()?;
-        Some(Warning { about: owner.name.clone(), span, message, help })
+        let (_, &owner) = bodies.range(..=span).rfind(|(body, _)| span.end <= body.end)?;
+        Some(Warning { about: index.symbols[owner].name.clone(), span, message, help })
     };
     slips.into_iter().filter_map(warning).collect()
 }

@@ -111,7 +111,7 @@ impl World {
     fn note_beginning(&mut self) {
         let lib = &self.library.0;
         if let Some(scenario) = self.state.script.as_ref().and_then(|script| lib.scenarios.get(script.place?)) {
-            let (name, text) = (scenario.name.as_str().into(), lib.written(scenario.text).into());
+            let (name, text) = lib.carried(scenario);
             self.state.deck.push(Take::Scenario { name, text });
         }
         self.note_checksum();
