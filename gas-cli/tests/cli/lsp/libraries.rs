@@ -77,6 +77,21 @@ fn stated_paths_take_the_place_of_the_rule() {
 }
 
 #[test]
+fn the_manuals_options_give_two_libraries_with_a_folder_in_common() {
+    let page = include_str!("../../../../docs/editors.md");
+    let options: serde_json::Value =
+        serde_json::from_str(page.split("```json").nth(1).unwrap().split("```").next().unwrap()).unwrap();
+    let folder = empty();
+    folder.write("shared/x.ron", "(tags: [\"Hot\"])");
+    folder.write("campaign/x.ron", "(tags: [\"Cold\"], effects: {\"Chill\": (tags: [\"Hot\", \"Cold\"])})");
+    folder.write("arena/x.ron", "(effects: {\"Burn\": (tags: [\"Hot\", \"Cold\"])})");
+    let mut editor = Editor::with(folder, &[], json!({"initializationOptions": options}));
+    ["campaign/x.ron", "arena/x.ron"].iter().for_each(|file| editor.open(file));
+    let errors = editor.errors();
+    assert!(errors.len() == 1 && errors[0].starts_with("arena/x.ron:1 \"Cold\""), "{errors:?}");
+}
+
+#[test]
 fn options_that_make_no_sense_are_reported_and_the_rule_applies() {
     let mut editor = Editor::with(starter(), &[], json!({"initializationOptions": {"libraries": "assets"}}));
     editor.open("abilities.ron");
