@@ -290,18 +290,14 @@ fn a_machine_keeps_262_144_events() {
     }
 }
 
-/// Playing an hour takes too long for a test. So the script also has too many players, which is checked second.
 #[test]
-fn a_rehearsed_script_lasts_an_hour() {
+fn a_rehearsal_has_no_more_players_than_a_match() {
     let actors: String = (0..1025).map(|nth| format!(r#""a{nth}": (archetype: "Hero"),"#)).collect();
     let presses: String = (0..1025).map(|nth| format!(r#"Press(ability: "Tap", by: "a{nth}"),"#)).collect();
-    let [within, beyond] = [3599, 100_000].map(|seconds| {
-        let text = format!(r#"(scenarios: {{"long": (actors: {{{actors}}}, script: [{presses} At({seconds})])}})"#);
-        let library = Library::from_sources([("game.ron", GAME), ("long.ron", &text)]).unwrap();
-        Rehearsal::new(Mode::Server, lag(0)).play(library.scenario("long").unwrap()).err()
-    });
-    assert!(matches!(within, Some(RehearsalError::TooManyPlayers)), "{within:?}");
-    assert!(matches!(beyond, Some(RehearsalError::TooLong)), "{beyond:?}");
+    let text = format!(r#"(scenarios: {{"crowd": (actors: {{{actors}}}, script: [{presses}])}})"#);
+    let library = Library::from_sources([("game.ron", GAME), ("crowd.ron", &text)]).unwrap();
+    let refusal = Rehearsal::new(Mode::Server, lag(0)).play(library.scenario("crowd").unwrap()).err();
+    assert!(matches!(refusal, Some(RehearsalError::TooManyPlayers)), "{refusal:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The limits of the options, at their figures and past them.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, Ran};
 
 const GAME: &str = r#"(
     curves: {"hp": (points: {1: 1, 1000: 1000})},
@@ -36,15 +36,44 @@ fn past_its_limit_it_is_refused_at_once() {
     }
 }
 
-/// Ten million would take minutes, so at the limit it is stopped by the check that comes next.
 #[test]
 fn the_runs_of_all_versions_count_together() {
     let folder = Folder::with("game.ron", GAME);
-    let sim = |options: &str| folder.line(&format!("sim . --scenario s --seed {} {options}", u64::MAX));
-    sim("--runs 10000000").refused_with("the last seed would be too large");
-    sim("--runs 100000 --sweep bonus=1..100").refused_with("the last seed would be too large");
-    sim("--runs 100001 --sweep bonus=1..100").refused_with("limit of 10000000 runs");
-    sim("--runs 10000000 --sweep bonus=1..100").refused_with("limit of 10000000 runs");
+    for runs in [100_001, 10_000_000] {
+        folder
+            .line(&format!("sim . --scenario s --runs {runs} --sweep bonus=1..100"))
+            .refused_with("limit of 10000000 runs");
+    }
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn ten_million_runs_are_played() {
+    let printed = Folder::with("game.ron", GAME).line("sim . --scenario s --runs 10000000 --csv").ok();
+    assert!(printed.contains("\nm,.,10000000,"), "{printed}");
+}
+
+/// One player presses at its start and at its end.
+fn rehearse_for(seconds: u32, mode: &str) -> Ran {
+    let game = format!(
+        r#"(abilities: {{"Tap": (steps: [Wait(1)])}}, scenarios: {{"s": (actors: {{"a": (abilities: ["Tap"])}},
+        script: [Press(ability: "Tap", by: "a"), At({seconds}), Press(ability: "Tap", by: "a")])}})"#
+    );
+    Folder::with("game.ron", game).line(&format!("net . --scenario s --mode {mode}"))
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_script_of_an_hour_is_played_over_a_network() {
+    for mode in ["server", "rollback"] {
+        let printed = rehearse_for(3599, mode).ok();
+        assert!(printed.contains("2 confirmed") && printed.ends_with("\nconverged\n"), "{printed}");
+    }
+}
+
+#[test]
+fn a_longer_script_is_refused() {
+    rehearse_for(100_000, "server").refused_with("over 3600 s");
 }
 
 #[test]
