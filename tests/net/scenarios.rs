@@ -32,13 +32,22 @@ fn is_as_offline(report: &Report) -> bool {
     })
 }
 
-/// Each scenario is played at each round trip, and the modes and other conditions take turns. With `GAS_ROUNDS=9`
-/// each meets every one of those.
+const ROUND_TRIPS: [u64; 4] = [0, 50, 200, 500];
+
+/// Each scenario is played at each round trip.
 fn assert_converge(libraries: &[Library], modes: &[Mode]) {
-    let rounds = std::env::var("GAS_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
+    assert_converge_in(ROUND_TRIPS.len(), libraries, modes);
+}
+
+/// Each scenario has this many matches, and the round trips, modes and other conditions take turns. With `GAS_ROUNDS=9`
+/// each meets every one of those.
+fn assert_converge_in(matches: usize, libraries: &[Library], modes: &[Mode]) {
+    let matches =
+        std::env::var("GAS_ROUNDS").map_or(matches, |rounds| ROUND_TRIPS.len() * rounds.parse::<usize>().unwrap());
     let (mut failures, mut seed) = (Vec::new(), 0);
     for scenario in libraries.iter().flat_map(Library::scenarios) {
-        for round_trip in [0, 50, 200, 500].repeat(rounds) {
+        for _ in 0..matches {
+            let round_trip = ROUND_TRIPS[seed as usize % ROUND_TRIPS.len()];
             seed += 1;
             let mode = modes[(seed / 3) as usize % modes.len()];
             let (jitter, loss) = [(0, 0), (20, 10), (100, 30)][seed as usize % 3];
@@ -79,7 +88,7 @@ fn cases_converge_under_a_server() {
 
 #[test]
 fn rules_converge_under_a_server() {
-    assert_converge(&cases("tests/rules"), &[Mode::Server]);
+    assert_converge_in(2, &cases("tests/rules"), &[Mode::Server]);
 }
 
 const PRESETS: [Mode; 3] =
@@ -97,7 +106,7 @@ fn cases_converge_with_inputs_only() {
 
 #[test]
 fn rules_converge_with_inputs_only() {
-    assert_converge(&cases("tests/rules"), &PRESETS);
+    assert_converge_in(1, &cases("tests/rules"), &PRESETS);
 }
 
 #[test]

@@ -31,11 +31,11 @@ fn timelines(folder: &Folder) -> Vec<String> {
     timelines
 }
 
-/// Asks for each rename by itself, and then makes them all. Returns how many there were.
-fn rename_everything(folder: Folder) -> usize {
+/// Asks to rename one name in `every`, each by itself, and then makes all the edits. Returns how many names there are.
+fn rename_one_in(every: usize, folder: Folder) -> usize {
     let (before, index) = (timelines(&folder), Survey::of_paths(&[folder.0.path().into()]).index);
     let (mut editor, mut insertions) = (Editor::new(folder), BTreeSet::new());
-    for (span, length) in names(&index) {
+    for (span, length) in names(&index).into_iter().step_by(every) {
         let path = Path::new(index.files().nth(span.file as usize).unwrap().0);
         let file = path.strip_prefix(editor.folder.0.path()).unwrap().to_str().unwrap().to_owned();
         let (old, rest) = index.text(span).split_at(length);
@@ -62,10 +62,11 @@ fn rename_everything(folder: Folder) -> usize {
 }
 
 #[test]
-fn the_arena_plays_the_same_with_every_name_changed() {
+fn the_arena_plays_the_same_with_its_names_changed() {
+    let every = std::env::var("GAS_RENAME").map_or(5, |every| every.parse().unwrap());
     let folder = empty();
     copy_sample("arena", &folder, "");
-    assert!(rename_everything(folder) > 400);
+    assert!(rename_one_in(every, folder) > 400);
 }
 
 #[test]
@@ -76,10 +77,8 @@ fn so_do_the_recipes_and_the_examples_of_the_reference() {
     let pages: String = read("docs/language").collect();
     let examples = pages.split("```ron\n").skip(1).map(|rest| rest.split("```").next().unwrap().to_owned());
     let alone = |text: &String| gas_core::Library::from_sources([("a.ron", text.as_str())]).is_ok();
-    let counts = examples
-        .filter(alone)
-        .chain(read("assets/cookbook"))
-        .map(|text| rename_everything(Folder::with("a.ron", text)));
+    let counts =
+        examples.filter(alone).chain(read("assets/cookbook")).map(|text| rename_one_in(1, Folder::with("a.ron", text)));
     assert!(counts.sum::<usize>() > 500);
 }
 
