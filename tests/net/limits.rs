@@ -148,6 +148,32 @@ fn a_world_too_large_to_send_turns_a_player_away() {
 }
 
 #[test]
+#[ignore = "for .ci/limits"]
+fn a_relay_keeps_32_mib_of_its_replay() {
+    for (mebibytes, kept) in [(31, 31..32), (200, 16..34)] {
+        let mut hub = relay(60);
+        for nth in 1..=mebibytes {
+            for bytes in [Some(vec![7; 1 << 20]), None] {
+                hub.execute(&Command::SetState { on: None, name: "load".into(), bytes }).unwrap();
+            }
+            (0..22).for_each(|frame| hub.update(ms(nth * 1100 + frame * 50)));
+        }
+        let size = hub.replay().unwrap().to_bytes().unwrap().len() >> 20;
+        assert!(kept.contains(&size), "{size} MiB");
+    }
+}
+
+#[test]
+fn a_replay_that_is_handed_out_is_not_read_until_it_is_used() {
+    let (mut game, _) = playing(relay(60));
+    game.wait(60_000);
+    let mut replay = None;
+    let heap = allocation_counter::measure(|| replay = game.hub.replay());
+    let size = replay.unwrap().to_bytes().unwrap().len();
+    assert!(size > 20_000 && heap.bytes_max < 4 * size as u64, "{} for {size}", heap.bytes_max);
+}
+
+#[test]
 fn actors_that_were_given_and_have_gone_do_not_pile_up_in_a_relays_welcome() {
     let welcome_after = |heroes| {
         let (mut game, ana) = playing(relay(60));

@@ -145,7 +145,7 @@ impl Recorder<Vec<u8>> {
     }
 
     /// Goes on from a fresh save, and returns what has been written, as a file.
-    pub fn start_over(&mut self, world: &mut World) -> Result<Box<[u8]>, FileError> {
+    pub fn start_over(&mut self, world: &mut World) -> Result<Arc<[u8]>, FileError> {
         world.note_checksum();
         self.update(world)?;
         let mut earlier = std::mem::replace(self, Self::new(Vec::new(), world)?);
@@ -154,15 +154,11 @@ impl Recorder<Vec<u8>> {
     }
 
     /// All that has been written, as a whole replay, following on from what `start_over` last returned.
-    pub fn so_far(&mut self, earlier: Option<&[u8]>, world: &mut World) -> Result<Replay, FileError> {
+    pub fn so_far(&mut self, earlier: Option<Arc<[u8]>>, world: &mut World) -> Replay {
         world.note_checksum();
         // One that has reached the limit on size is still good up to there.
         let cut_short = self.update(world).is_err();
-        let mut parts = Vec::new();
-        for file in earlier.into_iter().chain([&self.output[..]]) {
-            parts.extend(Replay::from_bytes(file)?.parts);
-        }
-        Ok(Replay { parts, cut_short })
+        Replay::of_recorded(earlier.into_iter().chain([self.output[..].into()]).collect(), cut_short)
     }
 }
 

@@ -1,7 +1,10 @@
 //! A replay: where a world began, and all that was done to it.
 
+#![expect(clippy::disallowed_types, reason = "a replay's own `OnceLock` is no global state")]
+
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,12 +15,22 @@ use crate::num::Num;
 use crate::world::{Command, Save, Take};
 
 /// A recording of a world, to [play](Replay::play) again. A [`Recorder`](crate::Recorder) writes one.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Replay {
     /// At least one.
-    pub(crate) parts: Vec<Part>,
-    pub(super) cut_short: bool,
+    parts: OnceLock<Vec<Part>>,
+    /// What a recorder has written, if the parts are to come from that. They take some twenty times the room.
+    recorded: Vec<Arc<[u8]>>,
+    cut_short: bool,
 }
+
+impl PartialEq for Replay {
+    fn eq(&self, other: &Self) -> bool {
+        self.cut_short == other.cut_short && self.parts() == other.parts()
+    }
+}
+
+impl Eq for Replay {}
 
 /// A stretch with one library and no jump. A recording begins another when its world is reloaded or replaced.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,7 +87,21 @@ impl Part {
 
 impl Replay {
     pub(crate) fn new(part: Part) -> Self {
-        Self { parts: vec![part], cut_short: false }
+        Self::of_parts(vec![part], false)
+    }
+
+    fn of_parts(parts: Vec<Part>, cut_short: bool) -> Self {
+        Self { parts: parts.into(), recorded: Vec::new(), cut_short }
+    }
+
+    /// Of files that follow on from one another. They are read when they are first needed.
+    pub(super) fn of_recorded(recorded: Vec<Arc<[u8]>>, cut_short: bool) -> Self {
+        Self { parts: OnceLock::new(), recorded, cut_short }
+    }
+
+    pub(crate) fn parts(&self) -> &[Part] {
+        let read = |file: &Arc<[u8]>| Self::from_bytes(file).expect("a recorder wrote it").parts.into_inner();
+        self.parts.get_or_init(|| self.recorded.iter().filter_map(read).flatten().collect())
     }
 
     /// Reads a replay of this release or an earlier one. One that is [cut short](Replay::is_cut_short) is no error,
@@ -86,7 +113,7 @@ impl Replay {
         let (mut reader, mut parts) = (Reader::new(container::REPLAY, bytes)?, Vec::new());
         loop {
             let frame = match reader.frame() {
-                Err(FileError::Truncated) if !parts.is_empty() => return Ok(Self { parts, cut_short: true }),
+                Err(FileError::Truncated) if !parts.is_empty() => return Ok(Self::of_parts(parts, true)),
                 frame => container::decode(frame?)?,
             };
             match (frame, parts.last_mut()) {
@@ -95,7 +122,7 @@ impl Replay {
                     *assets = Some(container::unpack(&packed)?)
                 }
                 (Frame::Takes(takes), Some(part)) if part.assets.is_some() => part.extend(takes.into_owned())?,
-                (Frame::End, Some(_)) if reader.is_at_end() => return Ok(Self { parts, cut_short: false }),
+                (Frame::End, Some(_)) if reader.is_at_end() => return Ok(Self::of_parts(parts, false)),
                 _ => return Err(FileError::Damaged),
             }
         }
@@ -115,7 +142,7 @@ impl Replay {
     /// If it passes the limit on size.
     pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
         let mut writer = Writer::new(container::REPLAY);
-        for part in &self.parts {
+        for part in self.parts() {
             writer.begin_part(&part.start, part.assets.as_ref())?;
             let mut frames = part.takes.split_inclusive(|take| matches!(take, Take::Checksum(_)));
             frames.try_for_each(|takes| writer.put(&Frame::Takes(takes.into())))?;
@@ -139,14 +166,14 @@ impl Replay {
         self.cut_short
     }
 
-    /// The name of the scenario, if it is the recording of one.
+    /// The name of the scenario, if it was made by [`Scenario::play`](crate::Scenario::play).
     pub fn scenario(&self) -> Option<&str> {
-        if let Some(Take::Stage { name, .. }) = self.parts[0].takes.first() { Some(name) } else { None }
+        if let Some(Take::Stage { name, .. }) = self.parts()[0].takes.first() { Some(name) } else { None }
     }
 
     /// The checksums that it holds, in order, each with its time.
     pub fn checksums(&self) -> impl Iterator<Item = (Num, u64)> {
-        self.parts.iter().flat_map(Part::checksums)
+        self.parts().iter().flat_map(Part::checksums)
     }
 }
 

@@ -47,9 +47,9 @@ pub enum PlaybackError {
 impl Replay {
     /// Its parts that were recorded with these assets or, if none was, with those of its last.
     fn parts_for(&self, library: &Library) -> Vec<&Part> {
-        let mut fingerprints = self.parts.iter().map(|part| part.start.fingerprint());
+        let mut fingerprints = self.parts().iter().map(|part| part.start.fingerprint());
         let wanted = fingerprints.clone().find(|&it| it == library.fingerprint()).or(fingerprints.next_back());
-        self.parts.iter().filter(|part| Some(part.start.fingerprint()) == wanted).collect()
+        self.parts().iter().filter(|part| Some(part.start.fingerprint()) == wanted).collect()
     }
 
     /// How these assets differ from those that it was recorded with. It may play just the same.
@@ -63,7 +63,7 @@ impl Replay {
     /// If that cannot be loaded.
     pub fn play(&self, library: &Library) -> Result<Playback<'_>, PlaybackError> {
         let parts = self.parts_for(library);
-        let (player, skipped) = (begin(parts[0], library)?, self.parts.len() - parts.len());
+        let (player, skipped) = (begin(parts[0], library)?, self.parts().len() - parts.len());
         Ok(Playback { library: library.clone(), parts, skipped, part: 0, take: 0, player, agreed: None })
     }
 }

@@ -1,5 +1,7 @@
 //! A match's replay, kept in memory. It is in two halves, so that the older can be dropped.
 
+use std::sync::Arc;
+
 use gas_core::{Recorder, Replay, World};
 
 /// Ticks between writes, since each has a header.
@@ -8,7 +10,7 @@ const BATCH: u32 = 64;
 #[derive(Debug, Default)]
 pub(super) struct Journal {
     recorder: Option<Recorder<Vec<u8>>>,
-    earlier: Option<Box<[u8]>>,
+    earlier: Option<Arc<[u8]>>,
     /// The bytes of a half, besides the save that it begins with.
     half: usize,
     full_at: usize,
@@ -42,6 +44,6 @@ impl Journal {
     }
 
     pub fn replay(&mut self, world: &mut World) -> Option<Replay> {
-        self.recorder.as_mut()?.so_far(self.earlier.as_deref(), world).ok()
+        Some(self.recorder.as_mut()?.so_far(self.earlier.clone(), world))
     }
 }

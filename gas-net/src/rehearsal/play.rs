@@ -147,7 +147,8 @@ pub(super) fn play(
         Mode::Server => None,
         Mode::EvenLatency(delay) => Some(delay),
         Mode::InputsOnly(pacing) => {
-            let relay = Relay::new(stage, RelayConfig { rate, lobby, ..RelayConfig::new(pacing) });
+            let relay =
+                Relay::new(stage, RelayConfig { rate, lobby, replay_bytes: u32::MAX, ..RelayConfig::new(pacing) });
             let mut game = Match::new(rehearsal, relay, &actors, onlooker, || Peer::new(empty.clone()));
             let report = play_out(&mut game);
             return Ok(Report { replay: game.rig.hub.replay(), ..report });
