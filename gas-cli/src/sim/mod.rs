@@ -98,7 +98,8 @@ impl Sim {
         if runs * versions.len() as u64 > u64::from(MOST_RUNS) {
             return Err(Error::Usage(format!("all versions together would pass the limit of {MOST_RUNS} runs")));
         }
-        let end = self.seed.checked_add(runs).ok_or(Error::Usage("the last seed would be too large".into()))?;
+        let end =
+            self.seed.checked_add(runs).ok_or(Error::Usage(format!("the last seed must be below {}", u64::MAX)))?;
         let threads = self.threads.map_or(0, |threads| threads.get() as usize);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
         pool.map_err(|error| Error::Usage(error.to_string()))?

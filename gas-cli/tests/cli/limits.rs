@@ -77,6 +77,15 @@ fn a_longer_script_is_refused() {
 }
 
 #[test]
+fn the_last_seed_must_fit() {
+    let sim = |runs| {
+        Folder::with("game.ron", GAME).line(&format!("sim . --scenario s --seed {} --runs {runs}", u64::MAX - 2))
+    };
+    assert!(sim(2).ok().contains("to 18446744073709551614"));
+    sim(3).refused_with("the last seed must be below 18446744073709551615");
+}
+
+#[test]
 fn runs_in_several_batches_all_count() {
     let printed = Folder::with("game.ron", GAME).line("sim . --scenario s --runs 20000 --csv").ok();
     assert!(printed.contains("\nm,.,20000,"), "{printed}");
