@@ -6,10 +6,12 @@ use gas_core::{AbilityId, ActorId, Aim, Command, EffectId, EventKind, Num, Op, P
 const SERVED: &str = r#"(
     tags: ["Cue.Spark", "Event.Ping"],
     attribute_sets: {"Vitals": (
-        attributes: {"Health": (kind: Pool, base: 100), "Secret": (kind: Pool, base: 5, visibility: Server)},
+        attributes: {"Health": (kind: Pool, base: 100), "Secret": (kind: Pool, base: 5, visibility: Server),
+            "Mana": (kind: Pool, base: 9, min: 0, visibility: Everyone)},
         reactions: [(when: Dealt("Health"), steps: [Cue(tag: "Cue.Spark")])],
     )},
-    effects: {"Held": (duration: Infinite), "Spy": (modifiers: [(attribute: "Secret", value: 1)])},
+    effects: {"Held": (duration: Infinite), "Spy": (modifiers: [(attribute: "Secret", value: 1)]),
+        "Sap": (modifiers: [(attribute: "Mana", value: -1)])},
     abilities: {
         "Amble": (steps: [Cue(tag: "Cue.Spark"), Move(to: (9, 0), speed: "if(knows(Amble), 2, 1)")]),
         "Brood": (net_execution: ServerOnly, steps: [WaitForever]),
@@ -94,6 +96,15 @@ fn a_client_writes_to_no_attribute_that_it_is_not_shown() {
     client.drain_events().for_each(drop);
     _ = client.apply(ana, EffectId::named("Spy"), ana);
     assert!(client.drain_events().all(|event| !matches!(event.kind, EventKind::AttributeChanged { .. })));
+}
+
+#[test]
+fn a_plain_hit_changes_a_clients_own_actor_and_no_proxy() {
+    let (server, actors @ [ana, _]) = served(["Hero", "Hero"], "Gamble");
+    let mut client = client_of(&server, SERVED, [Sight::Unit, Sight::Proxy]).unwrap();
+    let mana = client.library().attribute("Mana").unwrap();
+    actors.into_iter().for_each(|on| _ = client.apply(ana, EffectId::named("Sap"), on));
+    assert_eq!(actors.map(|actor| client.actor(actor).unwrap().attribute(mana)), [8, 9].map(|it| Ok(Num::from(it))));
 }
 
 #[test]

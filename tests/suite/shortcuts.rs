@@ -1,6 +1,6 @@
 //! Each shortcut gives what the full rules give.
 
-use gas_core::{Apply, Command, Num, Op, Spawn, World};
+use gas_core::{Aim, Apply, Command, Num, Op, Spawn, World};
 use proptest::prelude::*;
 
 /// `?` stands where a field can keep an effect off the shortcuts.
@@ -143,4 +143,24 @@ fn a_plain_hit_checks_both_actors_and_keeps_to_subscriptions() {
     world.subscribe(ana, library.attribute("Power").unwrap()).unwrap();
     world.apply(ana, hit, ana).unwrap();
     assert_eq!(world.drain_events().len(), 0);
+}
+
+#[test]
+fn a_plain_heal_starts_the_queued_press_that_it_pays_for() {
+    let library = gas_tests::library(
+        r#"(attribute_sets: {"Vitals": (attributes: {"Mana": (kind: Pool, base: 10, min: 0)})},
+        effects: {"Refill": (modifiers: [(attribute: "Mana", value: 10)]), "Drain": (modifiers: [(attribute: "Mana", value: -10)])},
+        abilities: {"Zap": (cost: {"Mana": 5}, cooldown: 1, queue: 9, steps: [Wait(0.5)])},
+        archetypes: {"Mage": (attribute_sets: ["Vitals"], abilities: ["Zap"])})"#,
+    );
+    let (mut world, zap) = (World::new(&library, 1).unwrap(), library.ability("Zap").unwrap());
+    let mage = world.spawn(library.archetype("Mage").unwrap()).unwrap();
+    assert_eq!([(); 2].map(|()| world.press(mage, zap, Aim::NONE).is_ok()), [true, false]);
+    let runs_after = |effect| {
+        world.apply(mage, library.effect(effect).unwrap(), mage).unwrap();
+        let runs = world.actor(mage).unwrap().runs().count();
+        world.advance(Num::from(2));
+        runs
+    };
+    assert_eq!(["Drain", "Drain", "Refill"].map(runs_after), [1, 0, 1]);
 }
