@@ -46,12 +46,15 @@ pub(crate) struct Part {
 /// Reliable packets for a message. `None` if it is longer than the other side would take.
 pub(crate) fn in_parts<M: Serialize>(message: &M, wrap: fn(Part) -> M) -> Option<Vec<Packet>> {
     let whole = reliable(message);
+    if whole.bytes.len() > MESSAGE_BYTES {
+        return None;
+    }
     if whole.bytes.len() <= PACKET_BYTES {
         return Some(vec![whole]);
     }
     let (chunks, count) = (whole.bytes.chunks(PART_BYTES), whole.bytes.len().div_ceil(PART_BYTES));
     let parts = chunks.zip(1..).map(|(bytes, nth)| reliable(&wrap(Part { last: nth == count, bytes: bytes.to_vec() })));
-    (whole.bytes.len() <= MESSAGE_BYTES).then(|| parts.collect())
+    Some(parts.collect())
 }
 
 #[derive(Debug, Default)]

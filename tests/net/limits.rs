@@ -1,5 +1,6 @@
 //! Each limit of network play in `docs/limits.md`: just below its figure, and far above.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use gas_core::{AbilityId, ActorId, Aim, ArchetypeId, Command, Library, Refusal, Spawn, World};
@@ -123,18 +124,22 @@ fn assert_joins_only_if<R: Model>(fits: bool, mut game: Match<R>) {
     assert_eq!(game.bad_packets, []);
 }
 
+/// Gives the actor a mebibyte that does not deflate, under each of the names.
+fn burden(hub: &mut impl Referee, actor: ActorId, names: Range<u32>) {
+    for name in names {
+        let mut bytes = vec![0; 1 << 20];
+        rand_core::Rng::fill_bytes(&mut rand_pcg::Pcg64Mcg::new(u128::from(name) << 64), &mut bytes);
+        hub.execute(&Command::SetState { on: Some(actor), name: name.to_string(), bytes: Some(bytes) }).unwrap();
+    }
+}
+
 #[test]
 #[ignore = "for .ci/limits"]
 fn a_world_too_large_to_send_turns_a_player_away() {
     fn check<R: Model<Simulation = Game>>(mut hub: R, mebibytes: u32) {
-        let hero = hub.execute(&Command::Spawn(Spawn::new(ArchetypeId::named("Hero")))).unwrap();
-        hub.control(ANA, hero.unwrap());
-        let mut noise = rand_pcg::Pcg64Mcg::new(1);
-        for nth in 0..mebibytes {
-            let mut bytes = vec![0; 1 << 20];
-            rand_core::Rng::fill_bytes(&mut noise, &mut bytes);
-            hub.execute(&Command::SetState { on: hero, name: nth.to_string(), bytes: Some(bytes) }).unwrap();
-        }
+        let hero = hub.execute(&Command::Spawn(Spawn::new(ArchetypeId::named("Hero")))).unwrap().unwrap();
+        hub.control(ANA, hero);
+        burden(&mut hub, hero, 0..mebibytes);
         let mut game = Match::around(hub, lag(0), blank);
         game.frame = ms(16);
         game.enter(ANA);
@@ -145,6 +150,38 @@ fn a_world_too_large_to_send_turns_a_player_away() {
         check(server(60), mebibytes);
         check(relay(60), mebibytes);
     }
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_peer_joins_again_when_a_tick_is_too_large_to_send() {
+    let (mut game, ana) = playing(relay(60));
+    (0..17).for_each(|_| burden(&mut game.hub, ana, 0..1));
+    game.wait(3000);
+    let tap = game.tap(ANA);
+    game.wait(300);
+    game.hub.finish();
+    game.until(|game| game.hub.is_settled());
+    assert_eq!(game.hub.diff(ANA, game[ANA].world()), None);
+    assert_eq!(game.verdict(ANA, tap), Some(Verdict::Confirmed));
+    assert!(game.network.bytes_sent(ANA, Direction::Down) < 2 << 20);
+}
+
+#[test]
+#[ignore = "for .ci/limits"]
+fn a_desync_in_a_world_too_large_to_send_says_so() {
+    let (mut game, ana) = playing(relay(60));
+    game.hub.set_pacing(Pacing::LOCKSTEP);
+    for names in [0..9, 9..18] {
+        burden(&mut game.hub, ana, names);
+        game.wait(300);
+    }
+    game[ANA].world_mut().execute(&Command::Despawn { actor: ana }).unwrap();
+    game.wait(300);
+    let says_so =
+        |it: &PlayerEvent| matches!(it, PlayerEvent::Desync(desync) if desync.difference.contains("too large"));
+    assert!(game.heard(ANA).iter().any(says_so));
+    game.until(|game| game.milestones(ANA).contains(&PlayerEvent::Refused(JoinRefusal::TooLarge)));
 }
 
 #[test]

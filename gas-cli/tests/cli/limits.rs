@@ -44,6 +44,10 @@ fn the_runs_of_all_versions_count_together() {
             .line(&format!("sim . --scenario s --runs {runs} --sweep bonus=1..100"))
             .refused_with("limit of 10000000 runs");
     }
+    // Exactly at the limit it goes on to the next check, which spares playing them.
+    folder
+        .line(&format!("sim . --scenario s --runs 100000 --sweep bonus=1..100 --seed {}", u64::MAX))
+        .refused_with("the last seed must be below");
 }
 
 #[test]

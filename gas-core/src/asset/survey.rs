@@ -21,7 +21,7 @@ pub(super) struct Sightings {
     /// A variable's name, and a declaration that it stands for. A declaration stands for itself.
     variables: BTreeSet<(Span, Span)>,
     /// The names that `Set` steps write to.
-    sets: Vec<Span>,
+    sets: BTreeSet<Span>,
     /// By list, and then by step.
     steps: BTreeMap<Span, BTreeMap<Span, Vec<Pc>>>,
 }
@@ -41,7 +41,7 @@ impl Sightings {
 
     pub fn set(&mut self, name: &Word) {
         if self.wanted {
-            self.sets.push(name.span);
+            self.sets.insert(name.span);
         }
     }
 

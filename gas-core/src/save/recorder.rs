@@ -111,10 +111,15 @@ impl<W: Write> Recorder<W> {
     /// # Errors
     /// As [`Recorder::update`].
     pub fn finish(mut self, world: &mut World) -> Result<(), FileError> {
+        self.update_with_checksum(world)?;
+        self.close()
+    }
+
+    fn update_with_checksum(&mut self, world: &mut World) -> Result<(), FileError> {
+        // A world that has been replaced has no tape to note it on until this has run.
         self.update(world)?;
         world.note_checksum();
-        self.update(world)?;
-        self.close()
+        self.update(world)
     }
 
     fn close(&mut self) -> Result<(), FileError> {
@@ -146,8 +151,7 @@ impl Recorder<Vec<u8>> {
 
     /// Goes on from a fresh save, and returns what has been written, as a file.
     pub fn start_over(&mut self, world: &mut World) -> Result<Arc<[u8]>, FileError> {
-        world.note_checksum();
-        self.update(world)?;
+        self.update_with_checksum(world)?;
         let mut earlier = std::mem::replace(self, Self::new(Vec::new(), world)?);
         earlier.close()?;
         Ok(std::mem::take(&mut earlier.output).into())
@@ -155,9 +159,8 @@ impl Recorder<Vec<u8>> {
 
     /// All that has been written, as a whole replay, following on from what `start_over` last returned.
     pub fn so_far(&mut self, earlier: Option<Arc<[u8]>>, world: &mut World) -> Replay {
-        world.note_checksum();
         // One that has reached the limit on size is still good up to there.
-        let cut_short = self.update(world).is_err();
+        let cut_short = self.update_with_checksum(world).is_err();
         Replay::of_recorded(earlier.into_iter().chain([self.output[..].into()]).collect(), cut_short)
     }
 }

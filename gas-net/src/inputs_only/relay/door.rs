@@ -31,7 +31,7 @@ impl<S: Simulation> Relay<S> {
     }
 
     pub(super) fn turn_away(&mut self, player: PlayerId, refusal: JoinRefusal) {
-        self.send(player, vec![codec::reliable(&Down::Refused(refusal))]);
+        self.send(player, [codec::reliable(&Down::Refused(refusal))]);
         self.events.post(RefereeEvent::Refused { player, refusal });
         self.vacate(player);
     }

@@ -144,7 +144,7 @@ impl<S: Simulation> Relay<S> {
         self.note(Order::Schedule { start: self.schedule.start, end: self.schedule.end });
     }
 
-    fn send(&mut self, player: PlayerId, packets: Vec<Packet>) {
+    fn send(&mut self, player: PlayerId, packets: impl IntoIterator<Item = Packet>) {
         self.outbox.extend(packets.into_iter().map(|packet| (player, packet)));
     }
 
@@ -154,7 +154,7 @@ impl<S: Simulation> Relay<S> {
             (Up::Hello(greeting), _) => self.admit(from, greeting),
             (Up::Leave, _) => self.vacate(from),
             // It must not overtake a refusal, or one who has been kicked would join again.
-            (Up::Update(update), None) => self.send(from, vec![codec::reliable(&Down::Stranger(update.session))]),
+            (Up::Update(update), None) => self.send(from, [codec::reliable(&Down::Stranger(update.session))]),
             (_, None) => {}
             (Up::Update(update), Some(seat)) => {
                 let furthest = self.schedule.tick_at(self.metronome.last + seconds(PREDICTION) * 2.into());
