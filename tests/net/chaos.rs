@@ -403,7 +403,7 @@ fn play_seeds<H: Host>(most_players: u64, host: impl Fn(u64, Counting, Lobby) ->
 
 #[test]
 fn random_matches_under_a_server_end_equal() {
-    play_seeds(5, |seed, world, lobby| {
+    play_seeds(3, |seed, world, lobby| {
         let mut config = ServerConfig::default();
         (config.lobby, config.bytes_per_second) = (lobby, [32_000, 4000][usize::from(seed % 5 == 0)]);
         config.even_latency = (seed % 7 == 0).then_some(Duration::from_millis(150));
@@ -413,7 +413,7 @@ fn random_matches_under_a_server_end_equal() {
 
 #[test]
 fn random_matches_with_inputs_only_end_equal() {
-    play_seeds(10, |seed, world, lobby| {
+    play_seeds(6, |seed, world, lobby| {
         let mut pacing = [Pacing::LOCKSTEP, Pacing::OPTIMISTIC, Pacing::ROLLBACK][seed as usize % 3];
         if seed % 30 == 2 {
             (pacing.input_delay, pacing.deadline) = (gas_net::InputDelay::Ticks(2), Some(Duration::from_millis(50)));

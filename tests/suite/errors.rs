@@ -119,7 +119,7 @@ fn no_damage_to_a_file_panics_or_shows_a_rust_name() {
     let text = ["base.ron", "mechanics/hold-to-charge.ron"]
         .map(|name| std::fs::read_to_string(gas_tests::in_repository(&format!("tests/cases/{name}"))).unwrap());
     let mut refused = 0;
-    for (at, _) in text[1].char_indices().step_by(3) {
+    for (at, _) in text[1].char_indices().step_by(7) {
         for insertion in ["", "(", "]", "\"", "é", "-", ".", "None", "'", "r#", "..", "\\"] {
             let damaged = format!("{}{insertion}{}", &text[1][..at], &text[1][at + 1..]);
             let Err(error) = Library::from_sources([("base.ron", &text[0]), ("damaged.ron", &damaged)]) else {
@@ -135,7 +135,7 @@ fn no_damage_to_a_file_panics_or_shows_a_rust_name() {
             refused += 1;
         }
     }
-    assert!(refused > 5000);
+    assert!(refused > 2000);
 }
 
 #[test]

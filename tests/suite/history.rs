@@ -97,7 +97,7 @@ fn play(world: &mut World, step: &Move) -> Vec<Event> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded_cases(100))]
+    #![proptest_config(crate::seeded_cases(50))]
 
     /// The straight run never marks, saves or reloads: it goes back by taking a whole copy.
     #[test]

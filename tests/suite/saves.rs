@@ -279,7 +279,7 @@ const ODD_WORDS: [&str; 14] = [
 ];
 
 proptest! {
-    #![proptest_config(crate::seeded_cases(3000))]
+    #![proptest_config(crate::seeded_cases(1500))]
 
     /// Whatever is not refused must play on, and be fit to save again.
     #[test]

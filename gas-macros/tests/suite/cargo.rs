@@ -6,24 +6,9 @@ use std::process::Command;
 
 const PACKAGE: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Where trybuild builds. The other tests build there too, so that gas-core is compiled for the macro only once.
+/// All the games build there, so that gas-core is compiled for the macro only once.
 fn shared_target() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests").join("trybuild")
-}
-
-fn write(path: &Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
-}
-
-#[test]
-fn mistakes_are_compile_errors() {
-    // The cases find their assets beside the manifest that trybuild writes.
-    for file in ["broken/effects.ron", "broken/more/abilities.ron", "sound/game.ron"] {
-        let text = fs::read_to_string(Path::new(PACKAGE).join("tests/ui").join(file)).unwrap();
-        write(&shared_target().join("gas-macros").join(file), &text);
-    }
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("games")
 }
 
 /// A crate of its own that uses the macro.
@@ -39,7 +24,7 @@ impl Game {
         let manifest = format!(
             "package = {{ name = {name:?}, edition = '2021' }}\n\
              dependencies = {{ gas-core.path = {:?}, gas-macros.path = {PACKAGE:?} }}\n\
-             profile.dev = {{ opt-level = 2, debug = 'line-tables-only' }}\n\
+             profile.dev.debug = false\n\
              [workspace]",
             workspace.join("gas-core"),
         );
@@ -50,7 +35,9 @@ impl Game {
     }
 
     fn write(&self, file: &str, text: &str) {
-        write(&self.0.join(file), text);
+        let path = self.0.join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
     }
 
     fn remove(&self, file: &str) {
@@ -60,7 +47,7 @@ impl Game {
     /// What cargo said, whether it passed or failed.
     fn cargo(&self, arguments: &[&str]) -> Result<String, String> {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.current_dir(&self.0).args(arguments).args(["--offline", "--color=never", "--target=host-tuple"]);
+        cargo.current_dir(&self.0).args(arguments).args(["--offline", "--color=never"]);
         cargo.env("CARGO_TARGET_DIR", shared_target()).env("CARGO_INCREMENTAL", "0");
         let output = cargo.env_remove("GAS_WATCHED").env_remove("RUSTFLAGS").output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
@@ -76,6 +63,20 @@ impl Game {
     fn fails_with(&self, text: &str) {
         let said = self.cargo(&["check"]).unwrap_err();
         assert!(said.contains(text), "{said}");
+    }
+}
+
+// Not by trybuild, which would compile gas-core twice more, with flags of its own.
+#[test]
+fn mistakes_are_compile_errors() {
+    let read = |file: &str| fs::read_to_string(Path::new(PACKAGE).join("tests/ui").join(file)).unwrap();
+    for case in ["assets", "constants", "derive"] {
+        let game = Game::new(case, &read(&format!("{case}.rs")));
+        for file in ["broken/effects.ron", "broken/more/abilities.ron", "sound/game.ron"] {
+            game.write(file, &read(file));
+        }
+        let said = game.cargo(&["check", "--quiet"]).unwrap_err();
+        insta::assert_snapshot!(case, said.replace(Path::new(PACKAGE).parent().unwrap().to_str().unwrap(), "gas"));
     }
 }
 
@@ -138,8 +139,7 @@ fn a_description_stays_text_in_rustdoc() {
     game.cargo(&["doc", "--no-deps"]).unwrap_or_else(|said| panic!("{said}"));
 
     let page = "doc/documented/game/abilities/constant.ODD_NAME.html";
-    let mut targets = fs::read_dir(shared_target()).unwrap().map(|target| target.unwrap().path());
-    let page = targets.find_map(|target| fs::read_to_string(target.join(page)).ok()).unwrap();
+    let page = fs::read_to_string(shared_target().join(page)).unwrap();
     assert!(page.contains("The ability <code>Odd_Name</code>."), "{page}");
     for line in lines {
         let escaped = line.trim().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");

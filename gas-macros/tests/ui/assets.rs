@@ -4,5 +4,3 @@ gas_macros::assets!(mod misspelt = "sound", embedded);
 
 // The errors above are not buried under one for each use.
 const _: gas_core::EffectId = broken::effects::BURN;
-
-fn main() {}

@@ -8,5 +8,3 @@ const _: gas_core::AbilityId = game::abilities::FIRE_BALL;
 struct Unknown {
     mana: i32,
 }
-
-fn main() {}

@@ -23,5 +23,3 @@ struct NoName(i32);
 #[derive(Attributes)]
 #[gas(asset = game)]
 struct Misspelt;
-
-fn main() {}
