@@ -10,7 +10,7 @@ use gas_core::tools::{Coverage, Index};
 use crate::error::Error;
 use crate::options::{Play, chosen};
 use crate::snapshot::Store;
-use crate::terminal::{ERROR, GOOD, HEADING, point_out};
+use crate::terminal::{ERROR, GOOD, HEADING, point_out, warn};
 use crate::text::one_line;
 
 #[derive(Args)]
@@ -56,6 +56,9 @@ impl Test {
             difference.iter().try_for_each(|difference| writeln!(out, "{difference}"))?;
             out.flush()?;
             outcome.failures.iter().for_each(point_out);
+        }
+        if passed + failed == 0 {
+            warn("these assets have no `scenarios`, so nothing was tested");
         }
         if self.coverage {
             print_gaps(&coverage, &library, out)?;

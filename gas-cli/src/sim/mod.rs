@@ -88,7 +88,9 @@ impl Sim {
             None => vec![(label(&self.paths), library)],
         };
         if !self.against.is_empty() {
-            versions.insert(0, (label(&self.against), Library::load_all(&self.against)?));
+            let (label, library) = (label(&self.against), Library::load_all(&self.against)?);
+            library.scenario(scenario).map_err(|error| Error::Usage(format!("in `{label}`, {error}")))?;
+            versions.insert(0, (label, library));
         }
         Ok(versions)
     }

@@ -354,3 +354,10 @@ fn show_prints_a_save_as_ron() {
     assert!(shown.contains(r#""生命值": (value: "100""#), "{shown}");
     assert_eq!(gas_core::Save::from_ron(&shown).unwrap(), world.save());
 }
+
+#[test]
+fn testing_nothing_is_a_warning() {
+    let ran = Folder::with("game.ron", "()").line("test .");
+    assert_eq!((ran.code, &*ran.out), (0, "0 passed, 0 failed\n"));
+    assert_eq!(ran.err, "warning: these assets have no `scenarios`, so nothing was tested\n");
+}

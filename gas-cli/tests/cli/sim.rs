@@ -104,6 +104,13 @@ fn versions_are_compared_seed_by_seed() {
 }
 
 #[test]
+fn the_version_that_lacks_the_scenario_is_named() {
+    let folder = Folder::with("new/game.ron", GAME);
+    folder.write("old/game.ron", "()");
+    folder.line("sim new --against old --scenario roll").refused_with("in `old`, there is no scenario named `roll`");
+}
+
+#[test]
 fn a_sweep_reaches_any_written_value() {
     let folder = Folder::with("game.ron", GAME);
     for (sweep, measure, changes) in [
