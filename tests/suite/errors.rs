@@ -91,6 +91,10 @@ fn slips_of_syntax_are_explained() {
     let slips = [
         ("(tags: [“A”])", "word processor"),
         ("(tags: [\"A\" \"B\"])", "comma may be missing"),
+        ("(abilities: {\"A\": (cooldown: 4 cost: {})})", "comma may be missing"),
+        ("(abilities: {\"A\": (cooldown: 4s)})", "takes no unit"),
+        ("(abilities: {\"A\": (cooldown: 1.5 seconds, cost: {})})", "takes no unit"),
+        ("(abilities: {\"A\": (steps: [Wait(500ms)])})", "takes no unit"),
         ("(tags: [\"A\"]", "ends before every bracket is closed"),
         ("(tags: [\"A\"))", "of the kind that was last opened"),
         ("(tags: [\"A])", "no closing `\"`"),
@@ -143,6 +147,26 @@ fn a_failed_expectation_shows_each_side() {
     insta::assert_snapshot!(failures(
         r#"At(2), Expect("bo.Health - 1 == 2 * 40"), Expect("time > 1 && bo.Health < 50")"#
     ));
+}
+
+#[test]
+fn a_refusal_that_the_script_did_not_check_is_named_at_the_next_failure() {
+    let refused = r#"At(1), Apply(effect: "Never", on: "bo"), At(2)"#;
+    let hints = |rest: &str| {
+        let failures = failures(&format!("{refused}, {rest}"));
+        failures.matches("at 1 s a step of the script was refused with `Condition`").count()
+    };
+    assert_eq!(hints("Expect(false), Expect(false)"), 1);
+    assert_eq!(hints("ExpectRefused(Condition), Expect(false)"), 0);
+    assert_eq!(hints("ExpectAccepted, Expect(false)"), 0);
+}
+
+#[test]
+fn a_part_of_a_name_suggests_the_one_name_that_has_it() {
+    let library = gas_tests::library(r#"(scenarios: {"a Firebolt hits": (), "a frostbolt hits": ()})"#);
+    let error = |name| library.scenario(name).err().unwrap().to_string();
+    assert_eq!(error("firebolt"), "there is no scenario named `firebolt`; did you mean `a Firebolt hits`?");
+    assert_eq!(error("hits"), "there is no scenario named `hits`");
 }
 
 #[test]

@@ -236,6 +236,9 @@ impl<'t> Parser<'t> {
             Some(next) if next.is_alphabetic() && before.ends_with("(\"") => {
                 Some("this `\"` ends the formula; names in a formula take no quotes")
             }
+            Some(next) if next.is_alphabetic() && is_unit(before, &rest[word.len()..]) => {
+                Some("a number takes no unit, and times are in seconds")
+            }
             _ if *error == E::ExpectedComma => Some("a comma may be missing before this"),
             _ => None,
         };
@@ -247,6 +250,12 @@ impl<'t> Parser<'t> {
         };
         SyntaxError { span, message, help }
     }
+}
+
+/// Whether the word between these two is like the `s` of `4s`, and so is not the next field's name.
+fn is_unit(before: &str, after: &str) -> bool {
+    let value = before.rsplit(|character| !unicode_ident::is_xid_continue(character)).next().unwrap_or_default();
+    value.starts_with(|first: char| first.is_ascii_digit()) && !after.trim_start().starts_with([':', '('])
 }
 
 /// Whether no bracket has been opened yet, leaving comments aside.

@@ -22,6 +22,8 @@ pub(super) struct Player {
     next: Option<Pc>,
     /// That of the script's latest `Apply`, `Activate`, `Press` or `Stop`.
     latest: Option<Result<(), Refusal>>,
+    /// The latest refusal, with its time, until the script checks it or a failure names it.
+    unchecked_refusal: Option<(Num, Refusal)>,
     pub due_items: u64,
     pub stopped: bool,
     timeline_limit: usize,
@@ -83,6 +85,7 @@ impl Player {
             scenario: None,
             next: None,
             latest: None,
+            unchecked_refusal: None,
             due_items: 0,
             stopped: false,
             timeline_limit: usize::MAX,
@@ -116,7 +119,11 @@ impl Player {
         while let Some(pc) = self.next.filter(|_| !self.stopped && wait.is_none()) {
             let mut sim = self.world.sim();
             let (reading, next) = take_step(&mut sim, pc);
-            self.latest = sim.w.script.as_mut().and_then(|script| script.outcome.take()).or(self.latest);
+            let outcome = sim.w.script.as_mut().and_then(|script| script.outcome.take());
+            self.latest = outcome.or(self.latest);
+            if let Some(Err(refusal)) = outcome {
+                self.unchecked_refusal = Some((self.world.time(), refusal));
+            }
             let (step, (count, first)) = (&library.0.steps[pc as usize], unchecked.take().unwrap_or((0, pc)));
             self.next = next;
             // These are no steps of the designer's, and come just before one or before the end.
@@ -287,7 +294,10 @@ impl Player {
         let message = format!("`{expected}` {verdict} at {time} s");
         self.record(Record::Failure { time, expected, found: notes.join("; ") });
         let notes = notes.into_iter().map(|note| (note, None)).collect();
-        self.fail(Diagnostic { notes, ..self.failure(Some(site), message) });
+        let help = self.unchecked_refusal.take().map(|(time, refusal)| {
+            format!("at {time} s a step of the script was refused with `{}`: {refusal}", refusal.name())
+        });
+        self.fail(Diagnostic { notes, help, ..self.failure(Some(site), message) });
     }
 
     fn fail_condition(&mut self, site: Site, comparisons: &[Comparison], sides: Vec<[Value; 2]>) {
@@ -303,6 +313,9 @@ impl Player {
     }
 
     fn expect_outcome(&mut self, expected: Option<&str>, site: Site) {
+        if matches!(self.latest, Some(Err(_))) {
+            self.unchecked_refusal = None;
+        }
         let found = match self.latest {
             Some(outcome) if outcome.err().map(|refusal| refusal.name()) == expected => return,
             Some(Ok(())) => "it was accepted".into(),

@@ -31,7 +31,14 @@ pub struct UnknownName {
 impl UnknownName {
     #[doc(hidden)]
     pub fn new<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self { kind, name: name.to_owned(), closest: closest(name, known).map(str::to_owned) }
+        let (known, part) = (Vec::from_iter(known), name.to_lowercase());
+        // A scenario's name is a sentence, of which people type a word or two.
+        let only_holder = || {
+            let mut holders = known.iter().copied().filter(|other| other.to_lowercase().contains(&part));
+            holders.next().filter(|&holder| holder != name && holders.next().is_none())
+        };
+        let closest = closest(name, known.iter().copied()).or_else(only_holder).map(str::to_owned);
+        Self { kind, name: name.to_owned(), closest }
     }
 }
 
